@@ -1,0 +1,57 @@
+# Kernels are compiled once per instruction set. Their objects are linked last and in ascending order, so that an inline
+# function which several files share is always taken from the one with the fewest demands on the processor.
+set(kernel_sources linalg/host_kernels.cpp matvec/fused/stages.cpp matvec/fused/convolution.cpp)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(detection core/instruction_set_x86.cpp)
+  set(instruction_sets baseline avx2 avx512)
+else()
+  set(detection core/instruction_set_other.cpp matvec/baseline_only.cpp)
+  set(instruction_sets baseline)
+endif()
+set(baseline_options -DAUREOLE_VECTOR_BYTES=16)
+set(avx2_options -DAUREOLE_VECTOR_BYTES=32 -mavx2 -mfma)
+set(avx512_options -DAUREOLE_VECTOR_BYTES=64 -mavx512f -mavx512dq -mfma -mprefer-vector-width=512)
+
+file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp parallel/*.cpp shapes/*.cpp
+     physics/*.cpp linalg/*.cpp solvers/*.cpp matvec/*.cpp observables/*.cpp sim/*.cpp io/*.cpp cli/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|host_kernels|mpi_communicator|cli/main")
+
+add_library(aureole_common OBJECT ${library_sources} ${detection})
+target_include_directories(aureole_common PUBLIC .)
+target_compile_definitions(aureole_common PRIVATE AUREOLE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(aureole_common PUBLIC fmt::fmt TBB::tbb nlohmann_json::nlohmann_json PkgConfig::FFTW PkgConfig::GSL)
+
+add_library(aureole_library SHARED $<TARGET_OBJECTS:aureole_common>)
+set_target_properties(aureole_library PROPERTIES OUTPUT_NAME aureole)
+target_include_directories(aureole_library PUBLIC .)
+target_link_libraries(aureole_library PUBLIC fmt::fmt PRIVATE TBB::tbb PkgConfig::FFTW PkgConfig::GSL ${CMAKE_DL_LIBS})
+target_link_options(aureole_library PRIVATE -Wl,-Bsymbolic-functions)
+foreach(set IN LISTS instruction_sets)
+  add_library(aureole_${set} OBJECT ${kernel_sources})
+  target_include_directories(aureole_${set} PRIVATE .)
+  target_compile_options(aureole_${set} PRIVATE -O3 -DAUREOLE_ISA=${set} ${${set}_options})
+  target_link_libraries(aureole_${set} PRIVATE fmt::fmt)
+  target_sources(aureole_library PRIVATE $<TARGET_OBJECTS:aureole_${set}>)
+endforeach()
+
+add_executable(aureole cli/main.cpp)
+target_link_libraries(aureole PRIVATE aureole_library)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/compat)
+foreach(name adda adda_mpi adda_ocl)
+  file(CREATE_LINK ../aureole ${PROJECT_BINARY_DIR}/compat/${name} SYMBOLIC)
+endforeach()
+
+# Optional parts are modules beside the library, loaded only by the runs that use them.
+function(add_part name)
+  add_library(aureole_${name} MODULE ${ARGN})
+  target_link_libraries(aureole_${name} PRIVATE aureole_library)
+endfunction()
+
+if(AUREOLE_MPI)
+  find_package(MPI COMPONENTS C)
+endif()
+if(AUREOLE_MPI AND MPI_FOUND)
+  add_part(mpi parallel/mpi_communicator.cpp)
+  target_link_libraries(aureole_mpi PRIVATE MPI::MPI_C)
+  target_compile_definitions(aureole_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+endif()

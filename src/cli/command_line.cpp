@@ -1,0 +1,88 @@
+#include <cctype>
+#include <set>
+#include <utility>
+
+#include "cli/option.hpp"
+#include "core/text.hpp"
+#include "io/parameter_files.hpp"
+
+namespace aureole {
+namespace {
+
+bool is_option(const std::string& word) {
+  return word.size() > 1 && word[0] == '-' && std::isalpha(static_cast<unsigned char>(word[1])) != 0;
+}
+
+/// The number of characters to change, add or drop to turn one word into the other.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  for (std::size_t j = 0; j <= b.size(); ++j) row[j] = j;
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter == b[j - 1] ? 0 : 1)}));
+    }
+  }
+  return row.back();
+}
+
+[[noreturn]] void reject_unknown(const std::string& word) {
+  std::string hint = "; -h lists the options";
+  std::size_t best = 3;
+  for (const OptionGroup& group : option_groups()) {
+    for (const Option& option : group.options) {
+      const std::size_t distance = edit_distance(lower_case(word.substr(1, 40)), lower_case(option.name));
+      if (distance < best) hint = fmt::format("; did you mean -{}?", option.name);
+      best = std::min(best, distance);
+    }
+  }
+  throw Error("unknown option {}{}", in_quotes(word), hint);
+}
+
+void read_parameter_files(Invocation& invocation) {
+  WantedResults& wanted = invocation.config.wanted;
+  if (invocation.average) invocation.config.light.average = read_orientation_rule(invocation.orientation_file);
+  if (wanted.needs_sphere() && !invocation.average) wanted.sphere = read_sphere_rule(invocation.sphere_file);
+  if (wanted.needs_grid()) wanted.angles = read_angle_grid(invocation.grid_file, wanted.phi_multipliers != 0);
+}
+
+}  // namespace
+
+const Option* find_option(std::string_view name) {
+  for (const OptionGroup& group : option_groups()) {
+    if (const auto found = std::ranges::find(group.options, name, &Option::name); found != group.options.end())
+      return &*found;
+  }
+  return nullptr;
+}
+
+Invocation parse_command_line(const std::vector<std::string>& words) {
+  Invocation invocation;
+  const std::string program = std::filesystem::path(words.front()).filename();
+  invocation.report.command = words;
+  invocation.report.as_adda = program.starts_with("adda");
+  if (program == "adda_ocl") invocation.config.hardware.backend = BackendKind::opencl;
+  Args sphere("shape", {"sphere"});
+  invocation.config.particle.shape = make_shape(sphere);
+
+  std::set<std::string> seen;
+  for (auto word = words.begin() + 1; word != words.end() && !invocation.answer;) {
+    const std::string name = *word == "--help"      ? "h"
+                             : *word == "--version" ? "V"
+                             : is_option(*word)     ? word->substr(1)
+                                                    : "";
+    const Option* option = find_option(name);
+    if (option == nullptr) reject_unknown(*word);
+    if (!seen.insert(name).second) throw Error("-{} is given twice", name);
+    const auto end =
+        std::find_if(word + 1, words.end(), [&](const std::string& next) { return is_option(next) && name != "h"; });
+    Args args(name, {word + 1, end});
+    option->parse(args, invocation);
+    args.finish();
+    word = end;
+  }
+  if (!invocation.answer) read_parameter_files(invocation);
+  return invocation;
+}
+
+}  // namespace aureole

@@ -1,0 +1,56 @@
+#include "cli/option.hpp"
+
+namespace aureole {
+namespace {
+
+constexpr std::array<Choice<ReflectionKind>, 2> reflection_kinds{{
+    {"img", ReflectionKind::image, "One image dipole: exact for a mirror."},
+    {"som", ReflectionKind::sommerfeld, "Sommerfeld integrals: exact (default)."},
+}};
+
+void parse_direction(Args& args, Invocation& invocation) {
+  invocation.config.light.direction = args.vector();
+  args.require(invocation.config.light.direction != Vec3{}, "the direction must not be zero");
+}
+
+void parse_orientation(Args& args, Invocation& invocation) {
+  invocation.average = args.take("avg");
+  if (!invocation.average)
+    invocation.config.light.orientation = {args.real("alpha"), args.real("beta"), args.real("gamma")};
+  if (invocation.average && !args.empty()) invocation.orientation_file = args.word("filename");
+}
+
+void parse_substrate(Args& args, Invocation& invocation) {
+  Substrate& substrate = invocation.config.light.substrate.emplace();
+  substrate.depth = args.positive("h");
+  if (args.take("inf")) return;
+  const double real = args.non_negative("re");
+  substrate.index = {real, args.non_negative("im")};
+  args.require(substrate.index != 0.0, "the refractive index must not be zero");
+}
+
+constexpr Option options[] = {
+    {"lambda", "<wavelength>", "Wavelength in the medium. Its unit, usually um, is that of all lengths. Default: 2 pi.",
+     [](Args& a, Invocation& i) { i.config.light.wavelength = a.positive("wavelength"); }},
+    {"prop", "<x> <y> <z>", "Direction of propagation, of any length. Default: 0 0 1.", parse_direction},
+    {"beam", "<type> [<args>]", "The incident field.",
+     [](Args& a, Invocation& i) { i.config.light.beam = make_beam(a); }, [] { return describe(all_beams()); }},
+    {"beam_center", "<x> <y> <z>",
+     "Centre of the beam, or position of the dipole, in the laboratory. Default: the particle's centre.",
+     [](Args& a, Invocation& i) { i.config.light.centre = a.vector(); }},
+    {"orient", "{<alpha> <beta> <gamma>|avg [<filename>]}",
+     "Euler angles of the particle in degrees (z-y-z), or an average over them by the rule in the file. Default file: "
+     "avg_params.dat, if it exists.",
+     parse_orientation},
+    {"surf", "<h> {<re> <im>|inf}",
+     "A substrate with this refractive index, or a mirror, at depth h below the particle's centre.", parse_substrate},
+    {"int_surf", "<type>", "How the substrate reflects the voxels' fields.",
+     [](Args& a, Invocation& i) { i.config.light.reflection = a.entry(reflection_kinds).value; },
+     choices_of<reflection_kinds>},
+};
+
+}  // namespace
+
+const OptionGroup light_options{"Light and surroundings", options};
+
+}  // namespace aureole

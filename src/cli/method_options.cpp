@@ -1,0 +1,108 @@
+#include "cli/option.hpp"
+
+namespace aureole {
+namespace {
+
+constexpr std::array<Choice<ScatteringFormula>, 3> scattering_formulae{{
+    {"dr", ScatteringFormula::draine, "Draine's, for point dipoles (default)."},
+    {"fin", ScatteringFormula::finite_voxel, "Absorption from the internal field of finite voxels."},
+    {"igt_so", ScatteringFormula::integrated, "Phases averaged over each voxel, to second order."},
+}};
+
+constexpr std::array<Choice<InitialField>, 5> initial_fields{{
+    {"auto", InitialField::automatic, "With -iter, the better of inc and zero; else zero (default)."},
+    {"inc", InitialField::incident, "The incident field."},
+    {"read", InitialField::read, "Takes <filenameY> [<filenameX>], laid out like IntField."},
+    {"wkb", InitialField::wkb, "The incident field with the phase gained inside the particle."},
+    {"zero", InitialField::zero, "No field."},
+}};
+
+constexpr std::array<Choice<PrecisionUse>, 3> precisions{{
+    {"auto", PrecisionUse::automatic, "Mixed, or double with -iter (default)."},
+    {"double", PrecisionUse::full, "Double throughout."},
+    {"mixed", PrecisionUse::mixed, "Iterate in single; keep the solution and test its residual in double."},
+}};
+
+constexpr std::array<Choice<PreconditionerUse>, 3> preconditioners{{
+    {"auto", PreconditionerUse::automatic, "Circulant where it pays, or none with -iter (default)."},
+    {"none", PreconditionerUse::none, "None."},
+    {"circulant", PreconditionerUse::circulant, "The inverse for a damped homogeneous periodic medium."},
+}};
+
+constexpr std::array<Choice<bool>, 2> optimizations{{
+    {"speed", false, "Keep every tensor (default)."},
+    {"mem", true, "Hold only the tensors in use, and rebuild the others when needed."},
+}};
+
+void parse_polarizability(Args& args, Invocation& invocation) {
+  PolarizabilityModel model{args.entry(polarizability_kinds).value};
+  if (model.kind == PolarizabilityKind::ldr) model.average_polarization = args.take("avgpol");
+  if (model.kind == PolarizabilityKind::nloc || model.kind == PolarizabilityKind::nloc_av)
+    model.gaussian_width = args.non_negative("Rp");
+  invocation.config.formulation.polarizability = model;
+}
+
+void parse_interaction(Args& args, Invocation& invocation) {
+  InteractionModel model{args.entry(interaction_kinds).value};
+  if (model.kind == InteractionKind::nloc || model.kind == InteractionKind::nloc_av)
+    model.gaussian_width = args.non_negative("Rp");
+  if (model.kind == InteractionKind::igt && !args.empty()) model.reach = args.non_negative("lim");
+  if (model.kind == InteractionKind::igt && !args.empty())
+    model.tolerance = std::pow(10.0, -args.within("prec", 0.01, 100));
+  invocation.config.formulation.interaction = model;
+}
+
+void parse_tolerance(Args& args, Invocation& invocation) {
+  const double exponent = args.positive("exponent");
+  args.require(exponent >= 0.5, "the argument is an exponent: -eps 5 asks for a residual of 1e-5");
+  invocation.config.solver.tolerance = std::pow(10.0, -std::min(exponent, 100.0));
+}
+
+void parse_initial_field(Args& args, Invocation& invocation) {
+  SolverConfig& solver = invocation.config.solver;
+  solver.initial_field = args.entry(initial_fields).value;
+  if (solver.initial_field != InitialField::read) return;
+  solver.initial_files = {args.word("filenameY")};
+  if (!args.empty()) solver.initial_files.push_back(args.word("filenameX"));
+}
+
+constexpr Option options[] = {
+    {"pol", "<type> [<arg>]",
+     "Polarizability of a voxel. ldr may be followed by avgpol, to average over polarizations; nloc and nloc_av take "
+     "the "
+     "Gaussian width <Rp>. Default: ldr, or cldr with -rect_dip.",
+     parse_polarizability, choices_of<polarizability_kinds>},
+    {"int", "<type> [<args>]",
+     "Interaction between voxels. igt takes [<lim> [<prec>]]: the distance in voxels up to which it integrates "
+     "(default: "
+     "all) and the exponent of its tolerance (default: that of -eps). nloc and nloc_av take <Rp>. Default: poi.",
+     parse_interaction, choices_of<interaction_kinds>},
+    {"scat", "<type>", "Formulae for the scattering quantities.",
+     [](Args& a, Invocation& i) { i.config.formulation.scattering = a.entry(scattering_formulae).value; },
+     choices_of<scattering_formulae>},
+    {"iter", "<method>",
+     "Iterate by this method, in double precision with no preconditioner. Default: the fastest way that we know.",
+     [](Args& a, Invocation& i) { i.config.solver.method = &a.entry(all_methods()); },
+     [] { return describe(all_methods()); }},
+    {"eps", "<exponent>", "Stop when the true relative residual is below 10^-exponent. Default: 5.", parse_tolerance},
+    {"maxiter", "<count>", "Most iterations of one solve. Default: three for each cell of the box, and at least 20000.",
+     [](Args& a, Invocation& i) { i.config.solver.most_iterations = a.integer("count", 1, Index{1} << 53); }},
+    {"init_field", "<type> [<args>]", "Where the iterations start.", parse_initial_field, choices_of<initial_fields>},
+    {"precision", "<use>", "Arithmetic of the iterations.",
+     [](Args& a, Invocation& i) { i.config.solver.precision = a.entry(precisions).value; }, choices_of<precisions>},
+    {"precond", "<type>", "Preconditioner.",
+     [](Args& a, Invocation& i) { i.config.solver.preconditioner = a.entry(preconditioners).value; },
+     choices_of<preconditioners>},
+    {"opt", "<goal>", "Trade time for memory.",
+     [](Args& a, Invocation& i) { i.config.solver.save_memory = a.entry(optimizations).value; },
+     choices_of<optimizations>},
+    {"recalc_resid", "", "Print the true residual, which is always computed.",
+     [](Args&, Invocation& i) { i.report.print_true_residual = true; }},
+    {"no_reduced_fft", "", "Accepted for ADDA's scripts; it changes no result.", [](Args&, Invocation&) {}},
+};
+
+}  // namespace
+
+const OptionGroup method_options{"Formulation and solver", options};
+
+}  // namespace aureole

@@ -1,0 +1,83 @@
+#include "cli/option.hpp"
+
+namespace aureole {
+namespace {
+
+constexpr std::array<Choice<SymmetryUse>, 3> symmetry_uses{{
+    {"auto", SymmetryUse::automatic, "Find them from the shape and the light (default)."},
+    {"no", SymmetryUse::ignore, "Use none."},
+    {"enf", SymmetryUse::enforce, "Assume all, for a particle known to have them."},
+}};
+
+constexpr std::array<Choice<GeometryFormat>, 4> geometry_formats{{
+    {"text", GeometryFormat::text, "ADDA's, with a column of domains if there are several (default)."},
+    {"text_ext", GeometryFormat::text_ext, "ADDA's, always with domains."},
+    {"ddscat6", GeometryFormat::ddscat6, "DDSCAT 6."},
+    {"ddscat7", GeometryFormat::ddscat7, "DDSCAT 7."},
+}};
+
+void parse_indices(Args& args, Invocation& invocation) {
+  auto& indices = invocation.config.particle.indices;
+  indices.clear();
+  do {
+    const double real = args.within("real part", -1e6, 1e6);
+    indices.emplace_back(real, args.within("imaginary part", -1e6, 1e6));
+  } while (!args.empty());
+}
+
+void parse_grid(Args& args, Invocation& invocation) {
+  Int3& cells = invocation.config.particle.grid.cells;
+  cells.x = args.integer("nx", 1, longest_side);
+  if (!args.empty()) cells = {cells.x, args.integer("ny", 1, longest_side), args.integer("nz", 1, longest_side)};
+}
+
+void parse_granules(Args& args, Invocation& invocation) {
+  invocation.config.particle.granules = {args.within("vol_frac", 0, pi / 6), args.positive("diam"),
+                                         args.empty() ? 1 : int(args.integer("dom_number", 1, most_domains))};
+}
+
+constexpr Option options[] = {
+    {"shape", "<type> [<args>]", "The particle. Arguments are relative to its size along x.",
+     [](Args& a, Invocation& i) { i.config.particle.shape = make_shape(a); }, [] { return describe(all_shapes()); }},
+    {"m", "<re> <im> [...]",
+     "Refractive index of each domain, relative to the medium; absorption has a positive imaginary part. Default: 1.5 "
+     "0.",
+     parse_indices},
+    {"anisotr", "", "-m gives three indices for each domain, along x, y and z.",
+     [](Args&, Invocation& i) { i.config.particle.anisotropic = true; }},
+    {"size", "<length>", "Extent of the particle along x, in the units of -lambda.",
+     [](Args& a, Invocation& i) { i.config.particle.grid.size = a.positive("length"); }},
+    {"eq_rad", "<radius>", "Radius of the sphere of equal volume, in place of -size.",
+     [](Args& a, Invocation& i) { i.config.particle.grid.equivalent_radius = a.positive("radius"); }},
+    {"grid", "<nx> [<ny> <nz>]",
+     "Voxels along each side of the box. Default: 10 |m| for each wavelength, and at least 16.", parse_grid},
+    {"dpl", "<number>", "Voxels per wavelength. Only two of the size, -grid and -dpl may be given. Default: 10 |m|.",
+     [](Args& a, Invocation& i) { i.config.particle.grid.voxels_per_wavelength = a.positive("number"); }},
+    {"jagged", "<factor>", "Split each cell of the shape into factor^3 voxels.",
+     [](Args& a, Invocation& i) { i.config.particle.grid.jagged = a.integer("factor", 1, longest_side); }},
+    {"rect_dip", "<x> <y> <z>", "Rectangular voxels, with sides in these ratios.",
+     [](Args& a, Invocation& i) {
+       i.config.particle.grid.voxel_ratios = {a.positive("x"), a.positive("y"), a.positive("z")};
+     }},
+    {"no_vol_cor", "", "Do not rescale the voxels to give the shape's exact volume.",
+     [](Args&, Invocation& i) { i.config.particle.grid.volume_correction = false; }},
+    {"granul", "<vol_frac> <diam> [<dom_number>]",
+     "Fill a domain (default 1) with spheres at random. They become a new, last domain.", parse_granules},
+    {"seed", "<number>", "Seed for -granul. Default: a new one for each run, written in the log.",
+     [](Args& a, Invocation& i) { i.config.particle.seed = a.integer("number", 0, Index{1} << 53); }},
+    {"sym", "<use>", "Symmetries, which save the second polarization and half of the angles.",
+     [](Args& a, Invocation& i) { i.config.particle.symmetry = a.entry(symmetry_uses).value; },
+     choices_of<symmetry_uses>},
+    {"save_geom", "[<filename>]", "Write the voxels into the run folder. Default name: that of the shape.",
+     [](Args& a, Invocation& i) { i.report.geometry_file = a.empty() ? "" : a.word("filename"); }},
+    {"sg_format", "<format>", "Format for -save_geom.",
+     [](Args& a, Invocation& i) { i.report.geometry_format = a.entry(geometry_formats).value; },
+     choices_of<geometry_formats>},
+    {"store_grans", "", "Write the granules' centres.", [](Args&, Invocation& i) { i.report.store_granules = true; }},
+};
+
+}  // namespace
+
+const OptionGroup particle_options{"Particle", options};
+
+}  // namespace aureole

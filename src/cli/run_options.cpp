@@ -1,0 +1,79 @@
+#include "cli/help.hpp"
+#include "cli/option.hpp"
+#include "core/memory.hpp"
+#include "io/version.hpp"
+
+namespace aureole {
+namespace {
+
+constexpr std::array<Choice<BackendKind>, 3> backends{{
+    {"auto", BackendKind::automatic, "A GPU where the problem fits and would finish sooner, else the CPU (default)."},
+    {"cpu", BackendKind::cpu, "CPU threads."},
+    {"opencl", BackendKind::opencl, "An OpenCL device: a GPU if there is one."},
+}};
+
+constexpr std::array<Choice<FftKind>, 2> fft_kinds{{
+    {"fused", FftKind::fused, "Our own kernels (default)."},
+    {"library", FftKind::library, "FFTW or clFFT: slower, for checking."},
+}};
+
+constexpr std::array<Choice<bool>, 2> timings{{
+    {"normal", false, "Work overlaps; a device's phases come from its own clock (default)."},
+    {"sync", true, "Wait for the device and all ranks at every phase boundary."},
+}};
+
+constexpr std::array<Choice<int>, 3> bufferings{
+    {{"no", _IONBF, "None."}, {"line", _IOLBF, "By line."}, {"full", _IOFBF, "In blocks."}}};
+
+void parse_device(Args& args, Invocation& invocation) {
+  if (!args.take("list")) {
+    invocation.config.hardware.device = int(args.integer("index", 0, 1 << 20));
+    return;
+  }
+  const auto accelerators = load_accelerators();
+  std::string& text = invocation.answer.emplace(accelerators->devices().empty() ? "no OpenCL device was found\n" : "");
+  for (int index = 0; const DeviceInfo& device : accelerators->devices()) {
+    text += fmt::format("{}: {} ({}, {:.0f} MB{})\n", index++, device.name, device.is_gpu ? "GPU" : "not a GPU",
+                        device.memory_bytes / megabyte, device.has_double_precision ? "" : ", no double precision");
+  }
+}
+
+void parse_prognosis(Args& args, Invocation& invocation) {
+  invocation.config.prognosis = true;
+  if (!args.empty()) invocation.config.prognosis_ranks = int(args.integer("ranks", 1, 1 << 20));
+}
+
+constexpr Option options[] = {
+    {"dir", "<folder>", "Where the results go. Default: a new numbered folder, such as run000_sphere_g16_m1.5.",
+     [](Args& a, Invocation& i) { i.report.folder = a.word("folder"); }},
+    {"test", "", "Start the numbered folder's name with test instead of run.",
+     [](Args&, Invocation& i) { i.report.test_folder = true; }},
+    {"prognosis", "[<ranks>]", "Make the particle and estimate the memory, for this many MPI ranks, but do not solve.",
+     parse_prognosis},
+    {"backend", "<type>", "What runs the solve.",
+     [](Args& a, Invocation& i) { i.config.hardware.backend = a.entry(backends).value; }, choices_of<backends>},
+    {"gpu", "{<index>|list}",
+     "Use this OpenCL device, or list them. Default: a GPU chosen by the rank's number on its node.", parse_device},
+    {"threads", "<count>", "Threads in each process. Default: the cores that it may use, or fewer for a small problem.",
+     [](Args& a, Invocation& i) { i.config.hardware.threads = int(a.integer("count", 1, 4096)); }},
+    {"fft", "<type>", "Implementation of the convolution.",
+     [](Args& a, Invocation& i) { i.config.hardware.fft = a.entry(fft_kinds).value; }, choices_of<fft_kinds>},
+    {"isa", "<set>", "Vector instructions for the CPU. Default: the widest that it has.",
+     [](Args& a, Invocation& i) { i.config.hardware.instruction_set = a.entry(instruction_sets).value; },
+     choices_of<instruction_sets>},
+    {"timing", "<mode>", "How phases are timed.",
+     [](Args& a, Invocation& i) { i.config.hardware.synchronise_phases = a.entry(timings).value; },
+     choices_of<timings>},
+    {"so_buf", "<mode>", "Buffering of standard output.",
+     [](Args& a, Invocation& i) { i.stdout_buffering = a.entry(bufferings).value; }, choices_of<bufferings>},
+    {"h", "[<option> [<choice>]]", "List the options, or explain one. -h markdown prints the reference page.",
+     [](Args& a, Invocation& i) { i.answer = help_text(a); }},
+    {"V", "", "Print the version.",
+     [](Args&, Invocation& i) { i.answer = program_title(i.report.as_adda) + "\nLicence: GPL-3.0-or-later\n"; }},
+};
+
+}  // namespace
+
+const OptionGroup run_options{"Running", options};
+
+}  // namespace aureole

@@ -1,0 +1,97 @@
+#include "core/memory.hpp"
+
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <new>
+
+namespace aureole {
+namespace {
+
+constexpr Index huge_page = 2 << 20;
+constexpr std::align_val_t alignment{128};
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+/// Mapped memory goes back to the system when freed, which keeps the peak at what is really in use.
+bool is_mapped(Index bytes) { return bytes >= huge_page; }
+
+void* map_huge_pages(Index bytes) {
+  const Index size = round_up(bytes, huge_page);
+  void* mapping = mmap(nullptr, size + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (mapping == MAP_FAILED) throw std::bad_alloc();
+  auto* start = static_cast<std::byte*>(mapping);
+  const auto address = Index(reinterpret_cast<std::uintptr_t>(start));
+  const Index lead = round_up(address, huge_page) - address;
+  if (lead > 0) munmap(start, lead);
+  munmap(start + lead + size, huge_page - lead);
+  madvise(start + lead, size, MADV_HUGEPAGE);  // only advice: failure costs speed alone
+  return start + lead;
+}
+
+double limit_in(const std::filesystem::path& file) {
+  std::ifstream text(file);
+  double limit = 0, divisor = 0;
+  if (!(text >> limit)) return unlimited;
+  return text >> divisor ? limit / divisor : limit;
+}
+
+}  // namespace
+
+Buffer::Buffer(Index bytes)
+    : memory_(is_mapped(bytes) ? map_huge_pages(bytes) : operator new(bytes, alignment), Release{bytes}) {}
+
+void Buffer::Release::operator()(void* memory) const {
+  if (is_mapped(bytes)) {
+    munmap(memory, round_up(bytes, huge_page));
+  } else {
+    operator delete(memory, alignment);
+  }
+}
+
+std::byte* Buffer::reserve(Index bytes) {
+  if (!memory_ || bytes > memory_.get_deleter().bytes) {
+    memory_.reset();
+    *this = Buffer(bytes);
+  }
+  return data();
+}
+
+double control_group_limit(const std::string& file) {
+  std::ifstream groups("/proc/self/cgroup");
+  double limit = unlimited;
+  for (std::string line; std::getline(groups, line);) {
+    if (!line.starts_with("0::/")) continue;
+    std::filesystem::path folder = "/sys/fs/cgroup";
+    limit = limit_in(folder / file);
+    for (const auto& part : std::filesystem::path(line.substr(4)))
+      limit = std::min(limit, limit_in((folder /= part) / file));
+  }
+  return limit;
+}
+
+MemoryLimit memory_limit(int sharers) {
+  MemoryLimit limit{double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE)) / sharers, "physical memory"};
+  const double group = control_group_limit("memory.max") / sharers;
+  if (group < limit.bytes) limit = {group, "the control group's memory limit"};
+  rlimit address_space{};
+  if (getrlimit(RLIMIT_AS, &address_space) == 0 && double(address_space.rlim_cur) < limit.bytes) {
+    limit = {double(address_space.rlim_cur), "the address-space limit (ulimit -v)"};
+  }
+  return limit;
+}
+
+double peak_memory_bytes() {
+  std::ifstream status("/proc/self/status");  // getrusage would include the peak of the process that started this one
+  double kilobytes = 0;
+  for (std::string key; status >> key;) {
+    if (key == "VmHWM:") status >> kilobytes;
+  }
+  return 1024 * kilobytes;
+}
+
+}  // namespace aureole

@@ -1,0 +1,52 @@
+// Large allocations, and what this process may allocate.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+#include "core/types.hpp"
+
+namespace aureole {
+
+/// Uninitialised memory, aligned for any vector instruction and on huge pages when large.
+class Buffer {
+ public:
+  Buffer() = default;
+  explicit Buffer(Index bytes);
+
+  /// Grows to at least `bytes`, losing the contents if it does.
+  std::byte* reserve(Index bytes);
+
+  template <class T = std::byte>
+  T* data() const {
+    return static_cast<T*>(memory_.get());
+  }
+
+ private:
+  struct Release {
+    Index bytes;
+    void operator()(void* memory) const;
+  };
+  std::unique_ptr<void, Release> memory_{nullptr, Release{0}};
+};
+
+struct MemoryLimit {
+  double bytes;
+  std::string source;
+};
+
+/// The tightest of physical memory, the control group's limit and the address-space limit.
+/// The first two are divided among `sharers` processes.
+MemoryLimit memory_limit(int sharers);
+
+/// The largest resident size of this process so far.
+double peak_memory_bytes();
+
+/// The smallest number in the named file of this process's control group and its ancestors (version 2), divided by the
+/// file's second number if it has one. Infinite where there is no limit.
+double control_group_limit(const std::string& file);
+
+inline constexpr double megabyte = 1024.0 * 1024.0;
+
+}  // namespace aureole

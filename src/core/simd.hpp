@@ -1,0 +1,54 @@
+// Vector registers, for the files that are compiled once per instruction set. The build sets AUREOLE_ISA to the
+// set's name and AUREOLE_VECTOR_BYTES to its width; the namespace keeps the copies apart.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+#include <utility>
+
+namespace aureole::AUREOLE_ISA {
+
+template <class T>
+struct Register {
+  using Type [[gnu::vector_size(AUREOLE_VECTOR_BYTES)]] = T;
+};
+template <class T>
+using Simd = typename Register<T>::Type;
+
+template <class T>
+inline constexpr int lanes = AUREOLE_VECTOR_BYTES / sizeof(T);
+
+template <class T>
+[[gnu::always_inline]] inline Simd<T> load(const T* from) {
+  Simd<T> value;
+  std::memcpy(&value, from, sizeof value);
+  return value;
+}
+
+template <class T>
+[[gnu::always_inline]] inline void store(T* to, Simd<T> value) {
+  std::memcpy(to, &value, sizeof value);
+}
+
+/// Lane i of the result is lane pick(i) of a and b laid end to end.
+template <auto pick, class V>
+[[gnu::always_inline]] inline V shuffle(V a, V b) {
+  return [&]<int... i>(std::integer_sequence<int, i...>) { return __builtin_shufflevector(a, b, pick(i)...); }
+  (std::make_integer_sequence<int, sizeof(V) / sizeof(a[0])>{});
+}
+
+/// A register whose lane i holds value(i).
+template <class T>
+[[gnu::always_inline]] inline Simd<T> by_lane(auto value) {
+  Simd<T> result{};
+  for (int i = 0; i < lanes<T>; ++i) result[i] = T(value(i));
+  return result;
+}
+
+/// Exchanges the parts of interleaved complex numbers.
+template <class V>
+[[gnu::always_inline]] inline V swap_pairs(V a) {
+  return shuffle<[](int i) { return i ^ 1; }>(a, a);
+}
+
+}  // namespace aureole::AUREOLE_ISA

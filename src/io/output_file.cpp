@@ -1,0 +1,43 @@
+#include "io/output_file.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <utility>
+
+#include "core/error.hpp"
+
+namespace aureole {
+
+OutputFile::OutputFile(std::filesystem::path path, Mode mode) : path_(std::move(path)), written_(path_), mode_(mode) {
+  if (mode != Mode::growing)
+    written_.replace_filename(fmt::format(".{}.{}.partial", path_.filename().string(), getpid()));
+  file_ = std::fopen(written_.c_str(), "wb");
+  check(file_ != nullptr);
+}
+
+OutputFile::~OutputFile() {
+  if (file_ != nullptr) std::fclose(file_);
+  if (!written_.empty() && mode_ != Mode::growing) std::remove(written_.c_str());
+}
+
+void OutputFile::check(bool succeeded) const {
+  if (!succeeded) throw Error("cannot write {}: {}", path_.string(), std::strerror(errno));
+}
+
+void OutputFile::write(std::string_view bytes) {
+  check(std::fwrite(bytes.data(), 1, bytes.size(), file_) == bytes.size());
+}
+
+void OutputFile::flush() { check(std::fflush(file_) == 0); }
+
+void OutputFile::close() {
+  flush();
+  if (mode_ == Mode::durable) check(fsync(fileno(file_)) == 0);
+  check(std::fclose(std::exchange(file_, nullptr)) == 0);
+  if (mode_ != Mode::growing) check(std::rename(written_.c_str(), path_.c_str()) == 0);
+  written_.clear();
+}
+
+}  // namespace aureole

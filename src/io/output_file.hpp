@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+
+namespace aureole {
+
+/// A file whose every failed write is an Error.
+class OutputFile {
+ public:
+  enum class Mode {
+    whole,    ///< Appears under its name only on close().
+    durable,  ///< The same, and is on the disk by then.
+    growing,  ///< Visible from the start.
+  };
+
+  explicit OutputFile(std::filesystem::path path, Mode mode = Mode::whole);
+  ~OutputFile();
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+
+  void write(std::string_view bytes);
+  void flush();
+  void close();
+
+ private:
+  void check(bool succeeded) const;
+
+  std::filesystem::path path_, written_;
+  Mode mode_;
+  std::FILE* file_;
+};
+
+}  // namespace aureole

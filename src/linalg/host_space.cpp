@@ -1,0 +1,135 @@
+#include "linalg/host_space.hpp"
+
+#include <cstring>
+
+namespace aureole {
+namespace {
+
+constexpr Index block_bytes = 4096;   // all the vectors of a pass stay in the first-level cache
+constexpr Index task_size = 1 << 13;  // complex numbers
+constexpr Index task_voxels = 1 << 12;
+
+struct HostBlocks final : Storage {
+  std::vector<Sym3> by_material;
+};
+
+std::byte* element(const Vector& x, Index i) { return host_data(x) + i * complex_bytes(x.precision); }
+
+}  // namespace
+
+HostSpace::HostSpace(const Context& context, const Voxels& voxels, InstructionSet set)
+    : context_(context),
+      voxels_(voxels),
+      kernels_(kernels_for<HostKernels>(set)),
+      padded_size_(round_up(3 * voxels.count, HostKernels::granule)) {}
+
+Vector HostSpace::make(Precision precision) {
+  Vector x{precision, std::make_unique<HostStorage>(padded_size_ * complex_bytes(precision))};
+  std::fill(element(x, 3 * voxels_.count), element(x, padded_size_), std::byte{0});
+  return x;
+}
+
+void HostSpace::update(const Pass::Update& update, Range block) const {
+  const Precision precision = update.target->precision;
+  const HostKernels::Loops& loops = kernels_.in(precision);
+  HostKernels::Source sources[HostKernels::most_terms];
+  alignas(64) std::byte converted[HostKernels::most_terms][2 * block_bytes];
+  int count = 0;
+  for (const Term& term : update.terms) {
+    if (count == HostKernels::most_terms) throw std::logic_error("too many terms in one update");
+    const std::byte* data = element(*term.vector, block.begin);
+    if (term.vector->precision != precision) {
+      loops.convert(block.size(), data, converted[count]);
+      data = converted[count];
+    }
+    sources[count++] = {term.factor, data, term.conjugated};
+  }
+  loops.combine(block.size(), sources, count, element(*update.target, block.begin));
+}
+
+std::vector<Complex> HostSpace::run(const Pass& pass) {
+  const PhaseTimer::Scope scope(context_.timer, Phase::vectors);
+  const Vector& any = pass.updates.empty() ? *pass.dots.front().left : *pass.updates.front().target;
+  const Index block_size = block_bytes / complex_bytes(any.precision), dots = std::ssize(pass.dots);
+  std::vector<Complex> partial(ceil_div(padded_size_, task_size) * dots);
+  context_.threads.for_ranges(padded_size_, task_size, [&](Range task) {
+    std::vector<Complex> sums(dots);
+    for (Index at = task.begin; at < task.end; at += block_size) {
+      const Range block{at, std::min(task.end, at + block_size)};
+      for (const Pass::Update& step : pass.updates) update(step, block);
+      for (Index i = 0; i < dots; ++i) {
+        const auto& [left, right, conjugated] = pass.dots[i];
+        sums[i] += kernels_.in(left->precision).dot(block.size(), element(*left, at), element(*right, at), conjugated);
+      }
+    }
+    std::ranges::copy(sums, partial.begin() + task.begin / task_size * dots);
+  });
+  std::vector<Complex> sums(dots);
+  for (std::size_t i = 0; i < partial.size(); ++i) sums[i % dots] += partial[i];
+  return sums;
+}
+
+void HostSpace::write(std::span<const Complex> values, Vector& x) { std::ranges::copy(values, host_data<Complex>(x)); }
+
+std::vector<Complex> HostSpace::read(const Vector& x) {
+  return {host_data<Complex>(x), host_data<Complex>(x) + 3 * voxels_.count};
+}
+
+Blocks HostSpace::make_blocks(std::span<const Sym3> by_material, Precision /*precision*/) {
+  auto storage = std::make_unique<HostBlocks>();
+  storage->by_material.assign(by_material.begin(), by_material.end());
+  return {std::move(storage)};
+}
+
+void HostSpace::multiply(const Blocks& blocks, const Vector& x, Vector& y, double factor, const Vector* addend) {
+  const PhaseTimer::Scope scope(context_.timer, Phase::vectors);
+  const auto& by_material = static_cast<const HostBlocks&>(*blocks.storage).by_material;
+  const auto multiply_run = kernels_.in(x.precision).multiply;
+  context_.threads.for_ranges(voxels_.count, task_voxels, [&](Range task) {
+    voxels_.for_runs(task, [&](const Run& run) {
+      const Index at = 3 * run.offset;
+      multiply_run(run.length, by_material[run.material], element(x, at), element(y, at), factor,
+                   addend == nullptr ? nullptr : element(*addend, at));
+    });
+  });
+}
+
+void HostSpace::fill(std::span<const SeparableField> fields, Vector& x) {
+  context_.threads.for_ranges(voxels_.count, task_voxels, [&](Range task) {
+    voxels_.for_runs(task, [&](const Run& run) {
+      CVec3* values = host_data<CVec3>(x) + run.offset;
+      std::fill_n(values, run.length, CVec3{});
+      for (const auto& [amplitude, along] : fields) {
+        const CVec3 in_row = along[1][run.y] * along[2][run.z] * amplitude;
+        for (Index i = 0; i < run.length; ++i) values[i] = values[i] + along[0][run.x + i] * in_row;
+      }
+    });
+  });
+}
+
+std::vector<Complex> HostSpace::contract(const Vector& x, const std::array<Matrix, 3>& along) {
+  const Matrix &by_x = along[0], &by_y = along[1], &by_z = along[2];
+  const Index nx = voxels_.box.x, ny = voxels_.box.y, layers = voxels_.slab.size();
+  const Index row = 3 * nx, line = 3 * by_y.rows, plane = by_x.rows * line;
+  std::vector<Complex> planes(layers * plane), result(by_z.rows * plane);
+  context_.threads.for_each(layers, [&](Index z) {
+    std::vector<Complex> layer(ny * row), summed(by_y.rows * row), transposed(nx * line);
+    for (const Run& run : voxels_.layer(voxels_.slab.begin + z)) {
+      std::copy_n(host_data<Complex>(x) + 3 * run.offset, 3 * run.length, &layer[run.y * row + Index{3} * run.x]);
+    }
+    kernels_.matrix_product({by_y.rows, row, ny, by_y.values.data(), ny, 1, layer.data(), row, summed.data(), row});
+    for (Index b = 0; b < by_y.rows; ++b) {
+      for (Index i = 0; i < nx; ++i) std::copy_n(&summed[b * row + 3 * i], 3, &transposed[i * line + 3 * b]);
+    }
+    kernels_.matrix_product(
+        {by_x.rows, line, nx, by_x.values.data(), nx, 1, transposed.data(), line, &planes[z * plane], line});
+  });
+  if (layers == 0) return result;
+  context_.threads.for_ranges(plane, 256, [&](Range part) {
+    kernels_.matrix_product({by_z.rows, part.size(), layers, by_z.values.data(), layers, 1, &planes[part.begin], plane,
+                             &result[part.begin], plane});
+  });
+  return result;
+}
+
+}  // namespace aureole

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "core/instruction_set.hpp"
+#include "linalg/space.hpp"
+#include "matvec/convolution.hpp"
+#include "parallel/context.hpp"
+#include "shapes/voxels.hpp"
+
+namespace aureole {
+
+/// The vectors and convolutions of one particle on one kind of hardware.
+class Backend {
+ public:
+  virtual ~Backend() = default;
+  virtual Space& space() = 0;
+  virtual std::unique_ptr<Convolution> convolution(const ConvolutionSpec& spec) = 0;
+  /// Waits for queued work.
+  virtual void finish() {}
+  /// Whether threads may run separate solves at the same time.
+  virtual bool is_reentrant() const = 0;
+};
+
+std::unique_ptr<Backend> make_host_backend(const Context& context, const Voxels& voxels, InstructionSet set,
+                                           FftKind fft);
+
+}  // namespace aureole

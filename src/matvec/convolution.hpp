@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "linalg/vector.hpp"
+#include "matvec/tensor.hpp"
+
+namespace aureole {
+
+/// The sum over all voxels of a tensor that depends on the offset, times a vector.
+class Convolution {
+ public:
+  virtual ~Convolution() = default;
+  /// y = addend + factor * C x. Any of the vectors may be the same; the addend may be null.
+  virtual void apply(const Vector& x, Vector& y, Complex factor, const Vector* addend) = 0;
+};
+
+struct ConvolutionSpec {
+  Tensor* tensor;
+  Precision precision = Precision::full;
+  /// The substrate's tensor by lateral offset and the sum of two layers' numbers; see Reflection. May be empty.
+  std::function<Sym3(const Int3&)> reflection = {};
+  /// If set to the diagonal of D, the result is instead the preconditioner (I - D C D)^-1, where C is the circulant
+  /// nearest to the tensor on a box a quarter larger than the particle's: T. Chan, SIAM J. Sci. Stat. Comput. 9, 766.
+  std::optional<CVec3> circulant_root = {};
+
+  /// An axis is transformed as two branches of length M, which together have period 2 M.
+  Int3 least_lengths(const Int3& box) const {
+    return circulant_root ? Int3{ceil_div(5 * box.x, 8), ceil_div(5 * box.y, 8), ceil_div(5 * box.z, 8)} : box;
+  }
+};
+
+enum class FftKind { fused, library };
+
+}  // namespace aureole

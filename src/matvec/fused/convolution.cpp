@@ -1,0 +1,67 @@
+#include "linalg/host_space.hpp"
+#include "matvec/fused/layer_pass.hpp"
+#include "matvec/fused/plane_pass.hpp"
+#include "matvec/fused_convolution.hpp"
+
+namespace aureole {
+namespace AUREOLE_ISA {
+namespace {
+
+template <class T>
+class FusedConvolution final : public Convolution {
+ public:
+  FusedConvolution(const ConvolutionSpec& spec, HostWorkspace& workspace)
+      : workspace_(workspace),
+        lengths_(choose_lengths(spec.least_lengths(workspace.voxels.box), stage_costs, Spectrum<T>::group)),
+        layout_(workspace.voxels, lengths_.y, workspace.context.ranks),
+        layers_(layout_, lengths_.y, workspace),
+        planes_(spec, layout_, lengths_, workspace) {}
+
+  void apply(const Vector& x, Vector& y, Complex factor, const Vector* addend) override {
+    PhaseTimer& timer = workspace_.context.timer;
+    Threads& threads = workspace_.context.threads;
+    std::byte* const bytes = workspace_.work(lengths_.y * layout_.in_bytes.part_pitch);
+    auto* const work = reinterpret_cast<Pack<T>*>(bytes);
+    {
+      const PhaseTimer::Scope scope(timer, Phase::product_forward);
+      layers_.forward(host_data<T>(x), work);
+    }
+    {
+      const PhaseTimer::Scope scope(timer, Phase::product_planes);
+      const auto convolve = [&](Range planes, std::byte* data, Index pitch) {
+        // One thread takes both branches, which share a plane of the tensor, unless that would leave threads idle.
+        const Index branches = planes.size() % threads.count() == 0 || planes.size() >= 8 * threads.count() ? 2 : 1;
+        threads.for_ranges(2 * planes.size(), branches, [&](Range tasks) {
+          for (Index i = tasks.begin; i < tasks.end; ++i) {
+            planes_.convolve(reinterpret_cast<Pack<T>*>(data + i / 2 * pitch), planes.begin + i / 2, int(i % 2));
+          }
+        });
+      };
+      workspace_.exchange.visit(layout_.in_bytes, bytes, threads.count(), PlaneExchange::Trip::round, convolve);
+    }
+    const PhaseTimer::Scope scope(timer, Phase::product_backward);
+    layers_.backward(work, planes_.minus_sign(1), std::complex<T>(factor / (8 * cell_count(lengths_))),
+                     addend == nullptr ? nullptr : host_data<T>(*addend), host_data<T>(y));
+  }
+
+ private:
+  HostWorkspace& workspace_;
+  Int3 lengths_;
+  WorkLayout<T> layout_;
+  LayerPass<T> layers_;
+  PlanePass<T> planes_;
+};
+
+std::unique_ptr<Convolution> make(const ConvolutionSpec& spec, HostWorkspace& workspace) {
+  if (spec.precision == Precision::single) return std::make_unique<FusedConvolution<float>>(spec, workspace);
+  return std::make_unique<FusedConvolution<double>>(spec, workspace);
+}
+
+constexpr FusedKernels kernels{make};
+
+}  // namespace
+}  // namespace AUREOLE_ISA
+
+const FusedKernels& FusedKernels::AUREOLE_ISA() { return aureole::AUREOLE_ISA::kernels; }
+
+}  // namespace aureole

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "matvec/fused/stages.hpp"
+
+namespace aureole::AUREOLE_ISA {
+
+/// The two branches of lines of `size` elements (see line_plan.hpp), each element `width` packs. The minus branch is
+/// the array reversed pack by pack, so its elements have their packs in reverse order too. A line longer than the
+/// transform wraps round, which makes the convolution a circulant.
+template <class T>
+class Line {
+ public:
+  Line(Index size, Index length, Index width) : size_(size * width), length_(length * width), width_(width) {
+    for (const LineStage& planned : plan_line(length, stage_costs)) {
+      Stage& stage = stages_.emplace_back(Stage{planned.radix,
+                                                planned.blocks,
+                                                planned.span * width,
+                                                stage_kernel<T>(planned.radix, false),
+                                                stage_kernel<T>(planned.radix, true),
+                                                {}});
+      for (const Complex w : planned.twiddles) stage.twiddles.insert(stage.twiddles.end(), {T(w.real()), T(w.imag())});
+    }
+  }
+
+  /// In packs: of the values, of one branch, and of the array that holds the values.
+  Index size() const { return size_; }
+  Index length() const { return length_; }
+  Index room() const { return std::max(size_, length_); }
+
+  /// The first stage leaves this many independent parts.
+  Index parts() const { return stages_.front().radix; }
+
+  /// The first stage of both branches. It may change `values`.
+  void begin(Pack<T>* values, Pack<T>* plus, Pack<T>* minus) const {
+    if (size_ <= length_) {
+      std::fill(values + size_, values + length_, Pack<T>{});
+      first_stage(values, 1, plus);
+    } else {
+      for (Index i = 0; i < length_; ++i) {
+        const Pack<T> wrapped = i + length_ < size_ ? values[i + length_] : Pack<T>{};
+        plus[i] = minus_i(values[i], wrapped);
+        values[i] = plus_i(values[i], wrapped);
+      }
+      first_stage(plus, 1, plus);
+    }
+    first_stage(values + length_ - 1, -1, minus);
+  }
+
+  /// The later stages on some parts of one branch, and their inverse.
+  void go_on(Pack<T>* branch, Range parts) const {
+    for (auto stage = stages_.begin() + 1; stage != stages_.end(); ++stage) run(*stage, stage->forward, branch, parts);
+  }
+  void go_back(Pack<T>* branch, Range parts) const {
+    for (auto stage = stages_.rbegin(); stage + 1 != stages_.rend(); ++stage)
+      run(*stage, stage->inverse, branch, parts);
+  }
+
+  /// Undoes the first stage, and calls emit(i, value) with plus + sign * minus for each of the size() packs.
+  void end(Pack<T>* plus, Pack<T>* minus, T sign, auto emit) const {
+    const Stage& stage = stages_.front();
+    for (Pack<T>* branch : {plus, minus}) stage.inverse(branch, 1, branch, 1, stage.span, stage.twiddles.data());
+    const Index wrapping = std::max<Index>(0, size_ - length_), direct = std::min(size_, length_), length = length_;
+    for (Index i = 0; i < wrapping; ++i) {
+      const Pack<T> a = plus[i], b = minus[length - 1 - i].times(sign);
+      emit(i, a + b);
+      emit(i + length, Pack<T>{b.im - a.im, a.re - b.re});
+    }
+    for (Index i = wrapping; i < direct; ++i) emit(i, plus[i] + minus[length - 1 - i].times(sign));
+  }
+
+  void forward(Pack<T>* values, Pack<T>* plus, Pack<T>* minus) const {
+    begin(values, plus, minus);
+    for (Pack<T>* branch : {plus, minus}) go_on(branch, {0, parts()});
+  }
+  void backward(Pack<T>* plus, Pack<T>* minus, T sign, auto emit) const {
+    for (Pack<T>* branch : {plus, minus}) go_back(branch, {0, parts()});
+    end(plus, minus, sign, emit);
+  }
+
+  /// The spectrum, in place, of a sequence given as in Octant. parity(w) is +1 or -1 for each lane of pack w.
+  void symmetric_spectrum(Pack<T>* values, auto parity) const {
+    for (Index w = 0; w < width_; ++w) {
+      const Simd<T> sign = parity(w);
+      Pack<T>* const line = values + w;
+      line[0] = minus_i(line[0].times((1 + sign) / 2), line[0].times((1 - sign) / 2));
+      for (Index i = width_, mirror = length_ - width_; i <= mirror; i += width_, mirror -= width_) {
+        const Pack<T> a = line[i], b = line[mirror];
+        line[i] = plus_i(a, b.times(sign));
+        line[mirror] = plus_i(b, a.times(sign));
+      }
+    }
+    first_stage(values, 1, values);
+    go_on(values, {0, parts()});
+  }
+
+ private:
+  struct Stage {
+    Index radix, blocks, span;
+    StageKernel<T> forward, inverse;
+    std::vector<T> twiddles;
+  };
+
+  void first_stage(const Pack<T>* source, Index direction, Pack<T>* target) const {
+    const Stage& stage = stages_.front();
+    stage.forward(source, direction, target, 1, stage.span, stage.twiddles.data());
+  }
+
+  void run(const Stage& stage, StageKernel<T> kernel, Pack<T>* branch, Range some_parts) const {
+    const Index per_part = stage.blocks / parts(), first = some_parts.begin * per_part;
+    Pack<T>* const data = branch + first * stage.radix * stage.span;
+    kernel(data, 1, data, some_parts.size() * per_part, stage.span,
+           stage.twiddles.data() + 2 * first * (stage.radix - 1));
+  }
+
+  Index size_, length_, width_;
+  std::vector<Stage> stages_;
+};
+
+}  // namespace aureole::AUREOLE_ISA

@@ -1,0 +1,85 @@
+// A register of real parts and one of imaginary parts. Lanes run across lines, so butterflies need no shuffles.
+#pragma once
+
+#include "core/simd.hpp"
+#include "matvec/butterfly.hpp"
+
+namespace aureole::AUREOLE_ISA {
+
+template <class T>
+using Pack = Split<Simd<T>>;
+
+template <class T>
+inline Pack<T> deinterleave(const T* numbers) {
+  const Simd<T> a = load(numbers), b = load(numbers + lanes<T>);
+  return {shuffle<[](int i) { return 2 * i; }>(a, b), shuffle<[](int i) { return 2 * i + 1; }>(a, b)};
+}
+
+template <class T>
+inline void interleave(const Pack<T>& z, T* numbers) {
+  store(numbers, shuffle<[](int i) { return i / 2 + i % 2 * lanes<T>; }>(z.re, z.im));
+  store(numbers + lanes<T>, shuffle<[](int i) { return (i + lanes<T>) / 2 + i % 2 * lanes<T>; }>(z.re, z.im));
+}
+
+/// Transposes a square of registers by exchanging ever smaller blocks.
+template <class T, int block = lanes<T> / 2>
+inline void transpose(Simd<T>* rows) {
+  unrolled<lanes<T>>([&](auto row) {
+    if constexpr ((row & block) == 0) {
+      const Simd<T> a = rows[row], b = rows[row + block];
+      rows[row] = shuffle<[](int i) { return (i & block) != 0 ? lanes<T> + i - block : i; }>(a, b);
+      rows[row + block] = shuffle<[](int i) { return (i & block) != 0 ? lanes<T> + i : i + block; }>(a, b);
+    }
+  });
+  if constexpr (block > 1) transpose<T, block / 2>(rows);
+}
+
+/// Transposes the square of packs from(0), from(1), ... into to(0), to(1), ...
+template <class T>
+[[gnu::flatten]] inline void transpose_packs(auto from, auto to) {
+  for (const auto part : {&Pack<T>::re, &Pack<T>::im}) {
+    Simd<T> rows[lanes<T>];
+    unrolled<lanes<T>>([&](auto i) { rows[i] = from(i).*part; });
+    transpose<T>(rows);
+    unrolled<lanes<T>>([&](auto i) { to(i).*part = rows[i]; });
+  }
+}
+
+/// Half a pack in one register: the real parts of lanes/2 numbers, then their imaginary parts.
+template <class T, int half>
+inline Simd<T> half_of(const Pack<T>& z) {
+  constexpr int size = lanes<T> / 2;
+  return shuffle<[](int i) { return half * size + (i < size ? i : i + size); }>(z.re, z.im);
+}
+
+/// The pack whose halves both hold those numbers.
+template <class T>
+inline Pack<T> doubled(Simd<T> half) {
+  constexpr int size = lanes<T> / 2;
+  return {shuffle<[](int i) { return i % size; }>(half, half),
+          shuffle<[](int i) { return size + i % size; }>(half, half)};
+}
+
+template <class T>
+inline Pack<T> swap_halves(const Pack<T>& z) {
+  constexpr auto pick = [](int i) { return i ^ (lanes<T> / 2); };
+  return {shuffle<pick>(z.re, z.re), shuffle<pick>(z.im, z.im)};
+}
+
+/// sum + a b, as four fused multiply-adds.
+template <class V>
+inline Split<V> multiply_add(const Split<V>& sum, const Split<V>& a, const Split<V>& b) {
+  return {sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re};
+}
+
+/// Starts a pack on its way to the second-level cache.
+template <class V>
+inline void prefetch(const Split<V>* pack) {
+  __builtin_prefetch(&pack->re, 0, 2);
+  if (sizeof(V) >= 64) __builtin_prefetch(&pack->im, 0, 2);
+}
+
+/// A stride of an odd number of packs spreads over all cache sets.
+constexpr Index odd_pitch(Index packs) { return packs | 1; }
+
+}  // namespace aureole::AUREOLE_ISA

@@ -1,0 +1,148 @@
+#pragma once
+
+#include "matvec/fused/spectrum.hpp"
+#include "matvec/fused/work_layout.hpp"
+
+namespace aureole::AUREOLE_ISA {
+
+/// The middle pass, on one plane of ky in cache: transform z; for each group of kz, transpose so that the lanes hold
+/// both branches of that group, then transform x, multiply and transform back; invert z.
+template <class T>
+class PlanePass {
+ public:
+  PlanePass(const ConvolutionSpec& spec, const WorkLayout<T>& layout, const Int3& lengths, HostWorkspace& workspace)
+      : layout_(layout),
+        workspace_(workspace),
+        along_z_(workspace.voxels.box.z, lengths.z, 1),
+        along_x_(workspace.voxels.box.x, lengths.x, 3),
+        branch_pitch_(round_up(lengths.z, group)),
+        column_pitch_(odd_pitch(2 * branch_pitch_)),
+        line_room_(odd_pitch(std::max(round_up(along_x_.room(), lanes<T>), along_z_.room()))),
+        odd_axis_(spec.tensor->odd_axis()) {
+    const PhaseTimer::Scope scope(workspace.context.timer, Phase::tensor);
+    const Octant octant(spec, workspace.voxels.box, lengths, workspace.context.threads);
+    for (int table = 0; table < octant.tables(); ++table) {
+      spectra_.emplace_back(octant, table, lengths, spec.circulant_root.has_value(), workspace);
+    }
+  }
+
+  /// The sign that goes with the minus branch of an axis.
+  T minus_sign(int axis) const { return axis == odd_axis_ ? -1 : 1; }
+
+  void convolve(Pack<T>* plane, Index ky, int y_branch) const {
+    const Index packs = layout_.row_packs, size = along_z_.size();
+    auto* const columns =
+        reinterpret_cast<Pack<T>*>(workspace_.scratch((packs * column_pitch_ + 3 * line_room_) * sizeof(Pack<T>)));
+    Pack<T>* const values = columns + packs * column_pitch_;
+    const auto* const layers = layout_.layers.data();
+    for (Index pack = 0; pack < packs; ++pack) {
+      for (Index z = 0; z < size; ++z) {
+        const Index at = layers[z].origin(y_branch) + pack;
+        values[z] = layers[z].packs.contains(pack) ? plane[at] : Pack<T>{};
+        if (layers[z].packs.contains(pack + 1)) prefetch(plane + at + 1);
+      }
+      Pack<T>*const plus = columns + pack * column_pitch_, *const minus = plus + branch_pitch_;
+      along_z_.forward(values, plus, minus);
+      for (Index kz = along_z_.length(); kz < branch_pitch_; ++kz) plus[kz] = minus[kz] = Pack<T>{};
+    }
+    for (Index kz = 0; kz < branch_pitch_; kz += group) convolve_group(columns + kz, values, ky, kz / group, y_branch);
+    for (Index pack = 0; pack < packs; ++pack) {
+      Pack<T>* const plus = columns + pack * column_pitch_;
+      along_z_.backward(plus, plus + branch_pitch_, minus_sign(2), [=](Index z, const Pack<T>& value) {
+        if (layers[z].packs.contains(pack)) plane[layers[z].origin(y_branch) + pack] = value;
+      });
+    }
+  }
+
+ private:
+  static constexpr Index group = Spectrum<T>::group;
+
+  /// The signs of the yz, xz and xy elements in the plus branch of x.
+  struct Signs {
+    Simd<T> yz, xz, xy;
+  };
+
+  void convolve_group(Pack<T>* columns, Pack<T>* values, Index ky, Index kz_group, int y_branch) const {
+    const Index packs = layout_.row_packs, column_pitch = column_pitch_, branch_pitch = branch_pitch_;
+    const auto in_columns = [=](Index pack) {
+      return [=](int i) -> auto& { return columns[pack * column_pitch + (i < group ? i : branch_pitch + i - group)]; };
+    };
+    const auto in_line = [=](Index pack) {
+      return [=](int i) -> auto& { return values[pack * lanes<T> + i]; };
+    };
+    for (Index pack = 0; pack < packs; ++pack) transpose_packs<T>(in_columns(pack), in_line(pack));
+
+    Pack<T>*const plus = values + line_room_, *const minus = plus + line_room_;
+    const Simd<T> z_sign = by_lane<T>([](int lane) { return lane < group ? 1 : -1; }),
+                  y_sign = Simd<T>{} + T(1 - 2 * y_branch);
+    const Signs signs{y_sign * z_sign, z_sign, y_sign};
+    along_x_.begin(values, plus, minus);
+    // Long lines go part by part, which keeps the inner stages in the first-level cache.
+    const Index parts = along_x_.parts(), part_size = along_x_.length() / 3 / parts;
+    const Index step = std::max<Index>(1, (16 << 10) / (6 * part_size * Index(sizeof(Pack<T>))));
+    for (Index part = 0; part < parts; part += step) {
+      const Range some{part, std::min(parts, part + step)}, kx{some.begin * part_size, some.end * part_size};
+      for (Pack<T>* branch : {plus, minus}) along_x_.go_on(branch, some);
+      if (spectra_.size() == 1) {
+        multiply<false>(plus, minus, kx, ky, kz_group, signs);
+      } else {
+        multiply<true>(plus, minus, kx, ky, kz_group, signs);
+      }
+      for (Pack<T>* branch : {plus, minus}) along_x_.go_back(branch, some);
+    }
+    along_x_.end(plus, minus, minus_sign(0), [=](Index i, const Pack<T>& value) { values[i] = value; });
+
+    for (Index pack = 0; pack < packs; ++pack) transpose_packs<T>(in_line(pack), in_columns(pack));
+  }
+
+  template <bool reflected>
+  [[gnu::flatten]] void multiply(Pack<T>* plus, Pack<T>* minus, Range kx, Index ky, Index kz_group,
+                                 const Signs signs) const {
+    const Simd<T>* const direct = spectra_.front().line(ky, kz_group);
+    const Simd<T>* const alike = reflected ? spectra_[1].line(ky, kz_group) : nullptr;
+    const Simd<T>* const reversed = reflected ? spectra_[2].line(ky, kz_group) : nullptr;
+    const auto apply_signs = [&](Pack<T>* t) {
+      t[3] = t[3].times(signs.yz);
+      t[4] = t[4].times(signs.xz);
+      t[5] = t[5].times(signs.xy);
+    };
+    for (Index k = kx.begin; k < kx.end; ++k) {
+      Pack<T> t[6], r[6];
+      unrolled<6>([&](auto e) {
+        t[e] = doubled<T>(direct[6 * k + e]);
+        if constexpr (reflected) r[e] = doubled<T>(alike[6 * k + e]) + doubled<T>(reversed[6 * k + e]).times(signs.xz);
+      });
+      apply_signs(t);
+      if constexpr (reflected) apply_signs(r);
+      // Reversing x is a change of the x component's sign before and after.
+      const auto convolve_point = [&](Pack<T>& x, Pack<T>& y, Pack<T>& z, auto flip) {
+        const Pack<T> a = flip(x), b = y, c = z;
+        Pack<T> u = multiply_add(multiply_add(t[0] * a, t[5], b), t[4], c);
+        Pack<T> v = multiply_add(multiply_add(t[5] * a, t[1], b), t[3], c);
+        Pack<T> w = multiply_add(multiply_add(t[4] * a, t[3], b), t[2], c);
+        if constexpr (reflected) {
+          const Pack<T> image_a = swap_halves<T>(a), image_b = swap_halves<T>(b), image_c = swap_halves<T>(c);
+          u = multiply_add(multiply_add(multiply_add(u, r[0], image_a), r[5], image_b), r[4], image_c);
+          v = multiply_add(multiply_add(multiply_add(v, r[5], image_a), r[1], image_b), r[3], image_c);
+          w = multiply_add(w, r[2], image_c) - multiply_add(r[4] * image_a, r[3], image_b);
+        }
+        x = flip(u);
+        y = v;
+        z = w;
+      };
+      convolve_point(plus[3 * k], plus[3 * k + 1], plus[3 * k + 2], [](const Pack<T>& z) { return z; });
+      convolve_point(minus[3 * k + 2], minus[3 * k + 1], minus[3 * k], [](const Pack<T>& z) {
+        return Pack<T>{-z.re, -z.im};
+      });
+    }
+  }
+
+  const WorkLayout<T>& layout_;
+  HostWorkspace& workspace_;
+  Line<T> along_z_, along_x_;
+  Index branch_pitch_, column_pitch_, line_room_;
+  int odd_axis_;
+  std::vector<Spectrum<T>> spectra_;
+};
+
+}  // namespace aureole::AUREOLE_ISA

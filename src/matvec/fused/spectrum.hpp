@@ -1,0 +1,125 @@
+#pragma once
+
+#include "matvec/fused/line.hpp"
+#include "matvec/host_workspace.hpp"
+#include "matvec/octant.hpp"
+
+namespace aureole::AUREOLE_ISA {
+
+/// The plus branch of one table of an Octant, for this rank's planes of ky. A plane holds, for each group of lanes/2
+/// values of kz, for each kx, the six elements as half packs.
+template <class T>
+class Spectrum {
+ public:
+  static constexpr Index group = lanes<T> / 2;
+
+  Spectrum(const Octant& octant, int table, const Int3& lengths, bool invert, HostWorkspace& workspace)
+      : lengths_(lengths),
+        owned_(workspace.exchange.owned(lengths.y)),
+        row_packs_(ceil_div(6 * lengths.x, lanes<T>)),
+        pitch_(odd_pitch(std::max(ceil_div(lengths.z, group) * 3 * lengths.x, lengths.z * row_packs_))),
+        values_(owned_.size() * pitch_ * Index(sizeof(Pack<T>))) {
+    const Context& context = workspace.context;
+    const PhaseTimer::Scope scope(context.timer, Phase::tensor_transform);
+    const int ranks = context.ranks.size(), rank = context.ranks.rank();
+    PlaneLayout layout = layout_of_layers(lengths.y, even_cuts(lengths.z, ranks), row_packs_ * sizeof(Pack<T>), rank);
+    // A lone process transforms each plane in the place where it will stay.
+    if (ranks == 1) layout.part_pitch = pitch_ * sizeof(Pack<T>);
+    std::byte* const parts = ranks == 1 ? values_.data() : workspace.work(lengths.y * layout.part_pitch);
+    const Parity parity{octant, table};
+
+    const Range layers = even_share(lengths.z, ranks, rank);
+    const Line<T> along_y(lengths.y, lengths.y, 1), along_z(lengths.z, lengths.z, 1), along_x(lengths.x, lengths.x, 6);
+    context.threads.for_each(layers.size(), [&](Index i) {
+      transform_layer(parity, layers.begin + i, along_y, reinterpret_cast<Pack<T>*>(parts) + i * row_packs_,
+                      layout.part_pitch / sizeof(Pack<T>), workspace);
+    });
+    workspace.exchange.visit(layout, parts, context.threads.count(), PlaneExchange::Trip::one_way,
+                             [&](Range planes, std::byte* data, Index pitch) {
+                               context.threads.for_each(planes.size(), [&](Index i) {
+                                 const auto* rows = reinterpret_cast<const Pack<T>*>(data + i * pitch);
+                                 transform_plane(parity, rows, along_z, along_x, invert, planes.begin + i, workspace);
+                               });
+                             });
+  }
+
+  Simd<T>* line(Index ky, Index kz_group) const {
+    return values_.data<Simd<T>>() + 2 * (ky - owned_.begin) * pitch_ + kz_group * 6 * lengths_.x;
+  }
+
+ private:
+  struct Parity {
+    const Octant& octant;
+    int table;
+
+    T of(Index element, int axis) const { return octant.is_odd(table, int(element % 6), axis) ? -1 : 1; }
+    /// For a pack whose lanes run along a row of tensors.
+    auto in_row(Index pack, int axis) const {
+      return [signs = by_lane<T>([&](int lane) { return of(pack * lanes<T> + lane, axis); })](Index) { return signs; };
+    }
+  };
+
+  void transform_layer(const Parity& parity, Index z, const Line<T>& along_y, Pack<T>* target, Index plane_pitch,
+                       HostWorkspace& workspace) const {
+    const Index pitch = odd_pitch(lengths_.y);
+    auto* const columns = reinterpret_cast<Pack<T>*>(workspace.scratch(row_packs_ * pitch * sizeof(Pack<T>)));
+    const auto started = PhaseTimer::Clock::now();
+    std::vector<Sym3> row(lengths_.x + lanes<T>);
+    for (Index y = 0; y < lengths_.y; ++y) {
+      parity.octant.row(parity.table, y, z, std::span(row).first(lengths_.x));
+      const auto* numbers = reinterpret_cast<const double*>(row.data());
+      for (Index pack = 0; pack < row_packs_; ++pack, numbers += 2 * lanes<T>) {
+        T rounded[2 * lanes<T>];
+        std::copy_n(numbers, 2 * lanes<T>, rounded);
+        columns[pack * pitch + y] = deinterleave(rounded);
+      }
+    }
+    workspace.context.timer.reassign(Phase::tensor, PhaseTimer::seconds_since(started));
+    for (Index pack = 0; pack < row_packs_; ++pack) {
+      along_y.symmetric_spectrum(columns + pack * pitch, parity.in_row(pack, 1));
+    }
+    for (Index ky = 0; ky < lengths_.y; ++ky) {
+      for (Index pack = 0; pack < row_packs_; ++pack) target[ky * plane_pitch + pack] = columns[pack * pitch + ky];
+    }
+  }
+
+  void transform_plane(const Parity& parity, const Pack<T>* rows, const Line<T>& along_z, const Line<T>& along_x,
+                       bool invert, Index ky, HostWorkspace& workspace) {
+    const Index padded = round_up(lengths_.z, lanes<T>), pitch = odd_pitch(padded);
+    auto* const columns =
+        reinterpret_cast<Pack<T>*>(workspace.scratch(row_packs_ * (pitch + lanes<T>)*sizeof(Pack<T>)));
+    Pack<T>* const across = columns + row_packs_ * pitch;
+    for (Index z = 0; z < padded; ++z) {
+      for (Index pack = 0; pack < row_packs_; ++pack) {
+        columns[pack * pitch + z] = z < lengths_.z ? rows[z * row_packs_ + pack] : Pack<T>{};
+      }
+    }
+    for (Index pack = 0; pack < row_packs_; ++pack) {
+      along_z.symmetric_spectrum(columns + pack * pitch, parity.in_row(pack, 2));
+    }
+    for (Index kz = 0; kz < lengths_.z; kz += lanes<T>) {
+      for (Index pack = 0; pack < row_packs_; ++pack) {
+        transpose_packs<T>(
+            [&](int i) -> auto& { return columns[pack * pitch + kz + i]; },
+            [&](int i) -> auto& { return across[pack * lanes<T> + i]; });
+      }
+      along_x.symmetric_spectrum(across, [&](Index element) { return Simd<T>{} + parity.of(element, 0); });
+      for (Index kx = 0; kx < lengths_.x && invert; ++kx) {
+        invert_symmetric(across + 6 * kx, [](const Pack<T>& z) {
+          const Simd<T> norm2 = z.re * z.re + z.im * z.im;  // zero in the lanes beyond the last kz
+          return Pack<T>{z.re, -z.im}.times(1 / (norm2 + std::numeric_limits<T>::min()));
+        });
+      }
+      std::transform(across, across + 6 * lengths_.x, line(ky, kz / group), half_of<T, 0>);
+      if (kz + group < lengths_.z)
+        std::transform(across, across + 6 * lengths_.x, line(ky, kz / group + 1), half_of<T, 1>);
+    }
+  }
+
+  Int3 lengths_;
+  Range owned_;
+  Index row_packs_, pitch_;
+  Buffer values_;
+};
+
+}  // namespace aureole::AUREOLE_ISA

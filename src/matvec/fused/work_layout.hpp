@@ -1,0 +1,55 @@
+#pragma once
+
+#include <vector>
+
+#include "matvec/fused/pack.hpp"
+#include "parallel/plane_exchange.hpp"
+#include "shapes/voxels.hpp"
+
+namespace aureole::AUREOLE_ISA {
+
+/// The array between the passes: for each ky, layer z and branch of y, a row whose lanes are 3 x + component.
+/// Only the packs that a layer's voxels reach are kept.
+template <class T>
+struct WorkLayout {
+  struct Layer {
+    Range packs;
+    Index offset;  ///< In a whole plane.
+
+    /// Where pack 0 of a branch would be.
+    Index origin(int branch) const { return offset + branch * packs.size() - packs.begin; }
+  };
+
+  WorkLayout(const Voxels& voxels, Index planes, Communicator& ranks)
+      : row_packs(ceil_div(3 * voxels.box.x, lanes<T>)) {
+    std::vector<double> ends(2 * voxels.box.z);
+    for (Index z = voxels.slab.begin; z < voxels.slab.end; ++z) {
+      Index low = voxels.box.x, high = 0;
+      for (const Run& run : voxels.layer(z)) {
+        low = std::min<Index>(low, run.x);
+        high = std::max<Index>(high, run.x + run.length);
+      }
+      const Index first = 3 * std::min(low, high) / lanes<T>;
+      ends[2 * z] = double(first);
+      ends[2 * z + 1] = double(ceil_div(3 * high, lanes<T>));
+    }
+    ranks.sum(ends);
+    Index offset = 0;
+    for (Index z = 0; z < voxels.box.z; ++z) {
+      layers.push_back({{Index(ends[2 * z]), Index(ends[2 * z + 1])}, offset});
+      offset += odd_pitch(2 * layers.back().packs.size());
+    }
+    const auto start = [&](Index z) { return z < voxels.box.z ? layers[z].offset : offset; };
+    part_start = start(voxels.slab.begin);
+    part_pitch = odd_pitch(start(voxels.slab.end) - part_start);
+    in_bytes = {planes, {}, part_pitch * Index(sizeof(Pack<T>))};
+    for (const Index cut : voxels.cuts) in_bytes.cuts.push_back(start(cut) * Index(sizeof(Pack<T>)));
+  }
+
+  Index row_packs;
+  std::vector<Layer> layers;
+  Index part_start, part_pitch;  ///< This rank's part of a plane.
+  PlaneLayout in_bytes;
+};
+
+}  // namespace aureole::AUREOLE_ISA

@@ -1,0 +1,34 @@
+#include "linalg/distributed.hpp"
+#include "linalg/host_space.hpp"
+#include "matvec/backend.hpp"
+#include "matvec/fftw_convolution.hpp"
+#include "matvec/fused_convolution.hpp"
+
+namespace aureole {
+namespace {
+
+class HostBackend final : public Backend {
+ public:
+  HostBackend(const Context& context, const Voxels& voxels, InstructionSet set, FftKind fft)
+      : space_(context, voxels, set),
+        workspace_(context, voxels),
+        make_(fft == FftKind::library ? make_fftw_convolution : kernels_for<FusedKernels>(set).make) {}
+
+  Space& space() override { return space_; }
+  std::unique_ptr<Convolution> convolution(const ConvolutionSpec& spec) override { return make_(spec, workspace_); }
+  bool is_reentrant() const override { return workspace_.context.ranks.size() == 1; }
+
+ private:
+  Distributed<HostSpace> space_;
+  HostWorkspace workspace_;
+  decltype(FusedKernels::make) make_;
+};
+
+}  // namespace
+
+std::unique_ptr<Backend> make_host_backend(const Context& context, const Voxels& voxels, InstructionSet set,
+                                           FftKind fft) {
+  return std::make_unique<HostBackend>(context, voxels, set, fft);
+}
+
+}  // namespace aureole

@@ -1,0 +1,64 @@
+#include "matvec/tensor.hpp"
+
+#include <algorithm>
+
+namespace aureole {
+namespace {
+
+constexpr Index most_stored_side = 48, roughly_stored_side = 4;
+
+Index largest_square(const Int3& extent) {
+  const Int3 corner = extent - Int3{1, 1, 1};
+  return dot(corner, corner);
+}
+
+}  // namespace
+
+void Tensor::prepare(const Int3& extent, bool rough, Threads& threads) {
+  const Index entries = largest_square(extent) + 1, known = std::max<Index>(1, std::ssize(radial_));
+  if (interaction_.radial && lattice_.is_cubic() && entries > known && double(entries) < cell_count(extent)) {
+    radial_.resize(entries);
+    threads.for_ranges(entries - known, 1024, [&](Range part) {
+      for (Index i = known + part.begin; i < known + part.end; ++i)
+        radial_[i] = interaction_.radial(std::sqrt(double(i)));
+    });
+  }
+  Int3 wanted;
+  for (int axis = 0; axis < 3; ++axis) {
+    wanted[axis] =
+        std::max(stored_extent_[axis], std::min(extent[axis], rough ? roughly_stored_side : most_stored_side));
+  }
+  if (!interaction_.costly || wanted == stored_extent_ || (rough && !stored_.empty())) return;
+  std::vector<Sym3> stored(Index(cell_count(wanted)));
+  threads.for_each(wanted.y * wanted.z, [&](Index i) {
+    row(i % wanted.y, i / wanted.y, std::span(stored).subspan(i * wanted.x, wanted.x), false);
+  });
+  stored_ = std::move(stored);
+  stored_extent_ = wanted;
+}
+
+std::span<const Radial> Tensor::radial_table(const Int3& extent) const {
+  return largest_square(extent) < std::ssize(radial_) ? radial_ : std::span<const Radial>{};
+}
+
+void Tensor::row(Index y, Index z, std::span<Sym3> values, bool rough) const {
+  const Index count = std::ssize(values);
+  if (!radial_table({count, y + 1, z + 1}).empty()) {
+    const Radial* table = &radial_[y * y + z * z];
+    for (Index x = 0; x < count; ++x) values[x] = table[x * x].at(to_real({x, y, z}));
+    return;
+  }
+  const Index stored = y < stored_extent_.y && z < stored_extent_.z ? std::min(count, stored_extent_.x) : 0;
+  if (stored > 0) std::copy_n(&stored_[(z * stored_extent_.y + y) * stored_extent_.x], stored, values.begin());
+  for (Index x = stored; x < count; ++x) {
+    const Vec3 r = elementwise(to_real({x, y, z}), lattice_.sides);
+    values[x] =
+        rough && interaction_.costly && x + y + z > 0 ? point_tensor(lattice_.k, length(r)).at(r) : at({x, y, z});
+  }
+}
+
+Sym3 Tensor::at(const Int3& offset) const {
+  return offset == Int3{} ? Sym3{} : interaction_.at(elementwise(to_real(offset), lattice_.sides));
+}
+
+}  // namespace aureole

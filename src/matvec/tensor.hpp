@@ -1,0 +1,41 @@
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "parallel/threads.hpp"
+#include "physics/interaction.hpp"
+
+namespace aureole {
+
+/// An interaction at whole-voxel offsets with no negative component; it is zero at the origin. The other octants follow
+/// from parity: along each axis the two elements that couple it to another are odd, and the rest even.
+class Tensor {
+ public:
+  /// All parities along `odd_axis` are reversed, as for a derivative.
+  Tensor(Interaction interaction, const Lattice& lattice, int odd_axis = -1)
+      : interaction_(std::move(interaction)), lattice_(lattice), odd_axis_(odd_axis) {}
+
+  /// Stores what makes the offsets below `extent` cheap. A rough tensor may use point dipoles far from the origin.
+  void prepare(const Int3& extent, bool rough, Threads& threads);
+
+  /// The values at (0, y, z), (1, y, z) and so on.
+  void row(Index y, Index z, std::span<Sym3> values, bool rough) const;
+  /// At any offset.
+  Sym3 at(const Int3& offset) const;
+
+  int odd_axis() const { return odd_axis_; }
+  /// By squared offset, if that table covers the extent; else empty.
+  std::span<const Radial> radial_table(const Int3& extent) const;
+
+ private:
+  Interaction interaction_;
+  Lattice lattice_;
+  int odd_axis_;
+  std::vector<Radial> radial_;
+  Int3 stored_extent_;
+  std::vector<Sym3> stored_;
+};
+
+}  // namespace aureole

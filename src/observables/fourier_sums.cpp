@@ -1,0 +1,169 @@
+#include "observables/fourier_sums.hpp"
+
+#include <algorithm>
+
+#include "matvec/direct_product.hpp"
+
+namespace aureole {
+namespace {
+
+// The Kaiser-Bessel pair, for twofold oversampling: Potts, Steidl & Tasche, in Modern Sampling Theory (2001).
+constexpr Index half_window = 7, window = 2 * half_window;
+constexpr double sharpness = 1.5 * pi;
+
+double window_value(double u) {
+  const double root = std::sqrt(std::max(square(double(half_window)) - u * u, 1e-8)),
+               growth = std::exp(sharpness * root);
+  return (growth - 1 / growth) / (2 * pi * root);
+}
+
+double window_transform(double omega) {
+  return std::cyl_bessel_i(0, half_window * std::sqrt(sharpness * sharpness - omega * omega));
+}
+
+/// Writes exp(i q x) at the positions along one axis as a weighted sum of a few consecutive rows of a matrix.
+class AxisBasis {
+ public:
+  AxisBasis(std::vector<double> positions, std::span<const CVec3> wavevectors, int axis)
+      : positions_(std::move(positions)) {
+    const Index size = std::ssize(positions_);
+    centre_ = (positions_.front() + positions_.back()) / 2;
+    const double reach = positions_.back() - centre_;
+    step_ = pi / (2 * std::max(reach, 1e-3));
+    double low = wavevectors.front()[axis].real(), high = low;
+    bool real = true;
+    for (const CVec3& q : wavevectors) {
+      low = std::min(low, q[axis].real());
+      high = std::max(high, q[axis].real());
+      real = real && q[axis].imag() == 0;
+    }
+    first_node_ = std::floor(low / step_) - half_window + 1;
+    const auto nodes = Index(std::floor(high / step_) + half_window + 1 - first_node_);
+    const bool gridded = real && size > window && nodes < 4 * size;
+
+    same_within_ = 1e-14 / (reach + std::abs(centre_) + 1);
+    const Index few = gridded ? nodes : size;
+    for (auto q = wavevectors.begin(); q != wavevectors.end() && std::ssize(distinct_) <= few; ++q) {
+      if (find((*q)[axis]) == std::ssize(distinct_)) distinct_.push_back((*q)[axis]);
+    }
+    kind_ = std::ssize(distinct_) <= few ? Kind::exact : gridded ? Kind::gridded : Kind::identity;
+    rows_ = kind_ == Kind::exact ? std::ssize(distinct_) : few;
+  }
+
+  Matrix matrix() const {
+    Matrix result(rows_, std::ssize(positions_));
+    for (Index j = 0; j < result.columns; ++j) {
+      const double omega = step_ * (positions_[j] - centre_),
+                   correction = kind_ == Kind::gridded ? 1 / window_transform(omega) : 1;
+      for (Index row = 0; row < rows_; ++row) {
+        if (kind_ == Kind::identity) result(row, j) = row == j ? 1 : 0;
+        if (kind_ == Kind::exact) result(row, j) = cis(distinct_[row] * positions_[j]);
+        if (kind_ == Kind::gridded) result(row, j) = correction * cis((first_node_ + double(row)) * omega);
+      }
+    }
+    return result;
+  }
+
+  Index rows() const { return rows_; }
+  Index taps() const { return kind_ == Kind::exact ? 1 : kind_ == Kind::gridded ? window : rows_; }
+
+  /// Fills taps() weights and returns the first row.
+  Index weigh(Complex q, std::span<Complex> weights) const {
+    if (kind_ == Kind::exact) {
+      weights[0] = 1;
+      return find(q);
+    }
+    if (kind_ == Kind::identity) {
+      for (Index j = 0; j < rows_; ++j) weights[j] = cis(q * positions_[j]);
+      return 0;
+    }
+    const double u = q.real() / step_, first = std::floor(u) - half_window + 1;
+    const Complex shift = centre_ == 0 ? 1 : cis(q.real() * centre_);
+    for (Index j = 0; j < window; ++j) weights[j] = shift * window_value(u - first - double(j));
+    return Index(first - first_node_);
+  }
+
+ private:
+  enum class Kind { exact, gridded, identity };
+
+  Index find(Complex q) const {
+    return std::ranges::find_if(distinct_,
+                                [&](Complex known) { return std::norm(q - known) <= square(same_within_); }) -
+           distinct_.begin();
+  }
+
+  std::vector<double> positions_;
+  std::vector<Complex> distinct_;
+  double centre_, step_, first_node_, same_within_;
+  Kind kind_;
+  Index rows_;
+};
+
+std::vector<double> positions_along(const Voxels& voxels, const Vec3& sides, int axis, Range cells) {
+  std::vector<double> positions;
+  for (Index i = cells.begin; i < cells.end; ++i) positions.push_back(voxels.position({i, i, i}, sides)[axis]);
+  return positions;
+}
+
+void sum_by_axes(const Sampling& s, const Vector& x, std::span<const CVec3> wavevectors, std::span<CVec3> sums) {
+  const auto basis = [&](int axis, Range cells) {
+    return AxisBasis(positions_along(s.voxels, s.sides, axis, cells), wavevectors, axis);
+  };
+  const AxisBasis by_x = basis(0, {0, s.voxels.box.x}), by_y = basis(1, {0, s.voxels.box.y}),
+                  by_z = basis(2, s.voxels.slab);
+  std::vector<Complex> table = s.space.contract(x, {by_x.matrix(), by_y.matrix(), by_z.matrix()});
+  const Index line = 3 * by_y.rows(), plane = by_x.rows() * line, width = round_up(3 * by_y.taps(), 4);
+  table.resize(table.size() + 4);  // rows are read in whole registers
+  s.context.threads.for_ranges(std::ssize(wavevectors), 64, [&](Range part) {
+    std::vector<Complex> in_x(by_x.taps()), in_y(by_y.taps()), in_z(by_z.taps()), rows(by_z.taps() * width), row(width);
+    for (Index i = part.begin; i < part.end; ++i) {
+      const CVec3& q = wavevectors[i];
+      const Complex* corner =
+          &table[by_z.weigh(q.z, in_z) * plane + by_x.weigh(q.x, in_x) * line + 3 * by_y.weigh(q.y, in_y)];
+      for (Index z = 0; z < by_z.taps(); ++z) {
+        s.kernels.matrix_product(
+            {1, width, by_x.taps(), in_x.data(), 0, 1, corner + z * plane, line, &rows[z * width], 0});
+      }
+      s.kernels.matrix_product({1, width, by_z.taps(), in_z.data(), 0, 1, rows.data(), width, row.data(), 0});
+      for (Index y = 0; y < by_y.taps(); ++y)
+        sums[i] = sums[i] + in_y[y] * CVec3{row[3 * y], row[3 * y + 1], row[3 * y + 2]};
+    }
+  });
+}
+
+void sum_directly(const Sampling& s, const Vector& x, std::span<const CVec3> wavevectors, std::span<CVec3> sums) {
+  const std::vector<Complex> values = s.space.read(x);
+  s.context.threads.for_ranges(std::ssize(wavevectors), 16, [&](Range part) {
+    for (Index i = part.begin; i < part.end; ++i) {
+      s.voxels.for_each({0, s.voxels.count}, [&](Index j, const Int3& cell, int) {
+        sums[i] = sums[i] + cis(dot(wavevectors[i], s.voxels.position(cell, s.sides))) *
+                                CVec3{values[3 * j], values[3 * j + 1], values[3 * j + 2]};
+      });
+    }
+  });
+}
+
+}  // namespace
+
+std::vector<CVec3> fourier_sums(const Sampling& sampling, const Vector& x, std::span<const CVec3> wavevectors) {
+  std::vector<CVec3> sums(wavevectors.size());
+  if (sums.empty()) return sums;
+  if (sampling.voxels.count > 0) {
+    const bool sparse = prefers_direct_product(double(sampling.voxels.total), sampling.voxels.box);
+    (sparse ? sum_directly : sum_by_axes)(sampling, x, wavevectors, sums);
+  }
+  sampling.context.ranks.sum(std::span(&sums.front().x, 3 * sums.size()));
+  return sums;
+}
+
+SeparableField separate(const PlaneWave& wave, const Voxels& voxels, const Vec3& sides) {
+  SeparableField field{wave.amplitude, {}};
+  for (int axis = 0; axis < 3; ++axis) {
+    for (const double position : positions_along(voxels, sides, axis, {0, voxels.box[axis]})) {
+      field.along[axis].push_back(cis(wave.wavevector[axis] * position));
+    }
+  }
+  return field;
+}
+
+}  // namespace aureole

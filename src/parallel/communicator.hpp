@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/types.hpp"
+
+namespace aureole {
+
+/// Messages in flight, which complete together.
+class Transfers {
+ public:
+  virtual ~Transfers() = default;
+  virtual void send(int to, int tag, std::span<const std::byte> data) = 0;
+  virtual void receive(int from, int tag, std::span<std::byte> data) = 0;
+  virtual void wait() = 0;
+};
+
+/// The processes that share one job. This base class is the lone process. Calls are collective and come from one
+/// thread.
+class Communicator {
+ public:
+  virtual ~Communicator() = default;
+
+  virtual int rank() const { return 0; }
+  virtual int size() const { return 1; }
+  bool is_root() const { return rank() == 0; }
+  /// This process's number among those of the job on its node, and how many those are.
+  virtual int node_rank() const { return 0; }
+  virtual int node_size() const { return 1; }
+  /// How many of the job's processes may run on this one's cores, and the node's cores that none may run on.
+  virtual int core_sharers() const { return 1; }
+  virtual int idle_cores() const { return 0; }
+
+  /// Replaces the values by their sums over ranks, the same on every rank.
+  virtual void sum(std::span<double> /*values*/) {}
+  void sum(std::span<Complex> values) { sum({reinterpret_cast<double*>(values.data()), 2 * values.size()}); }
+  double total(double value);
+  /// Gives every rank the root's text.
+  virtual void broadcast(std::string& /*text*/) {}
+  virtual void barrier() {}
+  virtual std::unique_ptr<Transfers> transfers();
+  /// The ranks that pass the same `group`.
+  virtual std::unique_ptr<Communicator> split(int /*group*/) { return std::make_unique<Communicator>(); }
+
+  /// Hands each rank's pieces to `consume` on the root, in rank order.
+  void stream_to_root(std::span<const std::string> pieces, const std::function<void(std::string_view)>& consume);
+
+  /// For a rank that met an error, whether or not others did. Exactly one rank calls `report`. Returns if all ranks
+  /// failed; otherwise it ends the whole job with status 1.
+  virtual void fail(const std::function<void()>& report) { report(); }
+};
+
+/// The MPI job if a launcher started this process, else the lone process.
+std::unique_ptr<Communicator> join_job();
+
+/// Cuts layers into `parts` consecutive slabs of nearly equal weight. Returns parts + 1 boundaries.
+std::vector<Index> balanced_cuts(std::span<const double> weights, int parts);
+
+}  // namespace aureole

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/phase_timer.hpp"
+#include "parallel/communicator.hpp"
+#include "parallel/threads.hpp"
+
+namespace aureole {
+
+/// What one solve runs on.
+struct Context {
+  Communicator& ranks;
+  Threads& threads;
+  PhaseTimer& timer;
+};
+
+}  // namespace aureole

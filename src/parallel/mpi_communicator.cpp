@@ -1,0 +1,155 @@
+// The MPI part. MPI's default error handler ends the job on any failed call, so no status needs a test here.
+#include <mpi.h>
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "core/error.hpp"
+#include "parallel/communicator.hpp"
+
+namespace aureole {
+namespace {
+
+/// Calls action(pointer, count) on pieces whose counts fit MPI's int.
+template <class T>
+void in_pieces(std::span<T> data, auto action) {
+  constexpr std::size_t piece = 1 << 30;
+  for (std::size_t at = 0; at < data.size(); at += piece)
+    action(data.data() + at, int(std::min(piece, data.size() - at)));
+}
+
+class MpiTransfers final : public Transfers {
+ public:
+  explicit MpiTransfers(MPI_Comm comm) : comm_(comm) {}
+
+  void send(int to, int tag, std::span<const std::byte> data) override {
+    in_pieces(data, [&](auto* at, int n) { MPI_Isend(at, n, MPI_BYTE, to, tag, comm_, &requests_.emplace_back()); });
+  }
+  void receive(int from, int tag, std::span<std::byte> data) override {
+    in_pieces(data, [&](auto* at, int n) { MPI_Irecv(at, n, MPI_BYTE, from, tag, comm_, &requests_.emplace_back()); });
+  }
+  void wait() override {
+    MPI_Waitall(int(requests_.size()), requests_.data(), MPI_STATUSES_IGNORE);
+    requests_.clear();
+  }
+
+ private:
+  MPI_Comm comm_;
+  std::vector<MPI_Request> requests_;
+};
+
+struct NodeShare {
+  int rank = 0, size = 1, core_sharers = 1, idle_cores = 0;
+};
+
+NodeShare survey_node() {
+  MPI_Comm node = MPI_COMM_NULL;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+  NodeShare share;
+  MPI_Comm_rank(node, &share.rank);
+  MPI_Comm_size(node, &share.size);
+  cpu_set_t own{}, launcher{};
+  sched_getaffinity(0, sizeof own, &own);
+  sched_getaffinity(getppid(), sizeof launcher, &launcher);
+  std::vector<int> users(CPU_SETSIZE);
+  for (int core = 0; core < CPU_SETSIZE; ++core) users[core] = CPU_ISSET(core, &own);
+  MPI_Allreduce(MPI_IN_PLACE, users.data(), CPU_SETSIZE, MPI_INT, MPI_SUM, node);
+  for (int core = 0; core < CPU_SETSIZE; ++core) {
+    if (CPU_ISSET(core, &own)) share.core_sharers = std::max(share.core_sharers, users[core]);
+    if (CPU_ISSET(core, &launcher) && users[core] == 0) ++share.idle_cores;
+  }
+  MPI_Comm_free(&node);
+  return share;
+}
+
+class MpiCommunicator : public Communicator {
+ public:
+  MpiCommunicator(MPI_Comm comm, NodeShare node) : comm_(comm), node_(node) {
+    MPI_Comm_rank(comm_, &rank_);
+    MPI_Comm_size(comm_, &size_);
+  }
+
+  int rank() const override { return rank_; }
+  int size() const override { return size_; }
+  int node_rank() const override { return node_.rank; }
+  int node_size() const override { return node_.size; }
+  int core_sharers() const override { return node_.core_sharers; }
+  int idle_cores() const override { return node_.idle_cores; }
+
+  void sum(std::span<double> values) override {
+    in_pieces(values, [&](double* at, int n) { MPI_Allreduce(MPI_IN_PLACE, at, n, MPI_DOUBLE, MPI_SUM, comm_); });
+  }
+  void broadcast(std::string& text) override {
+    std::uint64_t length = text.size();
+    MPI_Bcast(&length, 1, MPI_UINT64_T, 0, comm_);
+    text.resize(length);
+    in_pieces(std::span(text), [&](char* at, int n) { MPI_Bcast(at, n, MPI_CHAR, 0, comm_); });
+  }
+  void barrier() override { MPI_Barrier(comm_); }
+  std::unique_ptr<Transfers> transfers() override { return std::make_unique<MpiTransfers>(comm_); }
+
+  /// The part lives until MPI ends: freeing it is collective, and could hang a rank that is leaving with an error.
+  std::unique_ptr<Communicator> split(int group) override {
+    MPI_Comm part = MPI_COMM_NULL;
+    MPI_Comm_split(comm_, group, rank_, &part);
+    return std::make_unique<MpiCommunicator>(part, node_);
+  }
+
+ private:
+  MPI_Comm comm_;
+  NodeShare node_;
+  int rank_ = 0, size_ = 1;
+};
+
+class MpiJob final : public MpiCommunicator {
+ public:
+  MpiJob() : MpiCommunicator(MPI_COMM_WORLD, survey_node()) { MPI_Comm_dup(MPI_COMM_WORLD, &failures_); }
+  ~MpiJob() override { MPI_Finalize(); }
+  MpiJob(const MpiJob&) = delete;
+  MpiJob& operator=(const MpiJob&) = delete;
+
+  void fail(const std::function<void()>& report) override {
+    using namespace std::chrono_literals;
+    MPI_Request all_failed = MPI_REQUEST_NULL;
+    MPI_Ibarrier(failures_, &all_failed);
+    if (within(1s, [&](int* done) { MPI_Test(&all_failed, done, MPI_STATUS_IGNORE); })) {
+      if (is_root()) report();
+      return;
+    }
+    // Only some ranks failed. Each tells those above it, so that the lowest alone speaks.
+    std::vector<MPI_Request> notes(size());
+    for (int to = rank() + 1; to < size(); ++to) MPI_Isend(nullptr, 0, MPI_BYTE, to, 0, failures_, &notes[to]);
+    if (within(500ms, [&](int* told) { MPI_Iprobe(MPI_ANY_SOURCE, 0, failures_, told, MPI_STATUS_IGNORE); })) {
+      std::this_thread::sleep_for(30s);
+    }
+    report();
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
+
+ private:
+  static bool within(std::chrono::milliseconds limit, const std::function<void(int*)>& poll) {
+    int happened = 0;
+    for (const auto end = std::chrono::steady_clock::now() + limit; std::chrono::steady_clock::now() < end;) {
+      poll(&happened);
+      if (happened != 0) return true;
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    return false;
+  }
+
+  MPI_Comm failures_ = MPI_COMM_NULL;
+};
+
+}  // namespace
+
+extern "C" Communicator* aureole_mpi() {
+  int granted = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &granted);
+  if (granted < MPI_THREAD_FUNNELED) throw Error("this MPI library does not allow threads");
+  return new MpiJob();
+}
+
+}  // namespace aureole

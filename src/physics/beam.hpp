@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/args.hpp"
+#include "physics/frame.hpp"
+
+namespace aureole {
+
+enum class BeamKind { plane, gaussian, bessel, dipole, read };
+
+struct Beam {
+  std::string name = "plane";
+  BeamKind kind = BeamKind::plane;
+  /// The field of a Gaussian or Bessel beam polarized along x and travelling along z, at a point in the user's units.
+  std::function<CVec3(double k, const Vec3& r)> profile = {};
+  int vorticity = 0;                    ///< The order of a Bessel beam.
+  std::optional<Vec3> centre = {};      ///< If it was given among the beam's own arguments.
+  std::vector<std::string> files = {};  ///< For `read`: the Y polarization, then X.
+};
+
+struct BeamEntry {
+  std::string_view name, usage, help;
+  Beam (*make)(Args&);
+};
+
+std::span<const BeamEntry> all_beams();
+
+/// The beam that the arguments name and describe, such as {"barton5", "2"}.
+Beam make_beam(Args& args);
+
+/// A beam's profile turned into the frame, for one polarization.
+CVec3 profile_field(const Beam& beam, double k, const Frame& frame, Polarization polarization, const Vec3& r);
+
+}  // namespace aureole

@@ -1,0 +1,44 @@
+#include "physics/green.hpp"
+
+#include <gsl/gsl_sf_expint.h>
+
+namespace aureole {
+
+Sym3 point_tensor_derivative(double k, const Vec3& r, int axis) {
+  const auto f = spherical_wave_derivatives<4>(k, length(r));
+  Sym3 result = scaled(point_factors(f, k, 1).at(r), r[axis]);
+  for (int other = 0; other < 3; ++other) {
+    if (other == axis) result[axis] += 2 * r[axis] * f[2];
+    if (other != axis) result[6 - axis - other] += r[other] * f[2];
+  }
+  return result;
+}
+
+Radial filtered_tensor(double k, double distance) {
+  const double r = distance, below = (pi - k) * r, above = (pi + k) * r;
+  const Complex wave = cis(k * r), cutoff = cis(pi * r);
+  const Complex c{gsl_sf_Ci(below) - gsl_sf_Ci(above), pi};
+  const double s = gsl_sf_Si(above) + gsl_sf_Si(below);
+  const double response = (cutoff.imag() - pi * r * cutoff.real()) / (2 * pi * pi * cube(r));
+  // The filtered scalar function g = n / (pi r), and its derivatives.
+  const Complex g = (wave.imag() * c + wave.real() * s) / (pi * r);
+  const Complex slope = ((k * (wave.real() * c - wave.imag() * s) + 2 * cutoff.imag() / r) / pi - g) / r;
+  const Complex curvature = -k * k * g - 4 * pi * response - 2.0 * slope / r;
+  return {k * k * g + slope / r + 4 * pi / 3 * response, (curvature - slope / r) / (r * r)};
+}
+
+Radial statically_filtered_tensor(double k, double distance) {
+  const double x = pi * distance, ratio = 2 / (3 * pi) * (3 * gsl_sf_Si(x) + x * std::cos(x) - 4 * std::sin(x));
+  const Radial point = point_tensor(k, distance);
+  return {ratio * point.a, ratio * point.b};
+}
+
+Radial gaussian_tensor(double width, double distance, double density) {
+  const double x = distance / (std::numbers::sqrt2 * width);
+  // The regularized incomplete gamma function P(5/2, x^2).
+  const double enclosed =
+      x > 30 ? 1 : std::erf(x) - 2 * std::numbers::inv_sqrtpi * x * (1 + 2 * x * x / 3) * std::exp(-x * x);
+  return {-enclosed / cube(distance) - 4 * pi / 3 * density, 3 * enclosed / (cube(distance) * square(distance))};
+}
+
+}  // namespace aureole

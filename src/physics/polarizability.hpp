@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+
+#include "core/args.hpp"
+#include "physics/lattice.hpp"
+
+namespace aureole {
+
+enum class PolarizabilityKind { cldr, cm, dgf, fcd, igt_so, lak, ldr, nloc, nloc_av, rrc };
+
+inline constexpr std::array<Choice<PolarizabilityKind>, 10> polarizability_kinds{{
+    {"cldr", PolarizabilityKind::cldr, "Corrected Lattice Dispersion Relation"},
+    {"cm", PolarizabilityKind::cm, "Clausius-Mossotti"},
+    {"dgf", PolarizabilityKind::dgf, "Digitized Green's Function"},
+    {"fcd", PolarizabilityKind::fcd, "Filtered Coupled Dipoles"},
+    {"igt_so", PolarizabilityKind::igt_so, "Integration of Green's Tensor [approximation O(kd^2)]"},
+    {"lak", PolarizabilityKind::lak, "by Lakhtakia"},
+    {"ldr", PolarizabilityKind::ldr, "Lattice Dispersion Relation"},
+    {"nloc", PolarizabilityKind::nloc, "Non-local, by a lattice sum"},
+    {"nloc_av", PolarizabilityKind::nloc_av, "Non-local, averaged over the voxel"},
+    {"rrc", PolarizabilityKind::rrc, "Radiative Reaction Correction"},
+}};
+
+struct PolarizabilityModel {
+  PolarizabilityKind kind = PolarizabilityKind::ldr;
+  bool average_polarization = false;  ///< For ldr.
+  double gaussian_width = 0;          ///< For nloc and nloc_av.
+
+  bool depends_on_direction() const { return kind == PolarizabilityKind::ldr || kind == PolarizabilityKind::cldr; }
+  bool depends_on_polarization() const { return kind == PolarizabilityKind::ldr && !average_polarization; }
+};
+
+/// chi = (m^2 - 1)/(4 pi).
+inline Complex susceptibility(Complex m) { return (m * m - 1.0) / (4 * pi); }
+
+/// The diagonal of a voxel's polarizability, alpha = V chi / [1 + (L - M) chi], for refractive indices m along the
+/// axes, in a wave with unit direction a and polarization e. Yurkin & Hoekstra, the ADDA manual, Eqs. (22) to (43).
+CVec3 polarizability(const PolarizabilityModel& model, const CVec3& m, const Lattice& lattice, const Vec3& a,
+                     const Vec3& e);
+
+/// Whether `cm` and `cldr` are defined for voxels with these sides.
+bool has_lattice_sums(const Vec3& sides);
+
+}  // namespace aureole

@@ -1,0 +1,44 @@
+// ADDA's rules for the box and the voxel size.
+#pragma once
+
+#include <optional>
+
+#include "shapes/shape.hpp"
+
+namespace aureole {
+
+struct GridRequest {
+  std::optional<double> size, equivalent_radius, voxels_per_wavelength;
+  Int3 cells;  ///< Before refinement by `jagged`; zero where the rules decide.
+  Index jagged = 1;
+  std::optional<Vec3> voxel_ratios;
+  bool volume_correction = true;
+};
+
+struct Grid {
+  Int3 box;
+  Index jagged = 1;
+  Vec3 sides{1, 1, 1};  ///< Of a voxel, in units of the longest.
+  Symmetry symmetry;    ///< The shape's, less what the grid breaks.
+};
+
+/// What the wave asks of the grid.
+struct WaveScale {
+  double wavelength;
+  double default_voxels_per_wavelength;
+  Index least_default_cells = 16;
+};
+
+Grid choose_grid(const Shape& shape, const GridRequest& request, const WaveScale& wave);
+
+struct VoxelScale {
+  double side;    ///< The longest side of a voxel.
+  double extent;  ///< The particle's length along x.
+  bool volume_corrected;
+};
+
+/// `filled` is the particle's volume in voxels.
+VoxelScale choose_scale(const Shape& shape, const GridRequest& request, const WaveScale& wave, const Grid& grid,
+                        double filled);
+
+}  // namespace aureole

@@ -1,0 +1,157 @@
+// Homogeneous bodies of revolution about z.
+#include "core/text_reader.hpp"
+#include "shapes/shape.hpp"
+
+namespace aureole {
+namespace {
+
+/// `inside` takes the squared distance from the axis, and z.
+Shape revolved(double height, std::optional<double> volume, bool mirror_z, auto inside) {
+  return {
+      .extent = {1, 1, height}, .volume = volume, .symmetry = {.mirror_z = mirror_z}, .domain_at = [inside](Vec3 r) {
+        return int(inside(r.x * r.x + r.y * r.y, r.z));
+      }};
+}
+
+Shape make_cylinder(Args& args) {
+  const double h = args.positive("h/d");
+  return revolved(h, pi / 4 * h, true, [h](double rho2, double z) { return rho2 <= 0.25 && 2 * std::abs(z) <= h; });
+}
+
+Shape make_capsule(Args& args) {
+  const double h = args.non_negative("h/d");
+  return revolved(1 + h, pi / 4 * h + pi / 6, true,
+                  [h](double rho2, double z) { return rho2 + square(std::max(std::abs(z) - h / 2, 0.0)) <= 0.25; });
+}
+
+Shape make_plate(Args& args) {
+  const double h = args.positive("h/d");
+  args.require(h <= 1, "<h/d> must not exceed 1");
+  return revolved(h, pi * h * (6 + 3 * (pi - 4) * h + (10 - 3 * pi) * h * h) / 24, true, [h](double rho2, double z) {
+    return square(std::max(std::sqrt(rho2) - (1 - h) / 2, 0.0)) + z * z <= h * h / 4;
+  });
+}
+
+/// r^2 + nu r z - (1 - eps) z^2 = a^2, scaled to unit width.
+Shape make_egg(Args& args) {
+  const double eps = args.within("eps", 0, 1), nu = args.non_negative("nu");
+  args.require(nu < eps, "<nu> must be less than <eps>");
+  const double t = -nu / (eps + std::sqrt(eps * eps - nu * nu));  // cos(theta) at the widest point
+  const double a = std::sqrt((1 + nu * t - (1 - eps) * t * t) / (4 * (1 - t * t)));
+  const double top = 1 / std::sqrt(eps + nu), bottom = 1 / std::sqrt(eps - nu);
+  const double denominator = nu * nu + 4 - 4 * eps;
+  const double in_spheres =
+      denominator < 1e-10 ? 1 : ((2 - 2 * eps - nu) * top + (2 - 2 * eps + nu) * bottom) / denominator;
+  return revolved(a * (top + bottom), 4 * pi / 3 * cube(a) * in_spheres, nu == 0, [=](double rho2, double z) {
+    const double zeta = z - a * (bottom - top) / 2;
+    return rho2 + eps * zeta * zeta + nu * zeta * std::sqrt(rho2 + zeta * zeta) <= a * a;
+  });
+}
+
+/// The maximum on [0, pi] of a smooth function that has at most one peak in any two neighbouring steps.
+double maximum(Index steps, auto f) {
+  const double step = pi / double(steps);
+  double best = f(0);
+  for (Index i = 0; i < steps; ++i) {
+    double low = double(i) * step, high = low + step;
+    while (high - low > 1e-15 * pi) {
+      const double third = (high - low) / 3;
+      f(low + third) < f(high - third) ? low += third : high -= third;
+    }
+    best = std::max(best, f(low));
+  }
+  return best;
+}
+
+Shape make_chebyshev(Args& args) {
+  const double eps = args.within("eps", -1, 1);
+  const Index order = args.integer("n", 1, 1000);
+  const auto n = double(order);
+  const auto radius = [=](double theta) { return 1 + eps * std::cos(n * theta); };
+  const auto peak = [&](auto f) {
+    return maximum(8 * (order + 1), [&](double theta) { return radius(theta) * f(theta); });
+  };
+  const double width = 2 * peak([](double theta) { return std::sin(theta); });
+  const double top = peak([](double theta) { return std::cos(theta); });
+  const double bottom = -peak([](double theta) { return -std::cos(theta); });
+  const bool even = order % 2 == 0;
+  const double odd_powers =
+      even ? eps * (3 * (1 + eps * eps / 4) / (n * n - 1) + eps * eps / (4 * (9 * n * n - 1))) : 0;
+  const double volume =
+      4 * pi / (3 * cube(width)) * (1 + 3 * eps * eps * (2 * n * n - 1) / (4 * n * n - 1) - odd_powers);
+  return revolved((top - bottom) / width, volume, even, [=](double rho2, double z) {
+    const double zeta = z + (top + bottom) / (2 * width);
+    return std::sqrt(rho2 + zeta * zeta) <= radius(std::atan2(std::sqrt(rho2), zeta)) / width;
+  });
+}
+
+/// rho^4 + 2 S rho^2 z^2 + z^4 + P rho^2 + Q z^2 + R = 0.
+Shape make_rbc(Args& args) {
+  const double h = args.positive("h/d"), b = args.non_negative("b/d"), c = args.within("c/d", 0, 1);
+  args.require(b < h && c > 0, "<b/d> must be less than <h/d>, and <c/d> positive");
+  const double w = (square(c * c) / (h * h - b * b) - h * h) / 4;
+  const double p = b * b * w - 0.25, q = w - b * b / 4, r = -b * b * w / 4, s = -(2 * p + c * c) / (h * h);
+  return revolved(h, std::nullopt, true, [=](double rho2, double z) {
+    return rho2 * (rho2 + 2 * s * z * z + p) + z * z * (z * z + q) + r <= 0;
+  });
+}
+
+struct ContourPoint {
+  double rho, z;
+};
+
+std::vector<ContourPoint> read_contour(const std::string& path) {
+  TextReader file(path);
+  std::vector<ContourPoint> contour;
+  while (file.next()) {
+    if (contour.empty() && file.leading_numbers() == 0) continue;  // a title or heading
+    if (file.size() != 2) file.fail("expected two values, rho and z, found {}", file.size());
+    contour.push_back({file.real(0), file.real(1)});
+    if (contour.back().rho < 0) file.fail("rho must not be negative");
+  }
+  if (contour.size() < 3) throw Error("{}: a contour needs at least three points", path);
+  return contour;
+}
+
+Shape make_axisymmetric(Args& args) {
+  const std::string path = args.word("filename");
+  std::vector<ContourPoint> contour = read_contour(path);
+  const double diameter = 2 * std::ranges::max(contour, {}, &ContourPoint::rho).rho;
+  const auto [lowest, highest] = std::ranges::minmax(contour, {}, &ContourPoint::z);
+  if (diameter == 0 || lowest.z == highest.z) throw Error("{}: the contour encloses no volume", path);
+  for (ContourPoint& point : contour) point = {point.rho / diameter, (point.z - (lowest.z + highest.z) / 2) / diameter};
+  Shape shape = revolved((highest.z - lowest.z) / diameter, std::nullopt, false, [contour](double rho2, double z) {
+    bool inside = false;  // even-odd rule along a ray away from the axis
+    ContourPoint a = contour.back();
+    for (const ContourPoint& b : contour) {
+      if ((a.z > z) != (b.z > z)) {
+        const double rho = a.rho + (b.rho - a.rho) * (z - a.z) / (b.z - a.z);
+        inside ^= rho > 0 && rho * rho >= rho2;
+      }
+      a = b;
+    }
+    return inside;
+  });
+  shape.own_size = diameter;
+  return shape;
+}
+
+}  // namespace
+
+extern const ShapeEntry cylinder{"cylinder", "<h/d>", "Cylinder of height h and diameter d, along z.", make_cylinder};
+extern const ShapeEntry capsule{"capsule", "<h/d>", "Cylinder of height h along z, with a hemisphere on each end.",
+                                make_capsule};
+extern const ShapeEntry plate{"plate", "<h/d>", "Disc of thickness h and full diameter d, with a rounded rim.",
+                              make_plate};
+extern const ShapeEntry egg{"egg", "<eps> <nu>", "Egg r^2 + nu r z - (1 - eps) z^2 = a^2, with 0 <= nu < eps <= 1.",
+                            make_egg};
+extern const ShapeEntry chebyshev{"chebyshev", "<eps> <n>", "Chebyshev particle r = r0 (1 + eps cos(n theta)).",
+                                  make_chebyshev};
+extern const ShapeEntry rbc{"rbc", "<h/d> <b/d> <c/d>",
+                            "Red blood cell of greatest thickness h, reached at diameter c, and least thickness b.",
+                            make_rbc};
+extern const ShapeEntry axisymmetric{"axisymmetric", "<filename>",
+                                     "Body of revolution whose contour the file lists as rho and z; it sets the size.",
+                                     make_axisymmetric};
+
+}  // namespace aureole

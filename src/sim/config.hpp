@@ -1,0 +1,120 @@
+// Everything that describes a run, in the user's units.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/instruction_set.hpp"
+#include "matvec/convolution.hpp"
+#include "observables/romberg.hpp"
+#include "observables/scattering_matrix.hpp"
+#include "physics/beam.hpp"
+#include "physics/polarizability.hpp"
+#include "physics/substrate.hpp"
+#include "shapes/granules.hpp"
+#include "solvers/method.hpp"
+
+namespace aureole {
+
+enum class SymmetryUse { automatic, ignore, enforce };
+enum class ScatteringFormula { draine, finite_voxel, integrated };
+enum class InitialField { automatic, incident, read, wkb, zero };
+enum class BackendKind { automatic, cpu, opencl };
+enum class PrecisionUse { automatic, full, mixed };
+enum class PreconditionerUse { automatic, none, circulant };
+
+struct ParticleConfig {
+  Shape shape;
+  GridRequest grid;
+  std::optional<GranuleRequest> granules;
+  std::optional<std::uint64_t> seed;
+  std::vector<Complex> indices{1.5};  ///< Three to a domain if anisotropic.
+  bool anisotropic = false;
+  SymmetryUse symmetry = SymmetryUse::automatic;
+
+  int domains() const { return shape.domains + (granules ? 1 : 0); }
+};
+
+/// Every combination of theta and phi, or the two lists read in pairs. In degrees.
+struct AngleGrid {
+  std::vector<double> theta, phi;
+  bool paired = false;
+  AngleRule phi_rule;  ///< Gives phi when that angle is integrated over.
+};
+
+/// ADDA's stock values are the defaults.
+struct OrientationRule {
+  AngleRule alpha, beta = AngleRule::polar(4, 1e-3), gamma{.last_stage = 4, .tolerance = 1e-3};
+};
+struct SphereRule {
+  AngleRule theta = AngleRule::polar(6, 0), phi;
+};
+
+struct LightConfig {
+  double wavelength = 2 * pi;
+  std::optional<Vec3> direction, centre;
+  Beam beam;
+  std::optional<Orientation> orientation;
+  std::optional<OrientationRule> average;
+  std::optional<Substrate> substrate;
+  std::optional<ReflectionKind> reflection;
+};
+
+struct FormulationConfig {
+  std::optional<PolarizabilityModel> polarizability;
+  std::optional<InteractionModel> interaction;
+  ScatteringFormula scattering = ScatteringFormula::draine;
+};
+
+struct SolverConfig {
+  const MethodEntry* method = nullptr;  ///< None leaves the choice to the program.
+  double tolerance = 1e-5;
+  std::optional<Index> most_iterations;
+  InitialField initial_field = InitialField::automatic;
+  std::vector<std::string> initial_files;
+  PrecisionUse precision = PrecisionUse::automatic;
+  PreconditionerUse preconditioner = PreconditionerUse::automatic;
+  bool save_memory = false;
+};
+
+struct WantedResults {
+  bool mueller = true, amplitude = false;
+  std::optional<Index> theta_steps;
+  std::optional<ScatteringPlane> plane;
+  bool grid = false;
+  int phi_multipliers = 0;  ///< Bits for 1, cos 2 phi, sin 2 phi, cos 4 phi and sin 4 phi.
+  AngleGrid angles;
+  bool scattering = false, scattering_vector = false, asymmetry = false, pressure = false;
+  SphereRule sphere;
+  bool incident_field = false, internal_field = false, dipoles = false, forces = false;
+
+  bool any_matrix() const { return mueller || amplitude; }
+  bool needs_grid() const { return grid || phi_multipliers != 0; }
+  bool needs_sphere() const { return scattering || scattering_vector || asymmetry; }
+};
+
+struct HardwareConfig {
+  BackendKind backend = BackendKind::automatic;
+  std::optional<int> device;
+  std::optional<int> threads;
+  FftKind fft = FftKind::fused;
+  InstructionSet instruction_set = best_instruction_set();
+  bool synchronise_phases = false;
+};
+
+struct Config {
+  ParticleConfig particle;
+  LightConfig light;
+  FormulationConfig formulation;
+  SolverConfig solver;
+  WantedResults wanted;
+  HardwareConfig hardware;
+  bool prognosis = false;
+  std::optional<int> prognosis_ranks;
+};
+
+/// Refuses options that cannot go together. Returns warnings about those that can.
+std::vector<std::string> validate(const Config& config);
+
+}  // namespace aureole

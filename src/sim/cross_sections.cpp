@@ -1,0 +1,74 @@
+#include "sim/cross_sections.hpp"
+
+namespace aureole {
+
+CrossSections basic_cross_sections(Problem& problem, const Excitation& solved) {
+  const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
+  const double k = problem.particle.lattice.k, area = square(problem.particle.scale.side);
+  const bool finite_voxels = problem.config.formulation.scattering == ScatteringFormula::finite_voxel;
+  const Vector& dipoles = solved.dipoles();
+  const Vector incident = solved.light.field();
+  const Vector losses = solved.weighted(problem.space.clone(dipoles), [&](Complex alpha, Complex volume_chi) {
+    if (alpha == 0.0) return 0.0;
+    return finite_voxels ? -(1.0 / volume_chi).imag() : -(1.0 / alpha).imag() - 2 * cube(k) / 3;
+  });
+  const auto sums = problem.space.run(Pass().dotc(incident, dipoles).dotc(dipoles, losses).dotu(incident, dipoles));
+  const double factor = 4 * pi * k * problem.flux_factor();
+  CrossSections sections;
+  sections.extinction =
+      area * factor * sums[0].imag() * problem.far_field.voxel_factor(to_complex(k * solved.frame.direction)).real();
+  sections.absorption = area * factor * sums[1].real();
+  if (!std::isfinite(sections.extinction + sections.absorption)) throw Error("the cross sections are not finite");
+  if (problem.config.light.beam.kind == BeamKind::dipole) {
+    const double per_free_power = factor * 3 * k * k / (8 * pi),
+                 surface = 1 + per_free_power * solved.light.self_reflection().imag();
+    sections.decay = {surface + per_free_power * sums[2].imag(), per_free_power * sums[1].real(),
+                      problem.plan.substrate ? std::optional(surface) : std::nullopt};
+  }
+  return sections;
+}
+
+std::vector<Named<Quadrature>> integrate_scattering(Problem& problem, const Excitation& solved,
+                                                    CrossSections& sections) {
+  const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
+  const WantedResults& wanted = problem.config.wanted;
+  const AngleRule &polar = wanted.sphere.theta, &around = wanted.sphere.phi;
+  const FarField& far = problem.far_field;
+  std::vector<Vec3> directions;
+  for (Index i = 0; i < polar.nodes(); ++i) {
+    for (Index j = 0; j < around.nodes(); ++j) {
+      directions.push_back(
+          observe_at(solved.frame, far.substrate.has_value(), 0, polar.angle(i), around.angle(j)).direction);
+    }
+  }
+  const std::vector<CVec3> amplitudes = far.amplitudes(solved.dipoles(), directions);
+
+  const double factor = 4 * pi * problem.flux_factor() * square(problem.particle.scale.side / far.k);
+  std::vector<Named<Quadrature>> records;
+  const auto integral = [&](const std::string& name, auto weight) {
+    const Mean2d result = mean_over_two_angles(polar, around, [&](std::span<const NodePair> nodes) {
+      std::vector<Values> values;
+      for (const auto [i, j] : nodes) {
+        const Index at = i * around.nodes() + j;
+        const double medium = far.is_in_substrate(directions[at]) ? (1.0 / far.substrate->index.value()).real() : 1;
+        values.push_back({medium * norm2(amplitudes[at]) * weight(directions[at])});
+      }
+      return values;
+    });
+    records.push_back({"_int_" + name + suffix(solved.polarization), {polar, around, result.report}});
+    return factor * result.mean[0];
+  };
+  if (wanted.scattering || wanted.asymmetry) sections.scattering = integral("Csca", [](const Vec3&) { return 1.0; });
+  if (!wanted.scattering_vector && !wanted.asymmetry) return records;
+  const Frame& frame = solved.frame;
+  const std::array basis = far.substrate ? std::array<Vec3, 3>{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}
+                                         : std::array{frame.e_x, frame.e_y, frame.direction};
+  Vec3& vector = sections.scattering_vector.emplace();
+  for (int axis = 0; axis < 3; ++axis) {
+    vector[axis] = integral(std::string("asym_") + "xyz"[axis], [&](const Vec3& n) { return dot(n, basis[axis]); });
+  }
+  if (wanted.asymmetry) sections.asymmetry = 1 / sections.scattering.value() * vector;
+  return records;
+}
+
+}  // namespace aureole

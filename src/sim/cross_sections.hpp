@@ -1,0 +1,15 @@
+#pragma once
+
+#include "sim/excitation.hpp"
+#include "sim/result.hpp"
+
+namespace aureole {
+
+/// Extinction, absorption and, for a dipole source, decay rates.
+CrossSections basic_cross_sections(Problem& problem, const Excitation& solved);
+
+/// Adds what the user wants of Csca, Csca.g and g. Returns a record of each integral.
+std::vector<Named<Quadrature>> integrate_scattering(Problem& problem, const Excitation& solved,
+                                                    CrossSections& sections);
+
+}  // namespace aureole

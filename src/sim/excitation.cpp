@@ -1,0 +1,157 @@
+#include "sim/excitation.hpp"
+
+namespace aureole {
+namespace {
+
+Complex root(Complex alpha, Complex /*volume_chi*/) { return std::sqrt(alpha); }
+
+class ScaledMatrix final : public Operator {
+ public:
+  ScaledMatrix(Space& space, std::shared_ptr<Convolution> interaction, const Response& response, Precision precision)
+      : space_(space), interaction_(std::move(interaction)), uniform_(response.uniform()) {
+    if (!uniform_) roots_ = space.make_blocks(response.blocks(root), precision);
+  }
+
+  void apply(const Vector& x, Vector& y) override {
+    if (uniform_) return interaction_->apply(x, y, -*uniform_, &x);
+    space_.multiply(roots_, x, y, 1, nullptr);
+    interaction_->apply(y, y, 1, nullptr);
+    space_.multiply(roots_, y, y, -1, &x);
+  }
+
+ private:
+  Space& space_;
+  std::shared_ptr<Convolution> interaction_;
+  std::optional<Complex> uniform_;
+  Blocks roots_;
+};
+
+/// One circulant inverse, or the sum of several, each confined to its own domains.
+class CirculantInverse final : public Operator {
+ public:
+  CirculantInverse(Problem& problem, Preconditioner kind, Precision precision) : space_(problem.space) {
+    const auto media = reference_media(problem.plan, kind);
+    for (std::size_t i = 0; i < media.size(); ++i) {
+      parts_.push_back({problem.couplings.circulant(kind, i, precision), {}});
+      if (media.size() == 1) return;
+      std::vector<Sym3> mask;
+      for (const bool included : media[i].domains) mask.push_back(Sym3::scalar(included ? 1 : 0));
+      parts_.back().mask = space_.make_blocks(mask, precision);
+    }
+    scratch_ = space_.make(precision);
+  }
+
+  void apply(const Vector& x, Vector& y) override {
+    if (parts_.size() == 1) return parts_.front().inverse->apply(x, y, 1, nullptr);
+    const Vector* sum = nullptr;
+    for (const auto& [inverse, mask] : parts_) {
+      space_.multiply(mask, x, scratch_, 1, nullptr);
+      inverse->apply(scratch_, scratch_, 1, nullptr);
+      space_.multiply(mask, scratch_, y, 1, sum);
+      sum = &y;
+    }
+  }
+
+ private:
+  struct Part {
+    std::shared_ptr<Convolution> inverse;
+    Blocks mask;
+  };
+  Space& space_;
+  std::vector<Part> parts_;
+  Vector scratch_;
+};
+
+/// Multiplies a wave along +z by the phase that it gains in the voxels below, and in half of its own.
+void add_wkb_phase(const Problem& problem, std::vector<Complex>& field) {
+  const Particle& particle = problem.particle;
+  const Voxels& voxels = particle.voxels;
+  Communicator& ranks = problem.context.ranks;
+  std::vector<Complex> below(2 * voxels.box.x * voxels.box.y);  // by column, for the x and y components
+  const auto bytes = std::as_writable_bytes(std::span(below));
+  const auto link = ranks.size() > 1 ? ranks.transfers() : nullptr;
+  if (!ranks.is_root()) link->receive(ranks.rank() - 1, 0, bytes);
+  if (link) link->wait();
+  voxels.for_each({0, voxels.count}, [&](Index i, const Int3& cell, int material) {
+    for (int c = 0; c < 2; ++c) {
+      const Complex own = particle.lattice.k * particle.lattice.sides.z * (particle.indices[material][c] - 1.0);
+      Complex& path = below[2 * (cell.y * voxels.box.x + cell.x) + c];
+      field[3 * i + c] *= cis(path + own / 2.0);
+      path += own;
+    }
+  });
+  if (ranks.rank() + 1 < ranks.size()) link->send(ranks.rank() + 1, 0, bytes);
+  if (link) link->wait();
+}
+
+}  // namespace
+
+Excitation::Excitation(Problem& problem, const Frame& frame, Polarization polarization)
+    : frame(frame),
+      polarization(polarization),
+      response(problem.plan, frame, polarization),
+      light(problem, frame, polarization),
+      problem_(problem) {}
+
+Vector Excitation::weighted(Vector x, const Response::Function& f) const {
+  problem_.space.multiply(problem_.space.make_blocks(response.blocks(f), Precision::full), x, x, 1, nullptr);
+  return x;
+}
+
+Vector Excitation::right_side() { return weighted(light.field(), root); }
+
+std::unique_ptr<Operator> Excitation::matrix(Precision precision) {
+  return std::make_unique<ScaledMatrix>(problem_.space, problem_.couplings.interaction(precision), response, precision);
+}
+
+std::unique_ptr<Operator> Excitation::preconditioner(Preconditioner kind, Precision precision) {
+  return std::make_unique<CirculantInverse>(problem_, kind, precision);
+}
+
+Vector Excitation::first_guess() const {
+  std::vector<Complex> field;
+  if (problem_.config.solver.initial_field == InitialField::read) {
+    field = problem_.given_fields.at(std::size_t(polarization));
+  } else {
+    field = problem_.space.read(light.field());
+    add_wkb_phase(problem_, field);
+  }
+  return weighted(problem_.upload(field),
+                  [](Complex alpha, Complex volume_chi) { return alpha == 0.0 ? 0 : volume_chi / std::sqrt(alpha); });
+}
+
+SolveReport Excitation::solve(SolverMonitor& monitor, Vector start) {
+  const SolverConfig& config = problem_.config.solver;
+  Guess guess = Guess::given;
+  if (!start.storage && (config.initial_field == InitialField::read || config.initial_field == InitialField::wkb))
+    start = first_guess();
+  if (!start.storage) {
+    start = problem_.space.make(Precision::full);
+    // Trying x = b costs a product in full precision, more than it saves the default solver.
+    guess = config.initial_field == InitialField::incident                                ? Guess::right_side
+            : config.initial_field == InitialField::automatic && config.method != nullptr ? Guess::better_of_both
+                                                                                          : Guess::zero;
+  }
+  const SolveReport report = aureole::solve(*this, problem_.plan.solver, guess, start, monitor);
+  dipoles_ = weighted(std::move(start), root);
+  return report;
+}
+
+Vector Excitation::internal_field() {
+  // E = P / (V chi), except where there is next to no material: there it is the exciting field.
+  const auto is_void = [](Complex volume_chi) { return std::abs(volume_chi) < 1e-9; };
+  Space& space = problem_.space;
+  Vector field = weighted(space.clone(dipoles_),
+                          [&](Complex, Complex volume_chi) { return is_void(volume_chi) ? 0 : 1.0 / volume_chi; });
+  const std::vector<Sym3> voids =
+      response.blocks([&](Complex, Complex volume_chi) { return is_void(volume_chi) ? 1 : 0; });
+  if (problem_.context.ranks.total(double(std::ranges::count_if(voids, [](const Sym3& v) { return v != Sym3{}; }))) ==
+      0)
+    return field;
+  Vector exciting = light.field();
+  problem_.couplings.interaction(Precision::full)->apply(dipoles_, exciting, 1, &exciting);
+  space.multiply(space.make_blocks(voids, Precision::full), exciting, field, 1, &field);
+  return field;
+}
+
+}  // namespace aureole

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "sim/illumination.hpp"
+#include "sim/response.hpp"
+
+namespace aureole {
+
+/// One incident field on the particle: (I - S G S) x = S E_inc, where S is the square root of each voxel's
+/// polarizability. The dipole moments are S x.
+class Excitation final : public LinearSystem {
+ public:
+  Excitation(Problem& problem, const Frame& frame, Polarization polarization);
+
+  Space& space() override { return problem_.space; }
+  Vector right_side() override;
+  std::unique_ptr<Operator> matrix(Precision precision) override;
+  std::unique_ptr<Operator> preconditioner(Preconditioner kind, Precision precision) override;
+
+  /// Starts from `start` if that is given, and else as the configuration says.
+  SolveReport solve(SolverMonitor& monitor, Vector start = {});
+
+  /// After solve().
+  const Vector& dipoles() const { return dipoles_; }
+  Vector internal_field();
+
+  /// Multiplies each voxel's value by a function of its polarizability.
+  Vector weighted(Vector x, const Response::Function& f) const;
+
+  const Frame frame;
+  const Polarization polarization;
+  const Response response;
+  const Illumination light;
+
+ private:
+  Vector first_guess() const;
+
+  Problem& problem_;
+  Vector dipoles_;
+};
+
+}  // namespace aureole

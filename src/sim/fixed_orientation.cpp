@@ -1,0 +1,72 @@
+#include "sim/fixed_orientation.hpp"
+
+#include "observables/forces.hpp"
+#include "sim/angular_tables.hpp"
+#include "sim/cross_sections.hpp"
+
+namespace aureole {
+namespace {
+
+void report_vector(Problem& problem, const Vector& x, double scale, VoxelQuantity quantity, Polarization polarization,
+                   Observer& observer) {
+  const PhaseTimer::Scope scope(problem.context.timer, Phase::output);
+  std::vector<Complex> values = problem.space.read(x);
+  for (Complex& value : values) value *= scale;
+  observer.voxel_values(quantity, polarization, {reinterpret_cast<const double*>(values.data()), 2 * values.size()});
+}
+
+void add_forces(Problem& problem, const Excitation& solved, CrossSections& sections, Observer& observer) {
+  const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
+  const WantedResults& wanted = problem.config.wanted;
+  const Frame& frame = solved.frame;
+  Forces forces = radiation_forces(
+      problem.space, [&](const ConvolutionSpec& spec) { return problem.couplings.make(spec); },
+      problem.particle.lattice, solved.dipoles(), solved.light.field(), frame.direction, wanted.forces);
+  const double area = square(problem.particle.scale.side);
+  const auto in_beam_basis = [&](const Vec3& f) {
+    return 8 * pi * area * Vec3{dot(f, frame.e_x), dot(f, frame.e_y), dot(f, frame.direction)};
+  };
+  sections.pressure = {in_beam_basis(forces.incident), -in_beam_basis(forces.scattered)};
+  if (!wanted.forces) return;
+  const PhaseTimer::Scope output(problem.context.timer, Phase::output);
+  for (Vec3& force : forces.by_voxel) force = area * force;
+  observer.voxel_values(VoxelQuantity::forces, solved.polarization,
+                        {reinterpret_cast<const double*>(forces.by_voxel.data()), 3 * forces.by_voxel.size()});
+}
+
+}  // namespace
+
+Result run_fixed_orientation(Problem& problem, Observer& observer) {
+  const WantedResults& wanted = problem.config.wanted;
+  const double volume = cube(problem.particle.scale.side);
+  Result result;
+  AngularTables tables(problem);
+  for (const Polarization polarization : problem.plan.polarizations) {
+    Excitation excitation(problem, problem.plan.frame, polarization);
+    std::vector<CVec3> polarizabilities = excitation.response.by_domain();
+    for (CVec3& alpha : polarizabilities) alpha = volume * alpha;
+    observer.solving(polarization, polarizabilities);
+    if (wanted.incident_field)
+      report_vector(problem, excitation.light.field(), 1, VoxelQuantity::incident_field, polarization, observer);
+    const SolveReport report = excitation.solve(observer);
+    observer.solved(report);
+    result.solves.absorb(report);
+
+    CrossSections sections = basic_cross_sections(problem, excitation);
+    sections.solve = report;
+    if (wanted.needs_sphere())
+      std::ranges::move(integrate_scattering(problem, excitation, sections), std::back_inserter(result.quadratures));
+    if (wanted.pressure || wanted.forces) add_forces(problem, excitation, sections, observer);
+    result.cross_sections.push_back({suffix(polarization), sections});
+    observer.cross_sections(result.cross_sections.back());
+    if (wanted.internal_field)
+      report_vector(problem, excitation.internal_field(), 1, VoxelQuantity::internal_field, polarization, observer);
+    if (wanted.dipoles)
+      report_vector(problem, excitation.dipoles(), volume, VoxelQuantity::dipoles, polarization, observer);
+    tables.observe(excitation);
+  }
+  result.tables = tables.finish();
+  return result;
+}
+
+}  // namespace aureole

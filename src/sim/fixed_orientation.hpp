@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/observer.hpp"
+#include "sim/problem.hpp"
+
+namespace aureole {
+
+Result run_fixed_orientation(Problem& problem, Observer& observer);
+
+}  // namespace aureole

@@ -1,0 +1,95 @@
+#include "sim/hardware.hpp"
+
+#include "core/memory.hpp"
+#include "core/module.hpp"
+
+namespace aureole {
+namespace {
+
+double solve_count(const Config& config) {
+  const auto& average = config.light.average;
+  return average ? double(average->beta.nodes() * average->gamma.nodes()) : 1;
+}
+
+/// Whether a GPU would finish sooner, start-up included. The constants are those of doc/performance.md.
+bool gpu_pays(const Config& config, const Plan& plan, const Context& context) {
+  if (plan.direct_product) return false;
+  constexpr double start_up = 0.9, gpu_per_product = 1e-4, core_per_cell = 6e-8;
+  const Particle& particle = plan.particle;
+  const Tactic& tactic = plan.solver.tactics.front();
+  double contrast = 0, phase_shift = 0;
+  for (const CVec3& m : particle.indices) {
+    contrast = std::max(contrast, std::abs(m.x * m.x - 1.0));
+    phase_shift = std::max(phase_shift, std::abs(m.x - 1.0) * particle.lattice.k * std::cbrt(particle.filled));
+  }
+  const double iterations = 5 + 4 * contrast + (tactic.preconditioner == Preconditioner::none ? 12 : 4) * phase_shift;
+  const double products = iterations * solve_count(config) * double(plan.polarizations.size());
+  const double cores = context.threads.count() * context.ranks.size();
+  const double cpu_per_product =
+      core_per_cell * cell_count(particle.grid.box) * (tactic.precision == Precision::single ? 0.8 : 1) / cores;
+  return products * (cpu_per_product - gpu_per_product) > start_up;
+}
+
+/// The device for this rank; throws if there is no suitable one.
+int pick_device(const HardwareConfig& config, const std::vector<DeviceInfo>& devices, double bytes,
+                const Communicator& ranks) {
+  if (devices.empty()) throw Error("no OpenCL device was found; is a driver installed?");
+  const auto gpus = int(std::ranges::count_if(devices, &DeviceInfo::is_gpu));
+  const int index = config.device.value_or(gpus > 0 ? ranks.node_rank() % gpus : 0);
+  if (index >= std::ssize(devices))
+    throw Error("-gpu: there is no device {}; -gpu list shows the {} found", index, devices.size());
+  const DeviceInfo& device = devices[index];
+  if (!device.has_double_precision) throw Error("the OpenCL device {} lacks double precision", device.name);
+  const Index sharers = config.device || gpus == 0 ? ranks.node_size() : ceil_div(ranks.node_size(), gpus);
+  if (bytes * double(sharers) > device.memory_bytes) {
+    throw Error("the problem needs {:.0f} MB of memory on the OpenCL device {}, which has {:.0f} MB",
+                bytes * double(sharers) / megabyte, device.name, device.memory_bytes / megabyte);
+  }
+  return index;
+}
+
+}  // namespace
+
+int choose_threads(const Config& config, const Grid& grid, const Communicator& ranks) {
+  if (config.hardware.threads) return *config.hardware.threads;
+  constexpr double cells_per_thread = 4096;  // with fewer, waking a thread costs more than it gives
+  const double work = cell_count(grid.box) * solve_count(config) * (config.wanted.needs_grid() ? 4 : 1) / ranks.size();
+  return int(std::clamp(work / cells_per_thread, 1.0, double(std::max(1, usable_cores() / ranks.core_sharers()))));
+}
+
+std::unique_ptr<Accelerators> load_accelerators() {
+  return std::unique_ptr<Accelerators>(reinterpret_cast<Accelerators* (*)()>(module_entry("opencl"))());
+}
+
+Hardware choose_hardware(const Config& config, const Plan& plan, const MemoryEstimate& memory, const Context& context) {
+  const HardwareConfig& asked = config.hardware;
+  const bool demanded = asked.backend == BackendKind::opencl || asked.device;
+  Hardware hardware;
+  if (!config.prognosis && (demanded || (asked.backend == BackendKind::automatic && gpu_pays(config, plan, context)))) {
+    bool has_gpu = false, usable = false;
+    try {
+      hardware.accelerators = load_accelerators();
+      const auto& devices = hardware.accelerators->devices();
+      has_gpu = std::ranges::any_of(devices, &DeviceInfo::is_gpu);
+      if (demanded || has_gpu) hardware.device = pick_device(asked, devices, memory.solver(), context.ranks);
+      usable = demanded || has_gpu;
+    } catch (const Error& error) {
+      if (demanded) throw;
+      if (has_gpu) hardware.notices.push_back(fmt::format("using the CPU: {}", error.what()));
+    }
+    // Ranks exchange arrays in their back end's layout, so all must have the same.
+    if (context.ranks.total(usable ? 0 : 1) > 0) hardware.accelerators.reset();
+  }
+  hardware.description = hardware.accelerators
+                             ? "OpenCL on " + hardware.accelerators->devices().at(hardware.device).name
+                             : fmt::format("CPU ({})", choice_of(instruction_sets, asked.instruction_set).name);
+  return hardware;
+}
+
+std::unique_ptr<Backend> Hardware::make_backend(const HardwareConfig& config, const Context& context,
+                                                const Voxels& voxels) const {
+  if (accelerators) return accelerators->make_backend(device, context, voxels, config.fft);
+  return make_host_backend(context, voxels, config.instruction_set, config.fft);
+}
+
+}  // namespace aureole

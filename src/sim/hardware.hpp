@@ -1,0 +1,25 @@
+// The only place that chooses a back end.
+#pragma once
+
+#include "ocl/accelerator.hpp"
+#include "sim/memory_estimate.hpp"
+
+namespace aureole {
+
+int choose_threads(const Config& config, const Grid& grid, const Communicator& ranks);
+
+std::unique_ptr<Accelerators> load_accelerators();
+
+struct Hardware {
+  std::unique_ptr<Accelerators> accelerators;  ///< Null for the CPU.
+  int device = 0;
+  std::string description;
+  std::vector<std::string> notices;
+
+  std::unique_ptr<Backend> make_backend(const HardwareConfig& config, const Context& context,
+                                        const Voxels& voxels) const;
+};
+
+Hardware choose_hardware(const Config& config, const Plan& plan, const MemoryEstimate& memory, const Context& context);
+
+}  // namespace aureole

@@ -1,0 +1,87 @@
+#include "sim/memory_estimate.hpp"
+
+#include <numeric>
+
+#include "core/memory.hpp"
+#include "matvec/direct_product.hpp"
+#include "parallel/plane_exchange.hpp"
+#include "sim/solver_policy.hpp"
+
+namespace aureole {
+namespace {
+
+constexpr double program_bytes = 9 * megabyte;
+
+/// The largest share of the voxels, and of the layers, that a rank gets.
+struct Share {
+  double voxels = 0, layers = 0;
+};
+
+Share largest_share(std::span<const double> counts, int ranks) {
+  const std::vector<Index> cuts = balanced_cuts(counts, ranks);
+  const double fullest = std::ranges::max(counts);
+  Share share;
+  for (int rank = 0; rank < ranks; ++rank) {
+    const auto slab = counts.subspan(cuts[rank], cuts[rank + 1] - cuts[rank]);
+    share.voxels = std::max(share.voxels, std::accumulate(slab.begin(), slab.end(), 0.0));
+    // The work array leaves out empty columns; a layer's width goes about as the root of its area.
+    const auto add_width = [&](double sum, double count) {
+      return sum + std::min(1.0, 0.05 + std::sqrt(count / fullest));
+    };
+    share.layers = std::max(share.layers, std::accumulate(slab.begin(), slab.end(), 0.0, add_width));
+  }
+  return share;
+}
+
+}  // namespace
+
+MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,
+                               int threads) {
+  const Int3& box = plan.particle.grid.box;
+  const Tactic& tactic = plan.solver.tactics.front();
+  const Share share = largest_share(layer_counts, ranks);
+  const bool mixed = tactic.precision == Precision::single,
+             preconditioned = tactic.preconditioner != Preconditioner::none;
+  const double vector = 3 * 16 * share.voxels, iterated = mixed ? 0.5 : 1;
+  const double stored_beam = config.light.beam.kind == BeamKind::plane ? 0 : 1;
+
+  MemoryEstimate estimate;
+  estimate.vectors = vector * (tactic.method->vectors * iterated + (mixed ? 1 : 0) + stored_beam);
+  estimate.host = program_bytes + double(plan.particle.voxels.runs.size() * sizeof(Run));
+  const WantedResults& wanted = config.wanted;
+  if (wanted.needs_grid()) {
+    const AngleGrid& angles = wanted.angles;
+    const Index columns = wanted.phi_multipliers != 0 ? angles.phi_rule.nodes()
+                          : angles.paired             ? 1
+                                                      : std::ssize(angles.phi);
+    estimate.host += 600 * double(angles.theta.size()) * double(columns);
+  }
+  estimate.host += 600 * double(plan.theta_rows);
+  if (plan.direct_product) {
+    estimate.tensors = direct_product_bytes(double(plan.particle.voxels.total)) / ranks;
+    return estimate;
+  }
+
+  constexpr double usual_padding = 1.01;  // of a side, up to a good transform length
+  const double plane = 6 * 16 * double(box.x) * double(box.z),
+               planes = std::ceil(usual_padding * double(box.y) / ranks);
+  const double table = square(usual_padding) * plane * planes, interaction = table * (plan.substrate ? 3 : 1);
+  const double circulants =
+      preconditioned ? 0.26 * table * double(reference_media(plan, tactic.preconditioner).size()) : 0;
+  const double iterating = (interaction + circulants) * iterated;
+  estimate.work = 6 * 16 * double(box.x) * usual_padding * double(box.y) * share.layers + plane * threads;
+  if (ranks > 1) estimate.work += plane * PlaneExchange::batches_held * threads;
+  estimate.tensors = iterating + (mixed ? interaction : 0) + (wanted.pressure || wanted.forces ? table : 0);
+  if (mixed &&
+      config.solver.save_memory) {  // the iterations and the check in full precision never hold memory together
+    const double checking = 3 * vector;
+    estimate.tensors = std::max(iterating + estimate.vectors, interaction + checking) - estimate.vectors;
+  }
+  return estimate;
+}
+
+double least_memory(const Config& config, const Grid& grid) {
+  return config.particle.shape.cells && grid.jagged == 1 ? 0 : 2 * 6 * 8 * cell_count(grid.box);
+}
+
+}  // namespace aureole

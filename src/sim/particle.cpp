@@ -1,0 +1,75 @@
+#include "sim/particle.hpp"
+
+#include <random>
+
+namespace aureole {
+namespace {
+
+WaveScale wave_scale(const Config& config) {
+  const auto magnitude = [](Complex m) { return std::abs(m); };
+  return {config.light.wavelength, 10 * std::abs(std::ranges::max(config.particle.indices, {}, magnitude))};
+}
+
+std::vector<CVec3> indices_by_domain(const ParticleConfig& config) {
+  const auto index = [&](std::size_t i) {
+    return config.indices[std::min(i, config.indices.size() - 1)];
+  };  // a prognosis may lack some
+  std::vector<CVec3> indices(config.domains());
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    for (int axis = 0; axis < 3; ++axis) indices[i][axis] = index(config.anisotropic ? 3 * i + axis : i);
+  }
+  return indices;
+}
+
+void add_granules(const ParticleConfig& config, const LayerSource& host, Communicator& ranks, Particle& particle) {
+  GranuleRequest request = config.granules.value();
+  request.diameter /= particle.scale.side;
+  std::string seed = std::to_string(config.seed ? *config.seed : std::random_device()());
+  ranks.broadcast(seed);
+  const Granules granules(particle.grid.box, host, request, particle.scale.volume_corrected, std::stoull(seed));
+  particle.voxels = distribute(
+      particle.grid.box, [&](Range layers) { return granules.carve(host(layers), config.shape.domains); }, ranks);
+  particle.granules = {std::stoull(seed), granules.diameter() * particle.scale.side, granules.centres()};
+  for (Vec3& centre : particle.granules->centres) centre = particle.scale.side * centre;
+}
+
+void take_census(Particle& particle, Communicator& ranks) {
+  particle.domain_voxels.assign(particle.indices.size(), 0);
+  double chords = 0;
+  Int3 next{-1, -1, -1};
+  for (const Run& run : particle.voxels.runs) {
+    particle.domain_voxels[run.material] += run.length;
+    if (Int3{run.x, run.y, run.z} != next) ++chords;
+    next = {run.x + run.length, run.y, run.z};
+  }
+  ranks.sum(particle.domain_voxels);
+  particle.mean_chord = double(particle.voxels.total) / ranks.total(chords);
+}
+
+}  // namespace
+
+Grid choose_grid(const Config& config) {
+  return choose_grid(config.particle.shape, config.particle.grid, wave_scale(config));
+}
+
+Particle make_particle(const Config& config, const Grid& grid, const Context& context) {
+  const PhaseTimer::Scope scope(context.timer, Phase::particle);
+  const Shape& shape = config.particle.shape;
+  Particle particle;
+  particle.grid = grid;
+  particle.indices = indices_by_domain(config.particle);
+  const LayerSource source = staircase(shape, grid, context.threads);
+  particle.voxels = distribute(grid.box, source, context.ranks);
+  particle.filled = double(particle.voxels.total);
+  particle.scale = choose_scale(shape, config.particle.grid, wave_scale(config), grid, particle.filled);
+  particle.lattice = {2 * pi * particle.scale.side / config.light.wavelength, grid.sides};
+  if (!std::isnormal(square(cube(particle.lattice.k))) || !std::isnormal(square(particle.scale.side))) {
+    throw Error("the voxel's size is {:g} for a wavelength of {:g}: check -size, -eq_rad, -dpl and -lambda",
+                particle.scale.side, config.light.wavelength);
+  }
+  if (config.particle.granules) add_granules(config.particle, source, context.ranks, particle);
+  take_census(particle, context.ranks);
+  return particle;
+}
+
+}  // namespace aureole

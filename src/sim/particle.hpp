@@ -1,0 +1,35 @@
+#pragma once
+
+#include "physics/lattice.hpp"
+#include "sim/config.hpp"
+
+namespace aureole {
+
+/// The particle on its grid.
+struct Particle {
+  Grid grid;
+  Voxels voxels;
+  VoxelScale scale{};
+  Lattice lattice{};
+  std::vector<CVec3> indices;         ///< By domain, along the three axes.
+  std::vector<double> domain_voxels;  ///< Over all ranks.
+  double filled = 0;                  ///< Its volume in voxels.
+  double mean_chord = 0;              ///< The mean length of an unbroken row along x, in voxels.
+
+  struct GranuleSummary {
+    std::uint64_t seed;
+    double diameter;
+    std::vector<Vec3> centres;
+  };
+  std::optional<GranuleSummary> granules;
+
+  /// Of the sphere of equal volume, in the user's units.
+  double equivalent_radius() const { return scale.side * std::cbrt(3 * filled * lattice.voxel_volume() / (4 * pi)); }
+  double geometric_cross_section() const { return pi * square(equivalent_radius()); }
+  double voxels_per_wavelength() const { return 2 * pi / lattice.k; }
+};
+
+Grid choose_grid(const Config& config);
+Particle make_particle(const Config& config, const Grid& grid, const Context& context);
+
+}  // namespace aureole

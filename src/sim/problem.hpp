@@ -1,0 +1,60 @@
+#pragma once
+
+#include "observables/far_field.hpp"
+#include "sim/couplings.hpp"
+
+namespace aureole {
+
+/// A plan with the means to solve it. All its solves share one.
+struct Problem {
+  Problem(const Config& config, const Plan& plan, const Context& context, Backend& backend)
+      : config(config),
+        plan(plan),
+        particle(plan.particle),
+        context(context),
+        backend(backend),
+        space(backend.space()),
+        couplings(plan, context, backend, config.solver.save_memory && !config.light.average),
+        far_field{{context, space, particle.voxels, particle.lattice.sides,
+                   kernels_for<HostKernels>(config.hardware.instruction_set)},
+                  particle.lattice.k,
+                  plan.substrate,
+                  config.formulation.scattering == ScatteringFormula::integrated} {}
+
+  /// A vector with this value at each position.
+  Vector sample(const std::function<CVec3(const Vec3&)>& field) const {
+    std::vector<Complex> values(3 * particle.voxels.count);
+    context.threads.for_ranges(particle.voxels.count, 512, [&](Range part) {
+      particle.voxels.for_each(part, [&](Index i, const Int3& cell, int) {
+        const CVec3 value = field(particle.voxels.position(cell, particle.lattice.sides));
+        for (int c = 0; c < 3; ++c) values[3 * i + c] = value[c];
+      });
+    });
+    return upload(values);
+  }
+
+  Vector upload(std::span<const Complex> values) const {
+    Vector x = space.make(Precision::full);
+    space.write(values, x);
+    return x;
+  }
+
+  /// Cross sections are relative to the incident flux, which is that in the substrate for light from below.
+  double flux_factor() const {
+    const bool from_below = plan.substrate && config.light.beam.kind == BeamKind::plane && plan.frame.direction.z > 0;
+    return from_below ? 1 / plan.substrate->index.value().real() : 1;
+  }
+
+  const Config& config;
+  const Plan& plan;
+  const Particle& particle;
+  const Context context;
+  Backend& backend;
+  Space& space;
+  Couplings couplings;
+  const FarField far_field;
+  /// This rank's part of the files of `-beam read` and `-init_field read`, by polarization.
+  std::vector<std::vector<Complex>> given_beams, given_fields;
+};
+
+}  // namespace aureole

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+
+#include "sim/plan.hpp"
+
+namespace aureole {
+
+/// How each material answers the field of one solve.
+class Response {
+ public:
+  Response(const Plan& plan, const Frame& frame, Polarization polarization);
+
+  /// The diagonal of each domain's polarizability.
+  const std::vector<CVec3>& by_domain() const { return by_domain_; }
+  /// The polarizability, if it is one number for all voxels.
+  std::optional<Complex> uniform() const;
+
+  /// For each material, the tensor whose principal values are f(alpha, V chi) of its own.
+  using Function = std::function<Complex(Complex alpha, Complex volume_chi)>;
+  std::vector<Sym3> blocks(const Function& f) const;
+
+ private:
+  const Particle& particle_;
+  std::vector<CVec3> by_domain_;
+};
+
+}  // namespace aureole

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "observables/romberg.hpp"
+#include "observables/scattering_matrix.hpp"
+#include "solvers/driver.hpp"
+
+namespace aureole {
+
+/// Areas are in the user's units. Vectors are in the basis (e_x, e_y, direction), or the laboratory's over a substrate.
+struct CrossSections {
+  double extinction = 0, absorption = 0;
+  std::optional<double> scattering;
+  std::optional<Vec3> scattering_vector, asymmetry;
+
+  /// Relative to the free dipole's.
+  struct DecayRates {
+    double total, nonradiative;
+    std::optional<double> surface;
+  };
+  std::optional<DecayRates> decay;
+
+  /// 8 pi times the force of the incident field, and -8 pi times that of the scattered one.
+  struct Pressure {
+    Vec3 incident, scattered;
+  };
+  std::optional<Pressure> pressure;
+
+  SolveReport solve;
+};
+
+/// Rows of matrices by angle in degrees. Columns that do not apply are empty.
+struct AngularTable {
+  std::vector<double> theta, phi;
+  std::vector<AmplitudeMatrix> amplitude;
+  std::vector<MuellerMatrix> mueller;
+  std::vector<double> error;
+};
+
+template <class Value>
+struct Named {
+  std::string name;
+  Value value;
+};
+
+struct Quadrature {
+  AngleRule outer, inner;
+  RombergReport report;
+};
+
+/// Names are the endings of ADDA's file names, such as "-Y", "_scatgrid" or none.
+struct Result {
+  std::vector<Named<CrossSections>> cross_sections;
+  std::vector<Named<AngularTable>> tables;
+  std::vector<Named<Quadrature>> quadratures;
+  SolveReport solves;
+  std::vector<std::string> warnings;
+};
+
+inline std::string suffix(Polarization polarization) { return polarization == Polarization::y ? "-Y" : "-X"; }
+
+}  // namespace aureole

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "sim/hardware.hpp"
+#include "sim/observer.hpp"
+
+namespace aureole {
+
+/// Config to Plan to Result. It neither prints nor writes.
+class Simulation {
+ public:
+  /// Checks everything that can be checked, makes the particle and reads the field files, but allocates nothing large.
+  Simulation(Config config, Communicator& ranks, PhaseTimer& timer);
+
+  Result run(Observer& observer);
+
+  const Config& config() const { return config_; }
+  const Plan& plan() const { return plan_; }
+  const MemoryEstimate& memory() const { return memory_; }
+  const Hardware& hardware() const { return hardware_; }
+  const Context& context() const { return context_; }
+  /// Those of the job, or those that a prognosis was asked about.
+  int planned_ranks() const { return config_.prognosis_ranks.value_or(context_.ranks.size()); }
+
+ private:
+  void require_memory(double bytes, std::string_view bound) const;
+
+  Config config_;
+  std::vector<std::string> warnings_;
+  Grid grid_;
+  Threads threads_;
+  Context context_;
+  Plan plan_;
+  MemoryEstimate memory_;
+  Hardware hardware_;
+  std::vector<std::vector<Complex>> given_beams_, given_fields_;
+};
+
+}  // namespace aureole

@@ -1,0 +1,92 @@
+#include "sim/solver_policy.hpp"
+
+namespace aureole {
+namespace {
+
+constexpr std::size_t most_media = 3;
+
+bool is_metal(const CVec3& m) { return std::min({square(m.x).real(), square(m.y).real(), square(m.z).real()}) < 0; }
+
+/// The index of the mean permittivity of some domains, by volume.
+CVec3 mean_index(const Particle& particle, const std::vector<bool>& domains) {
+  CVec3 sum;
+  double voxels = 1e-300;
+  for (std::size_t i = 0; i < particle.indices.size(); ++i) {
+    const CVec3& m = particle.indices[i];
+    if (!domains.empty() && !domains[i]) continue;
+    sum = sum + particle.domain_voxels[i] * CVec3{m.x * m.x, m.y * m.y, m.z * m.z};
+    voxels += particle.domain_voxels[i];
+  }
+  return {std::sqrt(sum.x / voxels), std::sqrt(sum.y / voxels), std::sqrt(sum.z / voxels)};
+}
+
+/// Without added loss the circulant has the sharp resonances of an infinite medium, which the particle lacks.
+CVec3 damped_root(const Plan& plan, CVec3 m, double strength) {
+  CVec3 shift;  // of 1/alpha, for a unit voxel
+  for (int axis = 0; axis < 3; ++axis) {
+    if (square(m[axis]).real() < 0) {
+      shift[axis] = {0, -1.5 * strength};
+    } else if (std::abs(m[axis]) >= 4) {
+      shift[axis] = {0, -0.4 * strength};
+    } else {
+      m[axis] += Complex{0, strength * std::min(0.1, 0.2 * std::abs(m[axis] - 1.0))};
+    }
+  }
+  PolarizabilityModel model = plan.polarizability;
+  model.average_polarization = true;
+  const Lattice& lattice = plan.particle.lattice;
+  CVec3 alpha = polarizability(model, m, lattice, plan.frame.direction, {});
+  for (int axis = 0; axis < 3; ++axis)
+    alpha[axis] = std::sqrt(alpha[axis] / (1.0 + alpha[axis] * shift[axis] / lattice.voxel_volume()));
+  return alpha;
+}
+
+bool preconditioner_pays(const Plan& plan) {
+  const Particle& particle = plan.particle;
+  const CVec3 m = mean_index(particle, {});
+  const double contrast = std::max({std::abs(m.x - 1.0), std::abs(m.y - 1.0), std::abs(m.z - 1.0)});
+  return contrast >= 0.1 && particle.mean_chord >= 2.5;
+}
+
+}  // namespace
+
+std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind) {
+  const Particle& particle = plan.particle;
+  // Dielectrics share one medium. A metal has little in common with anything else.
+  std::vector<std::vector<bool>> groups(1, std::vector<bool>(particle.indices.size()));
+  for (std::size_t i = 0; i < particle.indices.size(); ++i) {
+    if (particle.domain_voxels[i] == 0) continue;
+    if (is_metal(particle.indices[i]) && groups.size() < most_media) groups.emplace_back(particle.indices.size());
+    (is_metal(particle.indices[i]) ? groups.back() : groups.front())[i] = true;
+  }
+  std::erase_if(groups, [](const std::vector<bool>& group) { return std::ranges::count(group, true) == 0; });
+  if (groups.size() == 1) groups.front().clear();
+  std::vector<ReferenceMedium> media;
+  media.reserve(groups.size());
+  for (const auto& group : groups) {
+    media.push_back({damped_root(plan, mean_index(particle, group), kind == Preconditioner::circulant ? 1 : 3), group});
+  }
+  return media;
+}
+
+SolverPlan choose_solver(const Config& config, const Plan& plan) {
+  const SolverConfig& asked = config.solver;
+  const bool free = asked.method == nullptr;
+  const bool single_is_faster = config.hardware.fft == FftKind::fused && !plan.direct_product;
+  const bool mixed = asked.precision == PrecisionUse::mixed ||
+                     (asked.precision == PrecisionUse::automatic && free && single_is_faster);
+  const bool preconditioned =
+      !plan.direct_product &&
+      (asked.preconditioner == PreconditionerUse::circulant ||
+       (asked.preconditioner == PreconditionerUse::automatic && free && preconditioner_pays(plan)));
+  const MethodEntry* method = free ? &method_named("cocr") : asked.method;
+
+  std::vector<Tactic> tactics{{method, mixed ? Precision::single : Precision::full,
+                               preconditioned ? Preconditioner::circulant : Preconditioner::none}};
+  if (preconditioned) tactics.push_back({method, Precision::full, Preconditioner::damped_circulant});
+  if (free || mixed || preconditioned) tactics.push_back({free ? &method_named("qmr") : method});
+  const double default_limit = std::clamp(3 * cell_count(plan.particle.grid.box), 2e4, 1e9);
+  return {tactics, asked.tolerance, asked.most_iterations.value_or(Index(default_limit))};
+}
+
+}  // namespace aureole

@@ -1,0 +1,18 @@
+// What the solver does when the user leaves it open.
+#pragma once
+
+#include "sim/plan.hpp"
+
+namespace aureole {
+
+SolverPlan choose_solver(const Config& config, const Plan& plan);
+
+/// A homogeneous medium whose circulant inverse preconditions some of the domains.
+struct ReferenceMedium {
+  CVec3 root;                 ///< The square root of its damped polarizability.
+  std::vector<bool> domains;  ///< Empty for all.
+};
+
+std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind);
+
+}  // namespace aureole

@@ -1,0 +1,194 @@
+#include "solvers/driver.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+
+namespace aureole {
+namespace {
+
+/// What single precision can take off a residual before its recurrence parts from the truth.
+constexpr double single_precision_reach = 2e-6;
+
+class FunctionOperator final : public Operator {
+ public:
+  explicit FunctionOperator(std::function<void(const Vector&, Vector&)> function) : function_(std::move(function)) {}
+  void apply(const Vector& x, Vector& y) override { function_(x, y); }
+
+ private:
+  std::function<void(const Vector&, Vector&)> function_;
+};
+
+/// Tells when the residual has stopped falling.
+class StallWatch {
+ public:
+  /// With a fallback at hand the residual must keep halving; without one any new minimum will do.
+  StallWatch(double residual, Index patience, bool has_fallback)
+      : mark_(residual), patience_(patience), has_fallback_(has_fallback) {}
+
+  bool stalled_at(double residual) {
+    ++steps_;
+    if (residual < (has_fallback_ ? mark_ / 2 : mark_)) {
+      mark_ = residual;
+      marked_at_ = steps_;
+    }
+    return steps_ - marked_at_ > (has_fallback_ ? std::max<Index>(400, 2 * marked_at_) : patience_);
+  }
+
+ private:
+  double mark_;
+  Index patience_, steps_ = 0, marked_at_ = 0;
+  bool has_fallback_;
+};
+
+class Driver {
+ public:
+  Driver(LinearSystem& system, const SolverPlan& plan, Vector& x, SolverMonitor& monitor)
+      : system_(system), space_(system.space()), plan_(plan), x_(x), monitor_(monitor) {}
+
+  SolveReport run(Guess guess) {
+    start(guess);
+    auto tactic = plan_.tactics.begin();
+    Index escape_steps = 2;
+    for (int fruitless = 0; unfinished() && fruitless < 3;) {
+      const double before = report_.residual;
+      const bool has_fallback = tactic + 1 != plan_.tactics.end();
+      const End end = cycle(*tactic, plan_.most_iterations, has_fallback);
+      if (!unfinished()) break;
+      if (!end.breakdown.empty()) {
+        monitor_.changed_course(fmt::format("breakdown in {}: {} vanished; restarting after {} steps of CGNR",
+                                            tactic->method->name, end.breakdown, escape_steps));
+        const Index iterations = report_.iterations;
+        cycle({&method_named("cgnr")}, iterations + escape_steps, false);
+        if (report_.iterations == iterations) break;
+        if (report_.residual > before / 2) escape_steps *= 2;
+      } else if (end.stalled || report_.residual > std::max(before / 2, 2 * plan_.tolerance)) {
+        if (has_fallback) monitor_.changed_course("the residual stalled; going on with " + (++tactic)->description());
+        if (!has_fallback) ++fruitless;
+      } else if (report_.residual > 0.99 * before) {
+        ++fruitless;
+      }
+    }
+    report_.converged = report_.residual <= plan_.tolerance;
+    return report_;
+  }
+
+ private:
+  struct End {
+    std::string_view breakdown = {};
+    bool stalled = false;
+  };
+
+  bool unfinished() const { return report_.residual > plan_.tolerance && report_.iterations < plan_.most_iterations; }
+
+  void start(Guess guess) {
+    r_ = system_.right_side();
+    b_norm_ = std::sqrt(space_.norm2(r_));
+    if (!std::isfinite(b_norm_)) throw Error("the incident field or a polarizability is not finite");
+    if (b_norm_ == 0) guess = Guess::zero;
+    if (guess == Guess::right_side || guess == Guess::better_of_both) space_.run(Pass().set(x_, r_));
+    if (guess != Guess::zero) measure_residual();
+    if (guess == Guess::better_of_both) {
+      guess = report_.residual > 1 ? Guess::zero : Guess::right_side;
+      if (guess == Guess::zero) space_.run(Pass().set(r_, x_));
+    }
+    if (guess == Guess::zero) {
+      space_.run(Pass().set(x_, {}));
+      report_.residual = b_norm_ > 0 ? 1 : 0;
+    }
+    monitor_.started(guess, report_.residual);
+  }
+
+  void measure_residual() {
+    r_ = {};
+    Vector product = space_.make(Precision::full);
+    system_.matrix(Precision::full)->apply(x_, product);
+    ++report_.products;
+    r_ = system_.right_side();
+    report_.residual = std::sqrt(space_.run(Pass().set(r_, r_ - product).dotc(r_, r_))[0].real()) / b_norm_;
+    if (!std::isfinite(report_.residual))
+      throw Error("the residual is not finite after {} iterations", report_.iterations);
+  }
+
+  /// One run of a method from the true residual to the next.
+  End cycle(const Tactic& tactic, Index last_iteration, bool has_fallback) {
+    const End end = iterate(tactic, std::min(last_iteration, plan_.most_iterations), has_fallback);
+    measure_residual();
+    return end;
+  }
+
+  End iterate(const Tactic& tactic, Index last_iteration, bool has_fallback) {
+    const bool single = tactic.precision == Precision::single;
+    const auto matrix = system_.matrix(tactic.precision);
+    const auto preconditioner = tactic.preconditioner == Preconditioner::none
+                                    ? nullptr
+                                    : system_.preconditioner(tactic.preconditioner, tactic.precision);
+    const bool from_right = preconditioner && tactic.method->preconditioning == Preconditioning::from_right;
+
+    // In these two cases the method finds a correction e to x, from the residual scaled to unit norm.
+    const bool indirect = single || from_right;
+    const double scale = indirect ? report_.residual * b_norm_ : 1;
+    if (indirect) r_ = space_.clone(1 / scale * r_, tactic.precision);
+    Vector e = indirect ? space_.clone({}, tactic.precision) : Vector{};
+    Vector preconditioned = from_right ? space_.make(tactic.precision) : Vector{};
+    const auto through_preconditioner = [&](const Vector& v) -> const Vector& {
+      if (from_right) preconditioner->apply(v, preconditioned);
+      return from_right ? preconditioned : v;
+    };
+    const auto solution = [&] { return indirect ? x_ + scale * through_preconditioner(e) : Combination(x_); };
+    FunctionOperator counted([&](const Vector& v, Vector& result) {
+      matrix->apply(through_preconditioner(v), result);
+      ++report_.products;
+    });
+
+    const double target =
+        single ? std::max(0.95 * plan_.tolerance, single_precision_reach * report_.residual) : plan_.tolerance;
+    const auto method = tactic.method->make({space_, counted, from_right ? nullptr : preconditioner.get(),
+                                             indirect ? e : x_, r_, square(target * b_norm_ / scale)});
+    StallWatch watch(report_.residual, tactic.method->patience, has_fallback);
+    End end;
+    while (report_.iterations < last_iteration && !end.stalled) {
+      const Step step = method->step();
+      end.breakdown = step.breakdown;
+      if (!step.breakdown.empty()) break;
+      const double residual = std::sqrt(step.norm2) * scale / b_norm_;
+      if (!std::isfinite(residual)) throw Error("the residual is not finite after {} iterations", report_.iterations);
+      monitor_.stepped(++report_.iterations, residual, [&] { return space_.clone(solution(), Precision::full); });
+      if (residual <= target) break;
+      end.stalled = watch.stalled_at(residual);
+    }
+    if (indirect) space_.run(Pass().set(x_, solution()));
+    return end;
+  }
+
+  LinearSystem& system_;
+  Space& space_;
+  const SolverPlan& plan_;
+  Vector& x_;
+  SolverMonitor& monitor_;
+  Vector r_;
+  double b_norm_ = 0;
+  SolveReport report_;
+};
+
+}  // namespace
+
+std::string Tactic::description() const {
+  constexpr std::array preconditioners{"no", "circulant", "strongly damped circulant"};
+  return fmt::format("{}, {} precision, {} preconditioner", method->name,
+                     precision == Precision::single ? "mixed" : "double",
+                     preconditioners.at(std::size_t(preconditioner)));
+}
+
+void SolveReport::absorb(const SolveReport& other) {
+  iterations += other.iterations;
+  products += other.products;
+  residual = std::max(residual, other.residual);
+  converged = converged && other.converged;
+}
+
+SolveReport solve(LinearSystem& system, const SolverPlan& plan, Guess guess, Vector& x, SolverMonitor& monitor) {
+  return Driver(system, plan, x, monitor).run(guess);
+}
+
+}  // namespace aureole

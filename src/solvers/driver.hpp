@@ -1,0 +1,66 @@
+// Runs a method to a tolerance on the true residual, and changes course when it stalls or breaks down.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "solvers/method.hpp"
+
+namespace aureole {
+
+enum class Preconditioner { none, circulant, damped_circulant };
+
+/// A x = b. Operators are asked for when needed and dropped after use, so a system may save memory by rebuilding them.
+class LinearSystem {
+ public:
+  virtual ~LinearSystem() = default;
+  virtual Space& space() = 0;
+  virtual Vector right_side() = 0;
+  virtual std::unique_ptr<Operator> matrix(Precision precision) = 0;
+  virtual std::unique_ptr<Operator> preconditioner(Preconditioner kind, Precision precision) = 0;
+};
+
+struct Tactic {
+  const MethodEntry* method;
+  Precision precision = Precision::full;
+  Preconditioner preconditioner = Preconditioner::none;
+
+  std::string description() const;
+};
+
+struct SolverPlan {
+  std::vector<Tactic> tactics;  ///< Each takes over when the one before stalls.
+  double tolerance;             ///< On |b - A x| / |b|.
+  Index most_iterations;
+};
+
+enum class Guess {
+  zero,
+  right_side,
+  better_of_both,
+  given,
+};
+
+class SolverMonitor {
+ public:
+  virtual ~SolverMonitor() = default;
+  virtual void started(Guess /*chosen*/, double /*residual*/) {}
+  /// `solution` computes the current x, at the cost of a vector.
+  virtual void stepped(Index /*iteration*/, double /*residual*/, const std::function<Vector()>& /*solution*/) {}
+  virtual void changed_course(const std::string& /*reason*/) {}
+};
+
+struct SolveReport {
+  Index iterations = 0, products = 0;
+  double residual = 0;  ///< The true one, relative to b, in full precision.
+  bool converged = true;
+
+  /// Counts add up and the worst residual stands.
+  void absorb(const SolveReport& other);
+};
+
+/// x must have full precision, and is only read for Guess::given.
+SolveReport solve(LinearSystem& system, const SolverPlan& plan, Guess guess, Vector& x, SolverMonitor& monitor);
+
+}  // namespace aureole

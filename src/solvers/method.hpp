@@ -1,0 +1,68 @@
+// Krylov methods for a complex symmetric matrix, each written once against Space.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+
+#include "linalg/space.hpp"
+
+namespace aureole {
+
+/// What a method works on. It keeps x current after every step, and may use r as it likes.
+struct Krylov {
+  Space& space;
+  Operator& matrix;
+  Operator* preconditioner;  ///< Complex symmetric, or null.
+  Vector& x;
+  Vector& r;       ///< b - A x on entry.
+  double enough2;  ///< A squared residual norm at which a step may end early.
+
+  Vector make() const { return space.make(r.precision); }
+  Vector zero() const { return space.clone({}, r.precision); }
+};
+
+struct Step {
+  double norm2 = 0;            ///< Of the residual, by recurrence.
+  std::string_view breakdown;  ///< The denominator that vanished, if one did.
+
+  static Step advanced(double norm2) { return {norm2, {}}; }
+  static Step broken(std::string_view denominator) { return {0, denominator}; }
+};
+
+class Method {
+ public:
+  virtual ~Method() = default;
+  virtual Step step() = 0;
+};
+
+/// How a method takes a preconditioner P.
+enum class Preconditioning {
+  own,         ///< In its recurrences.
+  from_right,  ///< It needs no symmetry, so it can be given the matrix A P.
+  none,
+};
+
+struct MethodEntry {
+  std::string_view name, help;
+  int vectors;  ///< With x and r, and without a preconditioner.
+  Preconditioning preconditioning;
+  Index patience;  ///< Steps without a new least residual that mean it has stalled.
+  std::unique_ptr<Method> (*make)(const Krylov&);
+};
+
+template <class Concrete>
+std::unique_ptr<Method> construct(const Krylov& krylov) {
+  return std::make_unique<Concrete>(krylov);
+}
+
+/// Every method, by name.
+std::span<const MethodEntry> all_methods();
+const MethodEntry& method_named(std::string_view name);
+
+/// Whether a bilinear form is lost in the rounding of terms of size `scale`. Also true for NaN.
+inline bool negligible(Complex value, double scale, double threshold = 1e-15) {
+  return !(std::abs(value) > threshold * scale);
+}
+
+}  // namespace aureole
