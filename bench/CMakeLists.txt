@@ -1,0 +1,2 @@
+add_executable(bench_product product.cpp)
+target_link_libraries(bench_product PRIVATE aureole_library)

@@ -33,7 +33,11 @@ class FusedConvolution final : public Convolution {
         const Index branches = planes.size() % threads.count() == 0 || planes.size() >= 8 * threads.count() ? 2 : 1;
         threads.for_ranges(2 * planes.size(), branches, [&](Range tasks) {
           for (Index i = tasks.begin; i < tasks.end; ++i) {
-            planes_.convolve(reinterpret_cast<Pack<T>*>(data + i / 2 * pitch), planes.begin + i / 2, int(i % 2));
+            auto* const plane = reinterpret_cast<Pack<T>*>(data + i / 2 * pitch);
+            const Index half = pitch / Index(2 * sizeof(Pack<T>));
+            const Lookahead<T> next{plane + (2 + i % 2) * half,
+                                    layout_.exceeds_cache() && i / 2 + 1 < planes.size() ? half : 0};
+            planes_.convolve(plane, planes.begin + i / 2, int(i % 2), next);
           }
         });
       };

@@ -72,6 +72,10 @@ class LayerPass {
     return layout_.layers[tile.z].origin(branch) + tile.packs.begin + pack - layout_.part_start;
   }
 
+  Lookahead<T> across_planes(const Pack<T>* first) const {
+    return {first, layout_.exceeds_cache() ? line_.length() : 0, layout_.part_pitch, ceil_div(16, line_.stages())};
+  }
+
   void forward_tile(const Tile& tile, const T* x, Pack<T>* work) const {
     const Scratch s = scratch();
     const Index width = tile.packs.size(), pitch = pitch_, plane = layout_.part_pitch, length = line_.length();
@@ -84,13 +88,11 @@ class LayerPass {
         s.columns[pack * pitch + y] = deinterleave(s.row + 2 * lanes<T> * pack);
     }
     for (Index pack = 0; pack < width; ++pack) {
-      line_.forward(s.columns + pack * pitch, s.plus, s.minus);
       Pack<T>*const plus = work + position(tile, 0, pack), *const minus = work + position(tile, 1, pack);
+      line_.forward(s.columns + pack * pitch, {s.plus, across_planes(plus)}, {s.minus, across_planes(minus)});
       for (Index ky = 0; ky < length; ++ky) {
         plus[ky * plane] = s.plus[ky];
         minus[ky * plane] = s.minus[ky];
-        prefetch(plus + ky * plane + 1);
-        prefetch(minus + ky * plane + 1);
       }
     }
   }
@@ -104,12 +106,11 @@ class LayerPass {
       for (Index ky = 0; ky < length; ++ky) {
         s.plus[ky] = plus[ky * plane];
         s.minus[ky] = minus[ky * plane];
-        prefetch(plus + ky * plane + 1);
-        prefetch(minus + ky * plane + 1);
       }
-      line_.backward(s.plus, s.minus, sign, [column = s.columns + pack * pitch, factor](Index y, const Pack<T>& value) {
-        column[y] = value.times(factor.real(), factor.imag());
-      });
+      line_.backward({s.plus, across_planes(plus + 1)}, {s.minus, across_planes(minus + 1)}, sign,
+                     [column = s.columns + pack * pitch, factor](Index y, const Pack<T>& value) {
+                       column[y] = value.times(factor.real(), factor.imag());
+                     });
     }
     for (const Run* run = tile.runs.data(); run != tile.runs.data() + tile.runs.size();) {
       const Index y = run->y;

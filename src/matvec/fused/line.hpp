@@ -15,8 +15,9 @@ class Line {
  public:
   Line(Index size, Index length, Index width) : size_(size * width), length_(length * width), width_(width) {
     for (const LineStage& planned : plan_line(length, stage_costs)) {
+      const Index blocks_per_part = stages_.empty() ? 0 : planned.blocks / parts();
       Stage& stage = stages_.emplace_back(Stage{planned.radix,
-                                                planned.blocks,
+                                                blocks_per_part,
                                                 planned.span * width,
                                                 stage_kernel<T>(planned.radix, false),
                                                 stage_kernel<T>(planned.radix, true),
@@ -32,38 +33,43 @@ class Line {
 
   /// The first stage leaves this many independent parts.
   Index parts() const { return stages_.front().radix; }
+  Index stages() const { return std::ssize(stages_); }
+  bool wraps() const { return size_ > length_; }
 
-  /// The first stage of both branches. It may change `values`.
-  void begin(Pack<T>* values, Pack<T>* plus, Pack<T>* minus) const {
-    if (size_ <= length_) {
-      std::fill(values + size_, values + length_, Pack<T>{});
-      first_stage(values, 1, plus);
-    } else {
-      for (Index i = 0; i < length_; ++i) {
-        const Pack<T> wrapped = i + length_ < size_ ? values[i + length_] : Pack<T>{};
-        plus[i] = minus_i(values[i], wrapped);
-        values[i] = plus_i(values[i], wrapped);
-      }
-      first_stage(plus, 1, plus);
+  /// The array of one branch, and what to fetch while it is transformed.
+  struct Branch {
+    Pack<T>* data;
+    Lookahead<T> lookahead = {};
+  };
+
+  /// The first stage of both branches. It may change `values`, which may be the plus branch unless the line wraps.
+  void begin(Pack<T>* values, Branch& plus, Branch& minus) const {
+    if (!wraps()) std::fill(values + size_, values + length_, Pack<T>{});
+    for (Index i = 0; i < length_ && wraps(); ++i) {
+      const Pack<T> wrapped = i + length_ < size_ ? values[i + length_] : Pack<T>{};
+      plus.data[i] = minus_i(values[i], wrapped);
+      values[i] = plus_i(values[i], wrapped);
     }
-    first_stage(values + length_ - 1, -1, minus);
+    first_stage(stages_.front().forward, values + length_ - 1, -1, minus);
+    first_stage(stages_.front().forward, wraps() ? plus.data : values, 1, plus);
   }
 
   /// The later stages on some parts of one branch, and their inverse.
-  void go_on(Pack<T>* branch, Range parts) const {
+  void go_on(Branch& branch, Range parts) const {
     for (auto stage = stages_.begin() + 1; stage != stages_.end(); ++stage) run(*stage, stage->forward, branch, parts);
   }
-  void go_back(Pack<T>* branch, Range parts) const {
+  void go_back(Branch& branch, Range parts) const {
     for (auto stage = stages_.rbegin(); stage + 1 != stages_.rend(); ++stage)
       run(*stage, stage->inverse, branch, parts);
   }
+  /// Undoes the first stage.
+  void end(Branch& branch) const { first_stage(stages_.front().inverse, branch.data, 1, branch); }
 
-  /// Undoes the first stage, and calls emit(i, value) with plus + sign * minus for each of the size() packs.
-  void end(Pack<T>* plus, Pack<T>* minus, T sign, auto emit) const {
-    const Stage& stage = stages_.front();
-    for (Pack<T>* branch : {plus, minus}) stage.inverse(branch, 1, branch, 1, stage.span, stage.twiddles.data());
-    const Index wrapping = std::max<Index>(0, size_ - length_), direct = std::min(size_, length_), length = length_;
-    for (Index i = 0; i < wrapping; ++i) {
+  /// Calls emit(i, value) with plus + sign * minus, for the packs from `first` on. Before those that wrap, that is
+  /// plus[i] + sign * minus[length() - 1 - i].
+  void merge(const Pack<T>* plus, const Pack<T>* minus, T sign, Index first, auto emit) const {
+    const Index wrapping = std::max(first, size_ - length_), direct = std::min(size_, length_), length = length_;
+    for (Index i = first; i < wrapping; ++i) {
       const Pack<T> a = plus[i], b = minus[length - 1 - i].times(sign);
       emit(i, a + b);
       emit(i + length, Pack<T>{b.im - a.im, a.re - b.re});
@@ -71,13 +77,16 @@ class Line {
     for (Index i = wrapping; i < direct; ++i) emit(i, plus[i] + minus[length - 1 - i].times(sign));
   }
 
-  void forward(Pack<T>* values, Pack<T>* plus, Pack<T>* minus) const {
+  void forward(Pack<T>* values, Branch plus, Branch minus) const {
     begin(values, plus, minus);
-    for (Pack<T>* branch : {plus, minus}) go_on(branch, {0, parts()});
+    for (Branch* branch : {&minus, &plus}) go_on(*branch, {0, parts()});
   }
-  void backward(Pack<T>* plus, Pack<T>* minus, T sign, auto emit) const {
-    for (Pack<T>* branch : {plus, minus}) go_back(branch, {0, parts()});
-    end(plus, minus, sign, emit);
+  void backward(Branch plus, Branch minus, T sign, auto emit) const {
+    for (Branch* branch : {&plus, &minus}) {
+      go_back(*branch, {0, parts()});
+      end(*branch);
+    }
+    merge(plus.data, minus.data, sign, 0, emit);
   }
 
   /// The spectrum, in place, of a sequence given as in Octant. parity(w) is +1 or -1 for each lane of pack w.
@@ -92,27 +101,28 @@ class Line {
         line[mirror] = plus_i(b, a.times(sign));
       }
     }
-    first_stage(values, 1, values);
-    go_on(values, {0, parts()});
+    Branch branch{values};
+    first_stage(stages_.front().forward, values, 1, branch);
+    go_on(branch, {0, parts()});
   }
 
  private:
   struct Stage {
-    Index radix, blocks, span;
+    Index radix, blocks_per_part, span;
     StageKernel<T> forward, inverse;
     std::vector<T> twiddles;
   };
 
-  void first_stage(const Pack<T>* source, Index direction, Pack<T>* target) const {
+  void first_stage(StageKernel<T> kernel, const Pack<T>* source, Index direction, Branch& target) const {
     const Stage& stage = stages_.front();
-    stage.forward(source, direction, target, 1, stage.span, stage.twiddles.data());
+    kernel(source, direction, target.data, 1, stage.span, stage.twiddles.data(), target.lookahead);
   }
 
-  void run(const Stage& stage, StageKernel<T> kernel, Pack<T>* branch, Range some_parts) const {
-    const Index per_part = stage.blocks / parts(), first = some_parts.begin * per_part;
-    Pack<T>* const data = branch + first * stage.radix * stage.span;
-    kernel(data, 1, data, some_parts.size() * per_part, stage.span,
-           stage.twiddles.data() + 2 * first * (stage.radix - 1));
+  void run(const Stage& stage, StageKernel<T> kernel, Branch& branch, Range parts) const {
+    const Index first = parts.begin * stage.blocks_per_part;
+    Pack<T>* const data = branch.data + first * stage.radix * stage.span;
+    kernel(data, 1, data, parts.size() * stage.blocks_per_part, stage.span,
+           stage.twiddles.data() + 2 * first * (stage.radix - 1), branch.lookahead);
   }
 
   Index size_, length_, width_;

@@ -29,7 +29,8 @@ class PlanePass {
   /// The sign that goes with the minus branch of an axis.
   T minus_sign(int axis) const { return axis == odd_axis_ ? -1 : 1; }
 
-  void convolve(Pack<T>* plane, Index ky, int y_branch) const {
+  /// `next` is what this thread will probably want afterwards.
+  void convolve(Pack<T>* plane, Index ky, int y_branch, Lookahead<T> next) const {
     const Index packs = layout_.row_packs, size = along_z_.size();
     auto* const columns =
         reinterpret_cast<Pack<T>*>(workspace_.scratch((packs * column_pitch_ + 3 * line_room_) * sizeof(Pack<T>)));
@@ -39,16 +40,18 @@ class PlanePass {
       for (Index z = 0; z < size; ++z) {
         const Index at = layers[z].origin(y_branch) + pack;
         values[z] = layers[z].packs.contains(pack) ? plane[at] : Pack<T>{};
-        if (layers[z].packs.contains(pack + 1)) prefetch(plane + at + 1);
       }
       Pack<T>*const plus = columns + pack * column_pitch_, *const minus = plus + branch_pitch_;
-      along_z_.forward(values, plus, minus);
+      along_z_.forward(values, {plus}, {minus});
       for (Index kz = along_z_.length(); kz < branch_pitch_; ++kz) plus[kz] = minus[kz] = Pack<T>{};
     }
-    for (Index kz = 0; kz < branch_pitch_; kz += group) convolve_group(columns + kz, values, ky, kz / group, y_branch);
+    const Index packs_transformed = 2 * along_x_.stages() * along_x_.length() * branch_pitch_ / group;
+    next.per_16_packs = ceil_div(16 * next.remaining, packs_transformed);
+    for (Index kz = 0; kz < branch_pitch_; kz += group)
+      convolve_group(columns + kz, values, ky, kz / group, y_branch, next);
     for (Index pack = 0; pack < packs; ++pack) {
       Pack<T>* const plus = columns + pack * column_pitch_;
-      along_z_.backward(plus, plus + branch_pitch_, minus_sign(2), [=](Index z, const Pack<T>& value) {
+      along_z_.backward({plus}, {plus + branch_pitch_}, minus_sign(2), [=](Index z, const Pack<T>& value) {
         if (layers[z].packs.contains(pack)) plane[layers[z].origin(y_branch) + pack] = value;
       });
     }
@@ -62,7 +65,8 @@ class PlanePass {
     Simd<T> yz, xz, xy;
   };
 
-  void convolve_group(Pack<T>* columns, Pack<T>* values, Index ky, Index kz_group, int y_branch) const {
+  void convolve_group(Pack<T>* columns, Pack<T>* values, Index ky, Index kz_group, int y_branch,
+                      Lookahead<T>& next) const {
     const Index packs = layout_.row_packs, column_pitch = column_pitch_, branch_pitch = branch_pitch_;
     const auto in_columns = [=](Index pack) {
       return [=](int i) -> auto& { return columns[pack * column_pitch + (i < group ? i : branch_pitch + i - group)]; };
@@ -72,7 +76,11 @@ class PlanePass {
     };
     for (Index pack = 0; pack < packs; ++pack) transpose_packs<T>(in_columns(pack), in_line(pack));
 
-    Pack<T>*const plus = values + line_room_, *const minus = plus + line_room_;
+    const auto* const next_tensors = reinterpret_cast<const Pack<T>*>(spectra_.front().line(ky, kz_group + 1));
+    const Lookahead<T> tensors{next_tensors, layout_.exceeds_cache() ? along_x_.length() : 0, 1,
+                               ceil_div(8, along_x_.stages())};
+    typename Line<T>::Branch plus{along_x_.wraps() ? values + 2 * line_room_ : values, tensors},
+        minus{values + line_room_, next};
     const Simd<T> z_sign = by_lane<T>([](int lane) { return lane < group ? 1 : -1; }),
                   y_sign = Simd<T>{} + T(1 - 2 * y_branch);
     const Signs signs{y_sign * z_sign, z_sign, y_sign};
@@ -82,17 +90,28 @@ class PlanePass {
     const Index step = std::max<Index>(1, (16 << 10) / (6 * part_size * Index(sizeof(Pack<T>))));
     for (Index part = 0; part < parts; part += step) {
       const Range some{part, std::min(parts, part + step)}, kx{some.begin * part_size, some.end * part_size};
-      for (Pack<T>* branch : {plus, minus}) along_x_.go_on(branch, some);
+      for (auto* branch : {&plus, &minus}) along_x_.go_on(*branch, some);
       if (spectra_.size() == 1) {
-        multiply<false>(plus, minus, kx, ky, kz_group, signs);
+        multiply<false>(plus.data, minus.data, kx, ky, kz_group, signs);
       } else {
-        multiply<true>(plus, minus, kx, ky, kz_group, signs);
+        multiply<true>(plus.data, minus.data, kx, ky, kz_group, signs);
       }
-      for (Pack<T>* branch : {plus, minus}) along_x_.go_back(branch, some);
+      for (auto* branch : {&plus, &minus}) along_x_.go_back(*branch, some);
     }
-    along_x_.end(plus, minus, minus_sign(0), [=](Index i, const Pack<T>& value) { values[i] = value; });
+    for (auto* branch : {&plus, &minus}) along_x_.end(*branch);
+    next = minus.lookahead;
 
-    for (Index pack = 0; pack < packs; ++pack) transpose_packs<T>(in_line(pack), in_columns(pack));
+    // Where it can, the sum of the branches goes straight into the transposition.
+    const Index direct = along_x_.wraps() ? 0 : std::min(packs, along_x_.length() / lanes<T>);
+    const T sign = minus_sign(0);
+    for (Index pack = 0; pack < direct; ++pack) {
+      const Pack<T>*const up = plus.data + pack * lanes<T>, *const down =
+                                                                minus.data + along_x_.length() - 1 - pack * lanes<T>;
+      transpose_packs<T>([=](int i) { return up[i] + down[-i].times(sign); }, in_columns(pack));
+    }
+    along_x_.merge(plus.data, minus.data, sign, direct * lanes<T>,
+                   [=](Index i, const Pack<T>& value) { values[i] = value; });
+    for (Index pack = direct; pack < packs; ++pack) transpose_packs<T>(in_line(pack), in_columns(pack));
   }
 
   template <bool reflected>

@@ -5,10 +5,16 @@ namespace {
 
 template <class T, int radix, bool inverse>
 [[gnu::flatten]] void stage(const Pack<T>* source, Index direction, Pack<T>* target, Index blocks, Index span,
-                            const T* twiddles) {
+                            const T* twiddles, Lookahead<T>& lookahead) {
+  Lookahead<T> ahead = lookahead;
+  const Index burst = (ahead.per_16_packs * radix + 15) / 16;
   const Index stride = direction * span;
   for (Index block = 0; block < blocks; ++block) {
     for (Index i = 0; i < span; ++i, source += direction, ++target) {
+      if (ahead.remaining > 0) {
+        for (Index n = 0; n < burst; ++n, ahead.next += ahead.step) prefetch(ahead.next);
+        ahead.remaining -= burst;
+      }
       Pack<T> v[radix];
       unrolled<radix>([&](auto a) {
         v[a] = source[a * stride];
@@ -24,6 +30,7 @@ template <class T, int radix, bool inverse>
     target += (radix - 1) * span;
     twiddles += 2 * (radix - 1);
   }
+  lookahead = ahead;
 }
 
 }  // namespace

@@ -46,6 +46,8 @@ struct WorkLayout {
     for (const Index cut : voxels.cuts) in_bytes.cuts.push_back(start(cut) * Index(sizeof(Pack<T>)));
   }
 
+  bool exceeds_cache() const { return in_bytes.planes * in_bytes.part_pitch > (1 << 20); }
+
   Index row_packs;
   std::vector<Layer> layers;
   Index part_start, part_pitch;  ///< This rank's part of a plane.
