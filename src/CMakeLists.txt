@@ -55,3 +55,23 @@ if(AUREOLE_MPI AND MPI_FOUND)
   target_link_libraries(aureole_mpi PRIVATE MPI::MPI_C)
   target_compile_definitions(aureole_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 endif()
+
+if(AUREOLE_OPENCL)
+  find_package(OpenCL)
+  find_path(OPENCL_BINDINGS CL/opencl.hpp)
+  pkg_check_modules(OPENCL_LIBRARIES IMPORTED_TARGET clFFT clblast)
+endif()
+if(AUREOLE_OPENCL AND OpenCL_FOUND AND OPENCL_BINDINGS AND OPENCL_LIBRARIES_FOUND)
+  file(GLOB opencl_sources CONFIGURE_DEPENDS ocl/*.cpp)
+  file(GLOB opencl_kernels CONFIGURE_DEPENDS ocl/*.cl)
+  add_custom_command(
+    OUTPUT kernel_sources.cpp DEPENDS ${opencl_kernels}
+    COMMAND ${CMAKE_COMMAND} -DOUTPUT=kernel_sources.cpp -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/ocl
+            -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake)
+  add_part(opencl ${opencl_sources} kernel_sources.cpp)
+  target_link_libraries(aureole_opencl PRIVATE OpenCL::OpenCL PkgConfig::OPENCL_LIBRARIES)
+  target_compile_definitions(aureole_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
+                                                    CL_HPP_MINIMUM_OPENCL_VERSION=120)
+elseif(AUREOLE_OPENCL)
+  message(STATUS "OpenCL, its C++ bindings, clFFT or CLBlast is missing: building without the OpenCL part")
+endif()

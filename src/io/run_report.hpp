@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/output_file.hpp"
 #include "io/geometry_files.hpp"
-#include "io/output_file.hpp"
 #include "io/progress_bar.hpp"
 #include "io/results_json.hpp"
 

@@ -25,6 +25,12 @@ struct ConvolutionSpec {
   /// nearest to the tensor on a box a quarter larger than the particle's: T. Chan, SIAM J. Sci. Stat. Comput. 9, 766.
   std::optional<CVec3> circulant_root = {};
 
+  /// What multiplies each element of C in -D C D.
+  Sym3 circulant_factors() const {
+    const CVec3 d = circulant_root.value_or(CVec3{});
+    return scaled(Sym3{{d.x * d.x, d.y * d.y, d.z * d.z, d.y * d.z, d.x * d.z, d.x * d.y}}, -1.0);
+  }
+
   /// An axis is transformed as two branches of length M, which together have period 2 M.
   Int3 least_lengths(const Int3& box) const {
     return circulant_root ? Int3{ceil_div(5 * box.x, 8), ceil_div(5 * box.y, 8), ceil_div(5 * box.z, 8)} : box;

@@ -64,12 +64,11 @@ void Octant::circulant_row(Index y, Index z, std::span<Sym3> values) const {
       }
     }
   }
-  const CVec3& d = spec_.circulant_root.value();
-  const Sym3 factors{{d.x * d.x, d.y * d.y, d.z * d.z, d.y * d.z, d.x * d.z, d.x * d.y}};
+  const Sym3 factors = spec_.circulant_factors();
   for (Index x = 0; x < lengths_.x; ++x) {
     Sym3 sum{};
     for (const Tap& along_x : taps(x, lengths_.x)) along_x.add(folded[along_x.offset], 0, sum);
-    for (int element = 0; element < 6; ++element) values[x][element] = -factors[element] * sum[element];
+    for (int element = 0; element < 6; ++element) values[x][element] = factors[element] * sum[element];
   }
   if (y == 0 && z == 0) values[0] = values[0] + Sym3::scalar(1);
 }

@@ -1,4 +1,4 @@
-#include "io/output_file.hpp"
+#include "core/output_file.hpp"
 
 #include <unistd.h>
 

@@ -1,0 +1,67 @@
+#include "ocl/accelerator.hpp"
+
+#include "linalg/distributed.hpp"
+#include "ocl/device_convolution.hpp"
+
+namespace aureole {
+namespace {
+
+class DeviceBackend final : public Backend {
+ public:
+  DeviceBackend(const cl::Device& device, const Context& context, const Voxels& voxels, FftKind fft)
+      : device_(device, context.timer),
+        space_(context, voxels, device_),
+        workspace_(context, voxels, device_, space_),
+        fft_(fft) {}
+
+  Space& space() override { return space_; }
+  std::unique_ptr<Convolution> convolution(const ConvolutionSpec& spec) override {
+    return make_device_convolution(spec, fft_, workspace_);
+  }
+  void finish() override { device_.finish(); }
+  bool is_reentrant() const override { return false; }
+
+ private:
+  Device device_;
+  Distributed<DeviceSpace> space_;
+  DeviceWorkspace workspace_;
+  FftKind fft_;
+};
+
+bool is_gpu(const cl::Device& device) { return (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_GPU) != 0; }
+
+class OpenCl final : public Accelerators {
+ public:
+  OpenCl() {
+    std::vector<cl::Platform> platforms;
+    cl::Platform::get(&platforms);  // a failure here or below means no driver or no device
+    for (const cl::Platform& platform : platforms) {
+      std::vector<cl::Device> found;
+      platform.getDevices(CL_DEVICE_TYPE_ALL, &found);
+      handles_.insert(handles_.end(), found.begin(), found.end());
+    }
+    std::ranges::stable_partition(handles_, is_gpu);
+    for (const cl::Device& device : handles_) {
+      devices_.push_back({device.getInfo<CL_DEVICE_NAME>(), is_gpu(device),
+                          device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0,
+                          double(device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>())});
+    }
+  }
+
+  const std::vector<DeviceInfo>& devices() const override { return devices_; }
+
+  std::unique_ptr<Backend> make_backend(int device, const Context& context, const Voxels& voxels,
+                                        FftKind fft) override {
+    return std::make_unique<DeviceBackend>(handles_.at(device), context, voxels, fft);
+  }
+
+ private:
+  std::vector<cl::Device> handles_;
+  std::vector<DeviceInfo> devices_;
+};
+
+}  // namespace
+
+extern "C" Accelerators* aureole_opencl() { return new OpenCl(); }
+
+}  // namespace aureole

@@ -1,0 +1,99 @@
+// Shared by all programs. The host defines SINGLE as 0 or 1.
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+#if SINGLE
+typedef float real;
+typedef float2 cplx;
+#else
+typedef double real;
+typedef double2 cplx;
+#endif
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+
+INLINE cplx times_i(cplx z) { return (cplx)(-z.y, z.x); }
+INLINE cplx mul(cplx a, cplx b) { return (cplx)(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x); }
+INLINE cplx mul_conj(cplx a, cplx b) { return (cplx)(a.x * b.x + a.y * b.y, a.y * b.x - a.x * b.y); }
+INLINE cplx mul_add(cplx s, cplx a, cplx b) { return (cplx)(s.x + a.x * b.x - a.y * b.y, s.y + a.x * b.y + a.y * b.x); }
+INLINE cplx row_times(cplx p, cplx q, cplx r, const cplx* v) {
+  return mul_add(mul_add(mul(p, v[0]), q, v[1]), r, v[2]);
+}
+
+// Element j of lane i of line o is at offset + o * outer + j * step + i * lane; the minus branch is `branch` further.
+typedef struct {
+  long offset, outer, step, lane, branch;
+} View;
+
+// One line on the side of space. With a map, the view counts the box's cells three times over, and the map gives each
+// cell's voxel or -1.
+typedef struct {
+  __global const int* map;
+  long start, step;
+  int component, size;
+} Line;
+
+INLINE Line line_of(View view, __global const int* map, long outer, int lane, int size) {
+  const long start = view.offset + outer * view.outer;
+  Line line = {map, start + lane * view.lane, view.step, 0, size};
+  if (map) {
+    line.start = start / 3 + lane / 3;
+    line.step = view.step / 3;
+    line.component = lane % 3;
+  }
+  return line;
+}
+
+// Where element j is, or a negative number if it has no place.
+INLINE long place(Line line, int j) {
+  if (j >= line.size) return -1;
+  const long at = line.start + j * line.step;
+  return line.map ? 3L * line.map[at] + line.component : at;
+}
+
+INLINE cplx fetch(__global const cplx* values, long at) { return at < 0 ? (cplx)(0) : values[at]; }
+
+// The spectra of Octant's tables: the diagonal and the other elements, each by ky, kz, element and kx.
+#define TABLE_PARAMETERS                                                              \
+  __global const cplx *restrict diagonal0, __global const cplx *restrict across0,     \
+      __global const cplx *restrict diagonal1, __global const cplx *restrict across1, \
+      __global const cplx *restrict diagonal2, __global const cplx *restrict across2
+#define TABLES diagonal0, across0, diagonal1, across1, diagonal2, across2
+
+// Lines along x are numbered by plane and kz, the branch of y, and the branch of z.
+INLINE long row_of_line(long line, long row, long y_branch_step) {
+  return (line >> 1 & 1) * y_branch_step + (2 * (line >> 2) + (line & 1)) * row;
+}
+
+// Multiplies the fields at one frequency: [line][branch of x][component], for one line or, over a substrate, for it and
+// its mirror image in z. Reversing an axis changes the sign of the elements that couple it to another.
+INLINE void multiply_fields(TABLE_PARAMETERS, long line, int kx, int length, bool reflected, cplx f[2][2][3]) {
+  const long at = (line >> 2) * 3 * length + kx;
+  const real sy = line & 2 ? -1 : 1;
+  cplx result[2][2][3];
+  UNROLL for (int side = 0; side < (reflected ? 2 : 1); ++side) {
+    const real sz = (line + side) & 1 ? -1 : 1, signs[3] = {sy * sz, sz, sy};
+    cplx t[6], r[6];
+    UNROLL for (int c = 0; c < 3; ++c) {
+      const long e = at + c * length;
+      t[c] = diagonal0[e];
+      t[3 + c] = signs[c] * across0[e];
+      if (reflected) r[c] = diagonal1[e] + sz * diagonal2[e];
+      if (reflected) r[3 + c] = signs[c] * (across1[e] + sz * across2[e]);
+    }
+    UNROLL for (int branch = 0; branch < 2; ++branch) {
+      const real sx = 1 - 2 * branch;
+      const cplx *own = f[side][branch], *image = f[1 - side][branch];
+      cplx* out = result[side][branch];
+      out[0] = row_times(t[0], sx * t[5], sx * t[4], own);
+      out[1] = row_times(sx * t[5], t[1], t[3], own);
+      out[2] = row_times(sx * t[4], t[3], t[2], own);
+      if (reflected) {
+        out[0] += row_times(r[0], sx * r[5], sx * r[4], image);
+        out[1] += row_times(sx * r[5], r[1], r[3], image);
+        out[2] += row_times(-sx * r[4], -r[3], r[2], image);
+      }
+    }
+  }
+  UNROLL for (int i = 0; i < (reflected ? 12 : 6); ++i) f[i / 6][i / 3 % 2][i % 3] = result[i / 6][i / 3 % 2][i % 3];
+}

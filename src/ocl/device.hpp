@@ -1,0 +1,88 @@
+#pragma once
+
+#include <CL/opencl.hpp>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/phase_timer.hpp"
+#include "core/types.hpp"
+
+namespace aureole {
+
+/// Throws an Error that says what failed, unless the status is success.
+void check(cl_int status, std::string_view action);
+
+/// As in common.cl, in complex numbers.
+struct View {
+  cl_long offset = 0, outer = 0, step = 0, lane = 1, branch = 0;
+};
+
+/// A real or complex kernel argument in either precision.
+struct Scalar {
+  Scalar(double value, Precision precision) : value(value), parts(1), precision(precision) {}
+  Scalar(Complex value, Precision precision) : value(value), parts(2), precision(precision) {}
+  Complex value;
+  int parts;
+  Precision precision;
+};
+
+inline cl_int4 int4_of(const Int3& v) { return {{cl_int(v.x), cl_int(v.y), cl_int(v.z), 0}}; }
+
+/// One in-order queue on one device. The time of its work goes to the phase that queued it.
+class Device {
+ public:
+  Device(const cl::Device& device, PhaseTimer& timer);
+  ~Device();
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+
+  cl::Buffer allocate(Index bytes);
+  cl::Buffer upload(std::span<const std::byte> bytes);
+  /// Rounded to this precision.
+  cl::Buffer upload(std::span<const Complex> values, Precision precision);
+  /// These wait for the copy.
+  void write(const cl::Buffer& buffer, std::span<const std::byte> bytes, Index offset = 0);
+  void read(const cl::Buffer& buffer, std::span<std::byte> bytes);
+  void finish();
+
+  /// From common.cl followed by `source`, compiled once and kept on disk.
+  cl::Kernel kernel(std::string_view source, Precision precision, const char* name);
+
+  static void set_argument(cl::Kernel& kernel, cl_uint index, const Scalar& scalar);
+  static void set_argument(cl::Kernel& kernel, cl_uint index, const auto& value) {
+    check(kernel.setArg(index, value), "setting a kernel's argument");
+  }
+  void launch(const cl::Kernel& kernel, Index groups, Index group_size);
+
+  template <class... Arguments>
+  void run_groups(cl::Kernel& kernel, Index groups, Index group_size, const Arguments&... arguments) {
+    cl_uint index = 0;
+    (set_argument(kernel, index++, arguments), ...);
+    launch(kernel, groups, group_size);
+  }
+
+  /// For a kernel whose first argument is its number of work-items.
+  template <class... Arguments>
+  void run(cl::Kernel kernel, Index items, const Arguments&... arguments) {
+    run_groups(kernel, ceil_div(items, usual_group), usual_group, cl_long{items}, arguments...);
+  }
+
+  /// Charges work that a library has queued.
+  void track(cl_event event) { pending_.emplace_back(timer_.current(), cl::Event(event)); }
+
+  cl::Context context;
+  cl::CommandQueue queue;
+  const Index local_bytes, largest_buffer, largest_group, usual_group, compute_units;
+
+ private:
+  void settle();
+
+  cl::Device device_;
+  PhaseTimer& timer_;
+  std::map<std::string, cl::Program> programs_;
+  std::vector<std::pair<Phase, cl::Event>> pending_;
+};
+
+}  // namespace aureole

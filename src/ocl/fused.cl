@@ -1,0 +1,176 @@
+// Transforms of lines in local memory; see matvec/line_plan.hpp. The host defines
+//   M                     the length          W      lanes in a tile          GROUP  work-items in a group
+//   FIRST, LAST           the outer radices   PAD    1 to pad blocks of LAST  WRAPS  1 if lines exceed M
+//   CONVOLVES             1 for the kernel along x, 0 for those along y and z
+//   LINES, REFLECTED      for `convolve`: the lines of a group, and whether there is a substrate
+//   FORWARD_STAGES(F), BACKWARD_STAGES(F)   F(radix, span, offset of the twiddles) for each stage between the outer
+//   ones LAST_TWIDDLES, LARGEST, first_twiddles[] and dft(radix, inverse, v).
+
+#define SPAN (M / FIRST)
+#define SLOT(e) (((e) + (e) / LAST * PAD) * W)
+#define BRANCH SLOT(M)
+#define FOR_TASKS(t, count) for (int t = get_local_id(0); t < (count); t += GROUP)
+#define FOR_PARTS(a, radix) UNROLL for (int a = 0; a < LARGEST; ++a) if (a < (radix))
+
+INLINE void first_butterfly(cplx* v, bool inverse) {
+  FOR_PARTS(a, FIRST) if (a > 0 && !inverse) v[a] = mul(v[a], first_twiddles[a]);
+  dft(FIRST, inverse, v);
+  FOR_PARTS(a, FIRST) if (a > 0 && inverse) v[a] = mul_conj(v[a], first_twiddles[a]);
+}
+
+// Twiddles are stored by part, then block.
+INLINE void later_butterfly(cplx* v, int radix, int blocks, __global const cplx* restrict twiddles, bool inverse) {
+  FOR_PARTS(a, radix) if (a > 0 && !inverse) v[a] = mul(v[a], twiddles[(a - 1) * blocks]);
+  dft(radix, inverse, v);
+  FOR_PARTS(a, radix) if (a > 0 && inverse) v[a] = mul_conj(v[a], twiddles[(a - 1) * blocks]);
+}
+
+// Butterfly i of the plus branch has the inputs of butterfly SPAN - 1 - i of the minus branch.
+INLINE void begin_line(__global const cplx* values, Line line, int i, __local cplx* tile) {
+  cplx plus[LARGEST], minus[LARGEST];
+  FOR_PARTS(a, FIRST) {
+    plus[a] = minus[FIRST - 1 - a] = fetch(values, place(line, a * SPAN + i));
+    if (WRAPS) {
+      const cplx wrapped = times_i(fetch(values, place(line, a * SPAN + i + M)));
+      plus[a] -= wrapped;
+      minus[FIRST - 1 - a] += wrapped;
+    }
+  }
+  first_butterfly(plus, false);
+  FOR_PARTS(a, FIRST) tile[SLOT(i) + a * SLOT(SPAN)] = plus[a];
+  first_butterfly(minus, false);
+  FOR_PARTS(a, FIRST) tile[BRANCH + SLOT(SPAN - 1 - i) + a * SLOT(SPAN)] = minus[a];
+}
+
+// Stores factor * (plus + sign * minus) + addend. All loads come first, as the addend may be the target.
+INLINE void end_line(__local const cplx* tile, int i, real sign, bool scaled, cplx factor, __global const cplx* addend,
+                     Line line, __global cplx* values) {
+  cplx sum[LARGEST], other[LARGEST];
+  FOR_PARTS(a, FIRST) sum[a] = tile[SLOT(i) + a * SLOT(SPAN)];
+  first_butterfly(sum, true);
+  FOR_PARTS(a, FIRST) other[FIRST - 1 - a] = tile[BRANCH + SLOT(SPAN - 1 - i) + (FIRST - 1 - a) * SLOT(SPAN)];
+  first_butterfly(other, true);
+  FOR_PARTS(a, FIRST) {
+    const cplx plus = sum[a], minus = sign * other[FIRST - 1 - a];
+    sum[a] = plus + minus;
+    other[FIRST - 1 - a] = times_i(plus - minus);
+  }
+  UNROLL for (int wrapped = 0; wrapped <= WRAPS; ++wrapped) {
+    FOR_PARTS(a, FIRST) {
+      if (wrapped) sum[a] = other[FIRST - 1 - a];
+      if (scaled) sum[a] = mul(sum[a], factor);
+    }
+    if (addend) FOR_PARTS(a, FIRST) sum[a] += fetch(addend, place(line, a * SPAN + i + wrapped * M));
+    FOR_PARTS(a, FIRST) {
+      const long at = place(line, a * SPAN + i + wrapped * M);
+      if (at >= 0) values[at] = sum[a];
+    }
+  }
+}
+
+INLINE void local_stage(__local cplx* tiles, int branches, int radix, int span, __global const cplx* restrict twiddles,
+                        bool inverse) {
+  const int per_branch = M / radix * W, stride = span == 1 ? W : SLOT(span);
+  FOR_TASKS(t, branches * per_branch) {
+    const int butterfly = t % per_branch / W, block = butterfly / span;
+    __local cplx* data = tiles + t / per_branch * BRANCH + SLOT(block * radix * span + butterfly % span) + t % W;
+    cplx v[LARGEST];
+    FOR_PARTS(a, radix) v[a] = data[a * stride];
+    later_butterfly(v, radix, M / radix / span, twiddles + block, inverse);
+    FOR_PARTS(a, radix) data[a * stride] = v[a];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+}
+
+#define STAGE_FORWARD(radix, span, offset) local_stage(tiles, 2 * LINES, radix, span, twiddles + (offset), false);
+#define STAGE_BACKWARD(radix, span, offset) local_stage(tiles, 2 * LINES, radix, span, twiddles + (offset), true);
+#define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
+
+#if !CONVOLVES
+
+// Without `minus` only the plus branch is kept.
+KERNEL forward(__global const cplx* restrict values, __global const int* restrict map, View space, __global cplx* plus,
+               __global cplx* minus, View spectrum, int size, int lanes, __global const cplx* restrict twiddles) {
+  __local cplx tiles[2 * BRANCH];
+  const int tile_count = (lanes + W - 1) / W, first_lane = (uint)get_group_id(0) % tile_count * W;
+  const long outer = (uint)get_group_id(0) / tile_count;
+  FOR_TASKS(t, SPAN * W) {
+    const int lane = first_lane + t % W;
+    begin_line(values, line_of(space, map, outer, lane, lane < lanes ? size : 0), t / W, tiles + t % W);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FORWARD_STAGES(STAGE_FORWARD)
+  FOR_TASKS(t, (minus ? 2 : 1) * M / LAST * W) {
+    const int branch = t / (M / LAST * W), block = t / W % (M / LAST), lane = first_lane + t % W;
+    cplx v[LARGEST];
+    FOR_PARTS(a, LAST) v[a] = tiles[branch * BRANCH + SLOT(block * LAST) + t % W + a * W];
+    later_butterfly(v, LAST, M / LAST, twiddles + LAST_TWIDDLES + block, false);
+    __global cplx* target = (branch ? minus + spectrum.branch : plus) + spectrum.offset + outer * spectrum.outer +
+                            lane * spectrum.lane + block * LAST * spectrum.step;
+    if (lane < lanes) FOR_PARTS(a, LAST) target[a * spectrum.step] = v[a];
+  }
+}
+
+KERNEL backward(__global const cplx* restrict plus, __global const cplx* restrict minus, View spectrum,
+                __global cplx* values, __global const int* restrict map, View space, int size, int lanes, real sign,
+                cplx factor, __global const cplx* addend, __global const cplx* restrict twiddles) {
+  __local cplx tiles[2 * BRANCH];
+  const int tile_count = (lanes + W - 1) / W, first_lane = (uint)get_group_id(0) % tile_count * W;
+  const long outer = (uint)get_group_id(0) / tile_count;
+  FOR_TASKS(t, 2 * M / LAST * W) {
+    const int branch = t / (M / LAST * W), block = t / W % (M / LAST), lane = min(first_lane + t % W, lanes - 1);
+    __global const cplx* source = (branch ? minus + spectrum.branch : plus) + spectrum.offset + outer * spectrum.outer +
+                                  lane * spectrum.lane + block * LAST * spectrum.step;
+    cplx v[LARGEST];
+    FOR_PARTS(a, LAST) v[a] = source[a * spectrum.step];
+    later_butterfly(v, LAST, M / LAST, twiddles + LAST_TWIDDLES + block, true);
+    FOR_PARTS(a, LAST) tiles[branch * BRANCH + SLOT(block * LAST) + t % W + a * W] = v[a];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  BACKWARD_STAGES(STAGE_BACKWARD)
+  FOR_TASKS(t, SPAN * W) {
+    const int lane = first_lane + t % W;
+    end_line(tiles + t % W, t / W, sign, true, factor, addend,
+             line_of(space, map, outer, lane, lane < lanes ? size : 0), values);
+  }
+}
+
+#else
+
+INLINE Line line_along_x(long line, long lines, long row, long y_branch_step, int component, int size) {
+  const Line result = {0, row_of_line(line, row, y_branch_step) + component, 3, 0, line < lines ? size : 0};
+  return result;
+}
+
+// Along x, in place, with the three components as lanes: transform, multiply, transform back.
+KERNEL convolve(__global cplx* rows, long row, long y_branch_step, long lines, int size, real sign, long first_line,
+                TABLE_PARAMETERS, __global const cplx* restrict twiddles) {
+  __local cplx tiles[LINES * 2 * BRANCH];
+  const long first = get_group_id(0) * LINES;
+  FOR_TASKS(t, LINES * SPAN * 3) {
+    const int own = t / (SPAN * 3);
+    begin_line(rows, line_along_x(first + own, lines, row, y_branch_step, t % 3, size), t / 3 % SPAN,
+               tiles + own * 2 * BRANCH + t % 3);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FORWARD_STAGES(STAGE_FORWARD)
+  if (LAST > 1) STAGE_FORWARD(LAST, 1, LAST_TWIDDLES)
+  FOR_TASKS(t, LINES / (1 + REFLECTED) * M) {
+    const int own = t / M * (1 + REFLECTED);
+    __local cplx* data = tiles + own * 2 * BRANCH + SLOT(t % M);
+    cplx f[2][2][3];
+    UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) f[i / 6][i / 3 % 2][i % 3] = data[i / 3 * BRANCH + i % 3];
+    multiply_fields(TABLES, first_line + min(first + own, lines - 1 - REFLECTED), t % M, M, REFLECTED, f);
+    UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) data[i / 3 * BRANCH + i % 3] = f[i / 6][i / 3 % 2][i % 3];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (LAST > 1) STAGE_BACKWARD(LAST, 1, LAST_TWIDDLES)
+  BACKWARD_STAGES(STAGE_BACKWARD)
+  FOR_TASKS(t, LINES * SPAN * 3) {
+    const int own = t / (SPAN * 3);
+    end_line(tiles + own * 2 * BRANCH + t % 3, t / 3 % SPAN, sign, false, (cplx)(0), 0,
+             line_along_x(first + own, lines, row, y_branch_step, t % 3, size), rows);
+  }
+}
+
+#endif

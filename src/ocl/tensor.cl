@@ -1,0 +1,71 @@
+// Builds the tensor's spectrum. Arrays hold three of its six elements for each offset, as fields hold components.
+
+// The taps of matvec/octant.cpp: (offset, weight if even, weight if odd).
+INLINE double4 tap(int offset, int length, int which) {
+  const double far = 0.5 * offset / length;
+  if (offset == 0) return which == 0 ? (double4)(0, 1, 0, 0) : (double4)(length, 0, 1, 0);
+  return which == 0 ? (double4)(offset, 1 - far, 1 - far, 0) : (double4)(2 * length - offset, -far, far, 0);
+}
+
+// Octant's table 0, for a tensor a I + b R R^T whose (a, b) are listed by squared offset. `factors` is null for the
+// tensor itself, and holds the six elements of -D D^T for the circulant.
+__kernel void radial_octant(long items, __global cplx* diagonal, __global cplx* across, __global const double4* radial,
+                            int4 lengths, int4 extent, int first_layer, __global const double2* factors) {
+  const long i = get_global_id(0);
+  if (i >= items) return;
+  const int x = i % lengths.x, y = i / lengths.x % lengths.y, z = i / lengths.x / lengths.y + first_layer;
+  double2 sum[6] = {0, 0, 0, 0, 0, 0};
+  const int taps = factors ? 8 : x < extent.x && y < extent.y && z < extent.z;
+  for (int t = 0; t < taps; ++t) {
+    const double4 u = factors ? tap(x, lengths.x, t & 1) : (double4)(x, 1, 1, 0);
+    const double4 v = factors ? tap(y, lengths.y, t >> 1 & 1) : (double4)(y, 1, 1, 0);
+    const double4 w = factors ? tap(z, lengths.z, t >> 2) : (double4)(z, 1, 1, 0);
+    const double4 g = radial[(long)(u.x * u.x + v.x * v.x + w.x * w.x)];
+    const double even = u.y * v.y * w.y;
+    sum[0] += even * (g.xy + u.x * u.x * g.zw);
+    sum[1] += even * (g.xy + v.x * v.x * g.zw);
+    sum[2] += even * (g.xy + w.x * w.x * g.zw);
+    sum[3] += u.y * v.z * w.z * v.x * w.x * g.zw;
+    sum[4] += u.z * v.y * w.z * u.x * w.x * g.zw;
+    sum[5] += u.z * v.z * w.y * u.x * v.x * g.zw;
+  }
+  UNROLL for (int e = 0; e < 6; ++e) {
+    cplx value = (cplx)(sum[e].x, sum[e].y);
+    if (factors) value = mul(value, (cplx)(factors[e].x, factors[e].y)) + (cplx)(e < 3 && x + y + z == 0 ? 1 : 0, 0);
+    (e < 3 ? diagonal : across)[3 * i + e % 3] = value;
+  }
+}
+
+// Adds the negative offsets, in place, so that the plus branch gives the spectrum: a_j = g_j + i s g_(M-j), where s is
+// -1 for the lanes that `odd` marks among each three.
+__kernel void fold(long items, __global cplx* values, View view, int length, int lanes, int odd) {
+  const long i = get_global_id(0);
+  if (i >= items) return;
+  const int lane = i % lanes, j = i / lanes % (length / 2 + 1);
+  __global cplx* line = values + view.offset + i / lanes / (length / 2 + 1) * view.outer + lane;
+  const real sign = odd >> lane % 3 & 1 ? -1 : 1;
+  if (j == 0) {
+    if (sign < 0) line[0] = -times_i(line[0]);
+    return;
+  }
+  const cplx a = line[j * view.step], b = line[(length - j) * view.step];
+  line[j * view.step] = a + sign * times_i(b);
+  line[(length - j) * view.step] = b + sign * times_i(a);
+}
+
+__kernel void invert(long items, __global cplx* diagonal, __global cplx* across, int length) {
+  if (get_global_id(0) >= items) return;
+  const long at = get_global_id(0) / length * 3 * length + get_global_id(0) % length;
+  cplx t[6], cofactor[6];
+  UNROLL for (int e = 0; e < 6; ++e) t[e] = (e < 3 ? diagonal : across)[at + e % 3 * length];
+  UNROLL for (int c = 0; c < 3; ++c) {
+    const int p = (c + 1) % 3, q = (c + 2) % 3;
+    cofactor[c] = mul(t[p], t[q]) - mul(t[3 + c], t[3 + c]);
+    cofactor[3 + c] = mul(t[3 + p], t[3 + q]) - mul(t[c], t[3 + c]);
+  }
+  const cplx determinant = mul_add(mul_add(mul(t[0], cofactor[0]), t[5], cofactor[5]), t[4], cofactor[4]);
+  UNROLL for (int e = 0; e < 6; ++e) {
+    (e < 3 ? diagonal : across)[at + e % 3 * length] =
+        mul_conj(cofactor[e], determinant) / dot(determinant, determinant);
+  }
+}

@@ -1,0 +1,49 @@
+#include "ocl/workspace.hpp"
+
+namespace aureole {
+
+Branches DeviceWorkspace::reserve(std::array<GrowingBuffer, 2>& buffers, Index count, Index bytes) {
+  return {{buffers[0].reserve(device, bytes), count > 1 ? buffers[1].reserve(device, bytes) : cl::Buffer()}, count};
+}
+
+void DeviceWorkspace::copy(const Branches& branches, std::byte* host, Index rows, Index row_bytes, bool to_host) {
+  const PhaseTimer::Scope scope(context.timer, Phase::communication);
+  using Triplet = cl::array<cl::size_type, 3>;
+  const Triplet region{std::size_t(row_bytes), std::size_t(rows), 1};
+  for (Index branch = 0; branch < branches.count && rows > 0; ++branch) {
+    const cl::Buffer& buffer = branches.buffers.at(branch);
+    const Triplet origin{std::size_t(branch * row_bytes), 0, 0};
+    const Index pitch = branches.count * row_bytes;
+    check(to_host ? device.queue.enqueueReadBufferRect(buffer, CL_TRUE, Triplet{}, origin, region, row_bytes, 0, pitch,
+                                                       0, host)
+                  : device.queue.enqueueWriteBufferRect(buffer, CL_TRUE, Triplet{}, origin, region, row_bytes, 0, pitch,
+                                                        0, host),
+          "copying planes");
+  }
+  device.finish();
+}
+
+void DeviceWorkspace::visit(const Branches& parts, Index planes, const std::vector<Index>& cuts, Index row_bytes,
+                            Index batch, PlaneExchange::Trip trip, const Process& process) {
+  if (context.ranks.size() == 1) {
+    for (Index first = 0; first < planes; first += batch)
+      process({first, std::min(planes, first + batch)}, parts, first);
+    return;
+  }
+  const int rank = context.ranks.rank();
+  const PlaneLayout layout = layout_of_layers(planes, cuts, parts.count * row_bytes, rank);
+  const Index own_rows = planes * (cuts[rank + 1] - cuts[rank]);
+  std::byte* const host = host_.reserve(planes * layout.part_pitch);
+  copy(parts, host, own_rows, row_bytes, true);
+  const Index batch_in_rounds = std::min(batch, ceil_div(planes, Index{4} * context.ranks.size()));
+  exchange.visit(layout, host, batch_in_rounds, trip, [&](Range some, std::byte* data, Index /*pitch*/) {
+    const Index rows = some.size() * cuts.back();
+    const Branches whole = reserve(staged_, parts.count, rows * row_bytes);
+    copy(whole, data, rows, row_bytes, false);
+    process(some, whole, 0);
+    if (trip == PlaneExchange::Trip::round) copy(whole, data, rows, row_bytes, true);
+  });
+  if (trip == PlaneExchange::Trip::round) copy(parts, host, own_rows, row_bytes, false);
+}
+
+}  // namespace aureole
