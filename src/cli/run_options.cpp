@@ -22,6 +22,11 @@ constexpr std::array<Choice<bool>, 2> timings{{
     {"sync", true, "Wait for the device and all ranks at every phase boundary."},
 }};
 
+constexpr std::array<Choice<bool>, 2> exchanges{{
+    {"auto", true, "Through shared memory if all ranks are on one node, else by messages (default)."},
+    {"messages", false, "Always by messages, as between nodes."},
+}};
+
 constexpr std::array<Choice<int>, 3> bufferings{
     {{"no", _IONBF, "None."}, {"line", _IOLBF, "By line."}, {"full", _IOFBF, "In blocks."}}};
 
@@ -61,6 +66,9 @@ constexpr Option options[] = {
     {"isa", "<set>", "Vector instructions for the CPU. Default: the widest that it has.",
      [](Args& a, Invocation& i) { i.config.hardware.instruction_set = a.entry(instruction_sets).value; },
      choices_of<instruction_sets>},
+    {"exchange", "<way>", "How MPI ranks pass the planes of a product.",
+     [](Args& a, Invocation& i) { i.config.hardware.ranks_may_share_memory = a.entry(exchanges).value; },
+     choices_of<exchanges>},
     {"timing", "<mode>", "How phases are timed.",
      [](Args& a, Invocation& i) { i.config.hardware.synchronise_phases = a.entry(timings).value; },
      choices_of<timings>},

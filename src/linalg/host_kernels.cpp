@@ -21,6 +21,7 @@ void combine_terms(Index count, const HostKernels::Source* sources, T* target) {
     Simd<T> sum{};
     for (int t = 0; t < terms; ++t) {
       const Simd<T> z = load(data[t] + i);
+      __builtin_prefetch(data[t] + i + 2 * count, 0, 2);  // the next block: hardware stops at the end of a page
       sum += straight[t] * z;
       sum += crossed[t] * swap_pairs(z);
     }
@@ -41,6 +42,7 @@ Complex dot(Index count, const void* x, const void* y, bool conjugated) {
   Simd<T> straight{}, crossed{};
   for (Index i = 0; i < 2 * count; i += lanes<T>) {
     const Simd<T> a = load(static_cast<const T*>(x) + i), b = load(static_cast<const T*>(y) + i);
+    for (const void* data : {x, y}) __builtin_prefetch(static_cast<const T*>(data) + i + 2 * count, 0, 2);
     straight += a * b;
     crossed += a * swap_pairs(b);
   }

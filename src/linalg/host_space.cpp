@@ -5,8 +5,8 @@
 namespace aureole {
 namespace {
 
-constexpr Index block_bytes = 4096;   // all the vectors of a pass stay in the first-level cache
-constexpr Index task_size = 1 << 13;  // complex numbers
+constexpr Index block_bytes = 4096;  // all the vectors of a pass stay in the first-level cache
+
 constexpr Index task_voxels = 1 << 12;
 
 struct HostBlocks final : Storage {
@@ -51,6 +51,7 @@ std::vector<Complex> HostSpace::run(const Pass& pass) {
   const PhaseTimer::Scope scope(context_.timer, Phase::vectors);
   const Vector& any = pass.updates.empty() ? *pass.dots.front().left : *pass.updates.front().target;
   const Index block_size = block_bytes / complex_bytes(any.precision), dots = std::ssize(pass.dots);
+  const Index task_size = std::clamp<Index>(round_up(padded_size_ / 256, 1 << 10), 1 << 13, 1 << 16);
   std::vector<Complex> partial(ceil_div(padded_size_, task_size) * dots);
   context_.threads.for_ranges(padded_size_, task_size, [&](Range task) {
     std::vector<Complex> sums(dots);

@@ -13,7 +13,10 @@ namespace aureole {
 class HostWorkspace {
  public:
   HostWorkspace(const Context& context, const Voxels& voxels)
-      : context(context), voxels(voxels), exchange(context.ranks, context.timer), by_worker_(context.threads.count()) {}
+      : context(context),
+        voxels(voxels),
+        exchange(context.ranks, context.timer, context.ranks_may_share_memory),
+        by_worker_(context.threads.count()) {}
 
   /// The array between the passes of one product. Each thread that runs products of its own has one.
   std::byte* work(Index bytes) { return by_worker_[context.threads.worker()].work.reserve(bytes); }

@@ -41,12 +41,13 @@ struct AxisSpec {
   Index length;
   Precision precision;
   bool wraps, reflected;
+  bool convolves;  ///< For the x axis.
 };
 
-StageCosts gpu_stage_costs();
+StageCosts gpu_stage_costs(bool convolves);
 
-/// Whether a line fits the device's local memory. `convolves` is for the x axis.
-bool fits_fused_axis(const Device& device, const AxisSpec& spec, bool convolves);
+/// Whether a line fits the device's local memory.
+bool fits_fused_axis(const Device& device, const AxisSpec& spec);
 std::unique_ptr<AxisTransform> make_fused_axis(Device& device, const AxisSpec& spec);
 
 /// For lengths with no prime factor above 7.

@@ -15,16 +15,15 @@ class DeviceConvolution final : public Convolution {
         row_bytes_(row_ * complex_bytes(spec.precision)),
         odd_axis_(spec.tensor->odd_axis()) {
     const Int3 least = spec.least_lengths(box_);
-    m_ = choose_lengths(least, gpu_stage_costs(), 1);
+    m_ = choose_lengths(least, gpu_stage_costs(true), 1);
     for (int axis = 0; axis < 3; ++axis) {
-      AxisSpec line{m_[axis], spec.precision, spec.circulant_root.has_value(), bool(spec.reflection)};
-      const bool fused = fft == FftKind::fused && fits_fused_axis(workspace.device, line, axis == 0);
+      AxisSpec line{m_[axis], spec.precision, spec.circulant_root.has_value(), bool(spec.reflection), axis == 0};
+      const bool fused = fft == FftKind::fused && fits_fused_axis(workspace.device, line);
       if (!fused) line.length = m_[axis] = smooth_length(least[axis]);
       axes_.at(axis) = fused ? make_fused_axis(workspace.device, line) : make_library_axis(workspace.device, line);
     }
     tables_ = make_spectra(spec, m_, axes_, workspace);
-    const Index largest = std::getenv("CHUNK") ? std::atol(std::getenv("CHUNK")) << 20
-                                               : std::min(plane_batch_bytes, workspace.device.largest_buffer / 2);
+    const Index largest = std::min(plane_batch_bytes, workspace.device.largest_buffer / 2);
     batch_ = ceil_div(m_.y, ceil_div(m_.y * 4 * m_.z * row_bytes_, largest));
   }
 

@@ -43,7 +43,7 @@ Vector DeviceSpace::make(Precision precision) {
 }
 
 std::optional<std::vector<Complex>> DeviceSpace::run_blas(const Pass& pass) {
-  if (!std::getenv("BLAS") || pass.updates.size() + pass.dots.size() != 1 || size_ == 0) return std::nullopt;
+  if (pass.updates.size() + pass.dots.size() != 1 || size_ == 0) return std::nullopt;
   cl_event event = nullptr;
   if (pass.dots.empty()) {
     const auto& [y, terms] = pass.updates.front();

@@ -26,7 +26,7 @@ Index usable_local_bytes(const Device& device) { return device.local_bytes - kno
 class FusedAxis final : public AxisTransform {
  public:
   FusedAxis(Device& device, const AxisSpec& spec)
-      : device_(device), spec_(spec), stages_(plan_line(spec.length, gpu_stage_costs())) {
+      : device_(device), spec_(spec), stages_(plan_line(spec.length, gpu_stage_costs(spec.convolves))) {
     if (stages_.size() == 1) stages_.push_back({1, spec.length, 1, {}});
     std::vector<Complex> twiddles;
     for (const LineStage& stage : stages_) {
@@ -134,10 +134,15 @@ class FusedAxis final : public AxisTransform {
 
 }  // namespace
 
-StageCosts gpu_stage_costs() { return {int(knob("RADIX", largest_gpu_radix)), 16, 20, 100}; }
+/// Along y and z the kernels wait for memory, and small butterflies let more work-items do so at once. Along x they are
+/// bound by local memory, so every stage counts.
+StageCosts gpu_stage_costs(bool convolves) {
+  return {largest_gpu_radix, int(convolves ? knob("RX", 16) : knob("RS", 8)),
+          double(convolves ? knob("PX", 20) : knob("PS", 3)), 100};
+}
 
-bool fits_fused_axis(const Device& device, const AxisSpec& spec, bool convolves) {
-  return line_bytes(spec, !convolves ? 1 : spec.reflected ? 6 : 3) <= usable_local_bytes(device);
+bool fits_fused_axis(const Device& device, const AxisSpec& spec) {
+  return line_bytes(spec, !spec.convolves ? 1 : spec.reflected ? 6 : 3) <= usable_local_bytes(device);
 }
 
 std::unique_ptr<AxisTransform> make_fused_axis(Device& device, const AxisSpec& spec) {

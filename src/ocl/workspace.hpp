@@ -32,7 +32,7 @@ struct Branches {
 class DeviceWorkspace {
  public:
   DeviceWorkspace(const Context& context, const Voxels& voxels, Device& device, DeviceSpace& space)
-      : context(context), voxels(voxels), device(device), space(space), exchange(context.ranks, context.timer) {}
+      : context(context), voxels(voxels), device(device), space(space), exchange(context.ranks, context.timer, false) {}
 
   Branches branches(Index count, Index bytes) { return reserve(branches_, count, bytes); }
   /// For planes transformed along z.

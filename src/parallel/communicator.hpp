@@ -43,6 +43,8 @@ class Communicator {
   virtual void broadcast(std::string& /*text*/) {}
   virtual void barrier() {}
   virtual std::unique_ptr<Transfers> transfers();
+  /// Memory that all ranks see, if they are on one node and the system allows it; else null.
+  virtual std::shared_ptr<std::byte> shared_memory(Index /*bytes*/) { return nullptr; }
   /// The ranks that pass the same `group`.
   virtual std::unique_ptr<Communicator> split(int /*group*/) { return std::make_unique<Communicator>(); }
 

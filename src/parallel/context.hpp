@@ -11,6 +11,7 @@ struct Context {
   Communicator& ranks;
   Threads& threads;
   PhaseTimer& timer;
+  bool ranks_may_share_memory = true;
 };
 
 }  // namespace aureole

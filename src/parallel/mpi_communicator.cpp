@@ -1,6 +1,9 @@
 // The MPI part. MPI's default error handler ends the job on any failed call, so no status needs a test here.
+#include <fcntl.h>
 #include <mpi.h>
 #include <sched.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -42,7 +45,7 @@ class MpiTransfers final : public Transfers {
 };
 
 struct NodeShare {
-  int rank = 0, size = 1, core_sharers = 1, idle_cores = 0;
+  int rank = 0, size = 1, job_size = 1, core_sharers = 1, idle_cores = 0;
 };
 
 NodeShare survey_node() {
@@ -51,6 +54,7 @@ NodeShare survey_node() {
   NodeShare share;
   MPI_Comm_rank(node, &share.rank);
   MPI_Comm_size(node, &share.size);
+  MPI_Comm_size(MPI_COMM_WORLD, &share.job_size);
   cpu_set_t own{}, launcher{};
   sched_getaffinity(0, sizeof own, &own);
   sched_getaffinity(getppid(), sizeof launcher, &launcher);
@@ -90,6 +94,32 @@ class MpiCommunicator : public Communicator {
   }
   void barrier() override { MPI_Barrier(comm_); }
   std::unique_ptr<Transfers> transfers() override { return std::make_unique<MpiTransfers>(comm_); }
+
+  /// An anonymous file, which the others open through the root's descriptor. Unlike MPI's shared windows it is not
+  /// limited by the size of /dev/shm, and a failure leaves the job able to go on.
+  std::shared_ptr<std::byte> shared_memory(Index bytes) override {
+    if (node_.size != node_.job_size) return nullptr;
+    int descriptor = is_root() ? memfd_create("aureole", MFD_CLOEXEC) : -1;
+    const auto identity = [&] {
+      struct stat status {};
+      return fstat(descriptor, &status) == 0 ? fmt::format("{} {} {}", status.st_dev, status.st_ino, status.st_size)
+                                             : "";
+    };
+    const bool sized = is_root() && ftruncate(descriptor, bytes) == 0;
+    std::string path = fmt::format("/proc/{}/fd/{}", getpid(), descriptor), expected = sized ? identity() : "none";
+    broadcast(path);
+    broadcast(expected);
+    if (!is_root()) descriptor = open(path.c_str(), O_RDWR | O_CLOEXEC);
+    void* mapping =
+        identity() == expected ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, descriptor, 0) : MAP_FAILED;
+    std::shared_ptr<std::byte> memory;
+    if (mapping != MAP_FAILED)
+      memory.reset(static_cast<std::byte*>(mapping), [bytes](std::byte* start) { munmap(start, bytes); });
+    if (memory) madvise(mapping, bytes, MADV_HUGEPAGE);
+    const bool everywhere = total(memory ? 0 : 1) == 0;
+    close(descriptor);
+    return everywhere ? memory : nullptr;
+  }
 
   /// The part lives until MPI ends: freeing it is collective, and could hang a rank that is leaving with an error.
   std::unique_ptr<Communicator> split(int group) override {

@@ -1,8 +1,34 @@
 #include "parallel/plane_exchange.hpp"
 
 #include <algorithm>
+#include <atomic>
+#include <utility>
 
 namespace aureole {
+
+std::byte* PlaneExchange::shared_planes(Index bytes) {
+  if (may_share_ && bytes > shared_bytes_) {
+    const bool relied_on = std::exchange(shared_, nullptr) != nullptr;
+    shared_ = communicator_.shared_memory(shared_bytes_ = bytes);
+    if (relied_on && !shared_) throw std::bad_alloc();
+    may_share_ = shared_ != nullptr;
+  }
+  return shared_.get();
+}
+
+void PlaneExchange::barrier() {
+  const PhaseTimer::Scope scope(timer_, Phase::waiting);
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+  communicator_.barrier();
+  std::atomic_thread_fence(std::memory_order_seq_cst);
+}
+
+void PlaneExchange::visit_shared(const PlaneLayout& layout, const Process& process) {
+  const Range planes = owned(layout.planes);
+  barrier();
+  process(planes, shared_.get() + planes.begin * layout.part_pitch, layout.part_pitch);
+  barrier();
+}
 
 void PlaneExchange::visit(const PlaneLayout& layout, std::byte* parts, Index batch, Trip trip, const Process& process) {
   const int ranks = communicator_.size(), self = communicator_.rank();
@@ -65,6 +91,7 @@ void PlaneExchange::visit(const PlaneLayout& layout, std::byte* parts, Index bat
   }
   wait(*returning);
   for (auto& transfers : leaving) wait(*transfers);
+  if (trip == Trip::one_way) batches_ = {};  // a tensor's, which comes once
 }
 
 }  // namespace aureole

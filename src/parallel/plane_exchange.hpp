@@ -37,12 +37,19 @@ class PlaneExchange {
   using Process = std::function<void(Range planes, std::byte* data, Index pitch)>;
   enum class Trip { one_way, round };
 
-  PlaneExchange(Communicator& communicator, PhaseTimer& timer) : communicator_(communicator), timer_(timer) {}
+  PlaneExchange(Communicator& communicator, PhaseTimer& timer, bool may_share)
+      : communicator_(communicator), timer_(timer), may_share_(may_share) {}
 
   Range owned(Index planes) const { return even_share(planes, communicator_.size(), communicator_.rank()); }
 
   /// Processes each owned plane, `batch` at a time. On a round trip the changed planes return to `parts`.
   void visit(const PlaneLayout& layout, std::byte* parts, Index batch, Trip trip, const Process& process);
+
+  /// Room for all planes whole, if the ranks can share it; else null. Each rank then writes its parts in place.
+  std::byte* shared_planes(Index bytes);
+  /// The round trip for such planes, which moves nothing. `layout.part_pitch` is that of whole planes.
+  void visit_shared(const PlaneLayout& layout, const Process& process);
+  void barrier();
 
   static constexpr int batches_held = 3;
 
@@ -50,6 +57,9 @@ class PlaneExchange {
   Communicator& communicator_;
   PhaseTimer& timer_;
   Buffer batches_;
+  bool may_share_;
+  std::shared_ptr<std::byte> shared_;
+  Index shared_bytes_ = 0;
 };
 
 }  // namespace aureole

@@ -101,6 +101,7 @@ struct HardwareConfig {
   FftKind fft = FftKind::fused;
   InstructionSet instruction_set = best_instruction_set();
   bool synchronise_phases = false;
+  bool ranks_may_share_memory = true;
 };
 
 struct Config {

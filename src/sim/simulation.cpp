@@ -12,7 +12,7 @@ Simulation::Simulation(Config config, Communicator& ranks, PhaseTimer& timer)
       warnings_(validate(config_)),
       grid_(choose_grid(config_)),
       threads_(choose_threads(config_, grid_, ranks)),
-      context_{ranks, threads_, timer} {
+      context_{ranks, threads_, timer, config_.hardware.ranks_may_share_memory} {
   // A device holds the large arrays, and a prognosis none; both still make the particle, which bounds the box.
   const bool on_host = config_.hardware.backend != BackendKind::opencl && !config_.prognosis;
   require_memory(least_memory(config_, grid_) / ranks.size() / (on_host ? 1 : 100), "at least");

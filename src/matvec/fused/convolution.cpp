@@ -13,14 +13,18 @@ class FusedConvolution final : public Convolution {
   FusedConvolution(const ConvolutionSpec& spec, HostWorkspace& workspace)
       : workspace_(workspace),
         lengths_(choose_lengths(spec.least_lengths(workspace.voxels.box), stage_costs, Spectrum<T>::group)),
-        layout_(workspace.voxels, lengths_.y, workspace.context.ranks),
+        layout_(workspace.voxels, lengths_.y, workspace.context.ranks, workspace.exchange),
         layers_(layout_, lengths_.y, workspace),
         planes_(spec, layout_, lengths_, workspace) {}
 
   void apply(const Vector& x, Vector& y, Complex factor, const Vector* addend) override {
     PhaseTimer& timer = workspace_.context.timer;
     Threads& threads = workspace_.context.threads;
-    std::byte* const bytes = workspace_.work(lengths_.y * layout_.in_bytes.part_pitch);
+    PlaneExchange& exchange = workspace_.exchange;
+    const Index size = lengths_.y * layout_.in_bytes.part_pitch;
+    std::byte* const bytes = layout_.shared ? exchange.shared_planes(size) : workspace_.work(size);
+    if (layout_.shared) exchange.barrier();  // another convolution's layout may overlap other ranks' parts
+
     auto* const work = reinterpret_cast<Pack<T>*>(bytes);
     {
       const PhaseTimer::Scope scope(timer, Phase::product_forward);
@@ -41,7 +45,11 @@ class FusedConvolution final : public Convolution {
           }
         });
       };
-      workspace_.exchange.visit(layout_.in_bytes, bytes, threads.count(), PlaneExchange::Trip::round, convolve);
+      if (layout_.shared) {
+        exchange.visit_shared(layout_.in_bytes, convolve);
+      } else {
+        exchange.visit(layout_.in_bytes, bytes, threads.count(), PlaneExchange::Trip::round, convolve);
+      }
     }
     const PhaseTimer::Scope scope(timer, Phase::product_backward);
     layers_.backward(work, planes_.minus_sign(1), std::complex<T>(factor / (8 * cell_count(lengths_))),

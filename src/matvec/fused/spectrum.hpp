@@ -25,7 +25,8 @@ class Spectrum {
     PlaneLayout layout = layout_of_layers(lengths.y, even_cuts(lengths.z, ranks), row_packs_ * sizeof(Pack<T>), rank);
     // A lone process transforms each plane in the place where it will stay.
     if (ranks == 1) layout.part_pitch = pitch_ * sizeof(Pack<T>);
-    std::byte* const parts = ranks == 1 ? values_.data() : workspace.work(lengths.y * layout.part_pitch);
+    Buffer outgoing;
+    std::byte* const parts = ranks == 1 ? values_.data() : outgoing.reserve(lengths.y * layout.part_pitch);
     const Parity parity{octant, table};
 
     const Range layers = even_share(lengths.z, ranks, rank);

@@ -20,7 +20,7 @@ struct WorkLayout {
     Index origin(int branch) const { return offset + branch * packs.size() - packs.begin; }
   };
 
-  WorkLayout(const Voxels& voxels, Index planes, Communicator& ranks)
+  WorkLayout(const Voxels& voxels, Index planes, Communicator& ranks, PlaneExchange& exchange)
       : row_packs(ceil_div(3 * voxels.box.x, lanes<T>)) {
     std::vector<double> ends(2 * voxels.box.z);
     for (Index z = voxels.slab.begin; z < voxels.slab.end; ++z) {
@@ -40,8 +40,9 @@ struct WorkLayout {
       offset += odd_pitch(2 * layers.back().packs.size());
     }
     const auto start = [&](Index z) { return z < voxels.box.z ? layers[z].offset : offset; };
-    part_start = start(voxels.slab.begin);
-    part_pitch = odd_pitch(start(voxels.slab.end) - part_start);
+    shared = exchange.shared_planes(planes * odd_pitch(offset) * Index(sizeof(Pack<T>))) != nullptr;
+    part_start = shared ? 0 : start(voxels.slab.begin);
+    part_pitch = odd_pitch(shared ? offset : start(voxels.slab.end) - part_start);
     in_bytes = {planes, {}, part_pitch * Index(sizeof(Pack<T>))};
     for (const Index cut : voxels.cuts) in_bytes.cuts.push_back(start(cut) * Index(sizeof(Pack<T>)));
   }
@@ -50,7 +51,8 @@ struct WorkLayout {
 
   Index row_packs;
   std::vector<Layer> layers;
-  Index part_start, part_pitch;  ///< This rank's part of a plane.
+  bool shared;                   ///< Whether the ranks work in one array of whole planes.
+  Index part_start, part_pitch;  ///< What this rank's array holds of a plane.
   PlaneLayout in_bytes;
 };
 
