@@ -27,6 +27,7 @@ find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3)
+find_path(XXHASH_HEADER xxhash.h REQUIRED)
 pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
 
 add_subdirectory(src)

@@ -1,4 +1,4 @@
-// Times warm products and QMR iterations: bench_product GRID[,GRID...] [aureole options]
+// Times warm products and QMR iterations, with no use of symmetry: bench_product GRID[,GRID...] [aureole options]
 #include <sstream>
 #include <utility>
 
@@ -12,7 +12,7 @@ constexpr std::array timed_phases{Phase::product_forward, Phase::product_planes,
                                   Phase::vectors, Phase::waiting};
 
 void time_grid(std::vector<std::string> words, const std::string& grid, Communicator& ranks) {
-  words.insert(words.end(), {"-grid", grid, "-iter", "qmr", "-m", "2", "0.001"});
+  words.insert(words.end(), {"-grid", grid, "-iter", "qmr", "-m", "2", "0.001", "-sym", "no"});
   PhaseTimer timer;
   const Simulation simulation(parse_command_line(words).config, ranks, timer);
   const Plan& plan = simulation.plan();

@@ -17,7 +17,7 @@ file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|host_kernels|mpi_communicator|cli/main")
 
 add_library(aureole_common OBJECT ${library_sources} ${detection})
-target_include_directories(aureole_common PUBLIC .)
+target_include_directories(aureole_common PUBLIC . PRIVATE ${XXHASH_HEADER})
 target_compile_definitions(aureole_common PRIVATE AUREOLE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(aureole_common PUBLIC fmt::fmt TBB::tbb nlohmann_json::nlohmann_json PkgConfig::FFTW PkgConfig::GSL)
 

@@ -1,5 +1,7 @@
+#include <fmt/format.h>
+
 #include <cctype>
-#include <set>
+#include <map>
 #include <utility>
 
 #include "cli/option.hpp"
@@ -65,7 +67,7 @@ Invocation parse_command_line(const std::vector<std::string>& words) {
   Args sphere("shape", {"sphere"});
   invocation.config.particle.shape = make_shape(sphere);
 
-  std::set<std::string> seen;
+  std::map<std::string, std::vector<std::string>> seen;
   for (auto word = words.begin() + 1; word != words.end() && !invocation.answer;) {
     const std::string name = *word == "--help"      ? "h"
                              : *word == "--version" ? "V"
@@ -73,15 +75,28 @@ Invocation parse_command_line(const std::vector<std::string>& words) {
                                                     : "";
     const Option* option = find_option(name);
     if (option == nullptr) reject_unknown(*word);
-    if (!seen.insert(name).second) throw Error("-{} is given twice", name);
+    if (seen.contains(name)) throw Error("-{} is given twice", name);
     const auto end =
         std::find_if(word + 1, words.end(), [&](const std::string& next) { return is_option(next) && name != "h"; });
-    Args args(name, {word + 1, end});
+    Args args(name, seen[name] = {word + 1, end});
     option->parse(args, invocation);
     args.finish();
     word = end;
   }
-  if (!invocation.answer) read_parameter_files(invocation);
+  if (invocation.answer) return invocation;
+  if (invocation.report.as_adda && invocation.config.formulation.scheme == Scheme::automatic)
+    invocation.config.formulation.scheme = Scheme::classic;
+  const auto text_of = [&](std::initializer_list<const char*> names) {
+    std::string text;
+    for (const char* name : names)
+      text += seen.contains(name) ? fmt::format("-{} {} ", name, fmt::join(seen[name], " ")) : "";
+    return text;
+  };
+  invocation.checkpoints.system_options = text_of(
+      {"anisotr", "beam", "beam_center", "int", "int_surf", "m", "orient", "pol", "prop", "rect_dip", "shape", "surf"});
+  invocation.checkpoints.average_options =
+      text_of({"asym", "Cpr", "Csca", "eps", "lambda", "maxiter", "ntheta", "scat", "scat_matr", "scat_plane", "vec"});
+  read_parameter_files(invocation);
   return invocation;
 }
 

@@ -8,6 +8,17 @@ namespace {
 
 constexpr int done = 0, failed = 1, unconverged = 3;
 
+// A signal handler has no other way to speak.
+volatile std::sig_atomic_t stop_signal = 0;
+
+/// The first such signal asks for a checkpoint; a second one kills.
+void catch_stop_signals() {
+  struct sigaction action {};
+  action.sa_handler = [](int signal) { stop_signal = signal; };
+  action.sa_flags = SA_RESTART | SA_RESETHAND;
+  for (const int signal : {SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
+}
+
 std::string explain(const std::exception& error) {
   return std::string("ERROR: ") +
          (dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what());
@@ -21,11 +32,18 @@ int run(const std::vector<std::string>& words, Communicator& ranks, PhaseTimer& 
   }
   if (invocation.stdout_buffering) std::setvbuf(stdout, nullptr, *invocation.stdout_buffering, BUFSIZ);
   Simulation simulation(std::move(invocation.config), ranks, timer);
+  Checkpoints checkpoints(simulation, std::move(invocation.checkpoints), stop_signal);
+  if (!simulation.config().refinement) catch_stop_signals();
   RunReport report(simulation, std::move(invocation.report));
   try {
-    const Result result = simulation.config().prognosis ? Result{} : simulation.run(report);
+    const Result result = simulation.config().prognosis ? Result{} : simulation.run(report, checkpoints);
     report.finish(result);
+    checkpoints.finish();
     return result.solves.converged ? done : unconverged;
+  } catch (const Stopped& stop) {
+    report.abandon("stopped", stop.message);
+    if (ranks.is_root()) fmt::print("INFO: {}\n", stop.message);
+    return stop.signal == 0 ? done : 128 + stop.signal;
   } catch (const std::exception& error) {
     report.abandon("failed", explain(error));
     throw;

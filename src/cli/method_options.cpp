@@ -34,6 +34,20 @@ constexpr std::array<Choice<bool>, 2> optimizations{{
     {"mem", true, "Hold only the tensors in use, and rebuild the others when needed."},
 }};
 
+constexpr std::array<Choice<Scheme>, 3> schemes{{
+    {"auto", Scheme::automatic,
+     "Accurate if |m^2 - 1| >= 3 or Re m^2 < 0 in any domain, else classic; always classic under ADDA's names "
+     "(default)."},
+    {"classic", Scheme::classic, "ADDA's. Naming -pol or -int implies it."},
+    {"accurate", Scheme::accurate, "The lattice interaction and, for shapes with a surface, a smooth boundary."},
+}};
+
+constexpr std::array<Choice<std::optional<bool>>, 3> boundaries{{
+    {"auto", std::nullopt, "Smooth, except for good conductors (default)."},
+    {"smooth", true, "A voxel that the surface cuts is a laminate of its materials."},
+    {"staircase", false, "A voxel has the material of its centre."},
+}};
+
 void parse_polarizability(Args& args, Invocation& invocation) {
   PolarizabilityModel model{args.entry(polarizability_kinds).value};
   if (model.kind == PolarizabilityKind::ldr) model.average_polarization = args.take("avgpol");
@@ -67,6 +81,15 @@ void parse_initial_field(Args& args, Invocation& invocation) {
 }
 
 constexpr Option options[] = {
+    {"scheme", "<type>", "The discretisation.",
+     [](Args& a, Invocation& i) { i.config.formulation.scheme = a.entry(schemes).value; }, choices_of<schemes>},
+    {"boundary", "<type>", "The boundary of the accurate scheme.",
+     [](Args& a, Invocation& i) { i.config.formulation.smooth_boundary = a.entry(boundaries).value; },
+     choices_of<boundaries>},
+    {"refine", "[<tolerance>]",
+     "Solve on ever finer grids, extrapolate, and give every result an error, until Cext and Cabs have this relative "
+     "error. Default: 0.01.",
+     [](Args& a, Invocation& i) { i.config.refinement = a.empty() ? 0.01 : a.within("tolerance", 1e-9, 0.9); }},
     {"pol", "<type> [<arg>]",
      "Polarizability of a voxel. ldr may be followed by avgpol, to average over polarizations; nloc and nloc_av take "
      "the "

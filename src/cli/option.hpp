@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <span>
 
+#include "io/checkpoints.hpp"
 #include "io/run_report.hpp"
 
 namespace aureole {
@@ -13,6 +14,7 @@ namespace aureole {
 struct Invocation {
   Config config;
   ReportOptions report;
+  CheckpointOptions checkpoints;
   bool average = false;
   std::optional<std::string> orientation_file, sphere_file, grid_file;
   std::optional<int> stdout_buffering;

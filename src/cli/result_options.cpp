@@ -52,6 +52,7 @@ constexpr Option options[] = {
     {"alldir_inp", "<filename>", "Quadrature for the last three options. Default: alldir_params.dat, if it exists.",
      [](Args& a, Invocation& i) { i.sphere_file = a.word("filename"); }},
     {"Cpr", "", "Radiation pressure, from the forces on the voxels.", want<&WantedResults::pressure>},
+    {"mie", "", "Also give the exact efficiencies of a sphere or of concentric spheres.", want<&WantedResults::mie>},
     {"store_force", "", "Write the force on each voxel.", want<&WantedResults::forces>},
     {"store_beam", "", "Write the incident field at each voxel.", want<&WantedResults::incident_field>},
     {"store_int_field", "", "Write the internal field.", want<&WantedResults::internal_field>},

@@ -1,6 +1,7 @@
 #include "cli/help.hpp"
 #include "cli/option.hpp"
 #include "core/memory.hpp"
+#include "core/text.hpp"
 #include "io/version.hpp"
 
 namespace aureole {
@@ -43,6 +44,25 @@ void parse_device(Args& args, Invocation& invocation) {
   }
 }
 
+constexpr std::array<Choice<CheckpointType>, 3> checkpoint_types{{
+    {"normal", CheckpointType::normal, "Save when the time is up, and stop (default)."},
+    {"regular", CheckpointType::regular, "Save each time it has passed, and go on."},
+    {"always", CheckpointType::always, "As normal, and also save at the end. Needs no time."},
+}};
+
+void parse_checkpoint_time(Args& args, Invocation& invocation) {
+  const std::string word = lower_case(args.word("time"));
+  double seconds = 0;
+  for (std::size_t at = 0; at < word.size();) {
+    const std::size_t unit = std::min(word.find_first_of("dhms", at), word.size());
+    const auto count = parse_real(word.substr(at, unit - at));
+    args.require(count && *count >= 0, "give a time such as 1d2h30m, or a number of seconds");
+    seconds += *count * (word[unit] == 'd' ? 86400 : word[unit] == 'h' ? 3600 : word[unit] == 'm' ? 60 : 1);
+    at = unit + 1;
+  }
+  invocation.checkpoints.seconds = seconds;
+}
+
 void parse_prognosis(Args& args, Invocation& invocation) {
   invocation.config.prognosis = true;
   if (!args.empty()) invocation.config.prognosis_ranks = int(args.integer("ranks", 1, 1 << 20));
@@ -55,6 +75,16 @@ constexpr Option options[] = {
      [](Args&, Invocation& i) { i.report.test_folder = true; }},
     {"prognosis", "[<ranks>]", "Make the particle and estimate the memory, for this many MPI ranks, but do not solve.",
      parse_prognosis},
+    {"chpoint", "<time>",
+     "Save a checkpoint after this time, written as 1d2h30m10s. SIGTERM and SIGUSR1 always save one.",
+     parse_checkpoint_time},
+    {"chp_type", "<type>", "What happens at a checkpoint.",
+     [](Args& a, Invocation& i) { i.checkpoints.type = a.entry(checkpoint_types).value; },
+     choices_of<checkpoint_types>},
+    {"chp_dir", "<folder>", "Where checkpoints are kept. Default: chpoint.",
+     [](Args& a, Invocation& i) { i.checkpoints.folder = a.word("folder"); }},
+    {"chp_load", "", "Go on from this problem's checkpoint, on any back end and number of ranks.",
+     [](Args&, Invocation& i) { i.checkpoints.load = true; }},
     {"backend", "<type>", "What runs the solve.",
      [](Args& a, Invocation& i) { i.config.hardware.backend = a.entry(backends).value; }, choices_of<backends>},
     {"gpu", "{<index>|list}",

@@ -5,6 +5,7 @@
 #include <memory>
 #include <string>
 
+#include "core/error.hpp"
 #include "core/types.hpp"
 
 namespace aureole {
@@ -29,6 +30,12 @@ class Buffer {
     void operator()(void* memory) const;
   };
   std::unique_ptr<void, Release> memory_{nullptr, Release{0}};
+};
+
+/// A problem that was refused for its size.
+class OutOfMemory : public Error {
+ public:
+  using Error::Error;
 };
 
 struct MemoryLimit {

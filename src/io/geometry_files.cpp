@@ -37,7 +37,8 @@ void write_geometry(GeometryFormat format, const std::string& title, const Parti
         voxels.for_each(numbers, [&](Index i, const Int3& cell, int material) {
           if (ddscat) fmt::format_to(end, "{} ", voxels.first + i + 1);
           fmt::format_to(end, "{} {} {}", cell.x, cell.y, cell.z);
-          for (int copy = 0; copy < (ddscat ? 3 : int(lists_domains)); ++copy) fmt::format_to(end, " {}", material + 1);
+          for (int copy = 0; copy < (ddscat ? 3 : int(lists_domains)); ++copy)
+            fmt::format_to(end, " {}", particle.domain_of(material) + 1);
           text += '\n';
         });
       },

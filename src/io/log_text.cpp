@@ -96,6 +96,7 @@ std::string method_text(const Config& config, const Plan& plan) {
                                                                          ? "Image-dipole approximation"
                                                                          : "Sommerfeld integrals");
   }
+  text += "Scheme: " + plan.particle.discretisation.description() + "\n";
   const Tactic& tactic = plan.solver.tactics.front();
   const Symmetry& s = plan.symmetry;
   const std::string symmetries = std::string(s.mirror_x ? "X" : "") + (s.mirror_y ? "Y" : "") +
@@ -127,7 +128,7 @@ std::string log_header(const Simulation& simulation) {
                      method_text(config, simulation.plan());
   if (!config.prognosis) {
     text += fmt::format("Back end: {}; ranks: {}; threads per rank: {}\n", simulation.hardware().description,
-                        context.ranks.size(), context.threads.count());
+                        context.job.size(), context.threads.count());
   }
   if (context.ranks.idle_cores() > 0) {
     text += fmt::format(

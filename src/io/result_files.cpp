@@ -1,6 +1,7 @@
 #include "io/result_files.hpp"
 
 #include <numeric>
+#include <sstream>
 
 #include "io/number_text.hpp"
 
@@ -50,6 +51,15 @@ std::string cross_sections_text(const CrossSections& sections, double geometric_
     text += "\nBased on radiation forces:\n" + entry("Cext.a", pressure->incident) +
             entry("Csca.g", pressure->scattered) + with_efficiency("pr", pressure->incident - pressure->scattered);
   }
+  if (!sections.errors) return text;
+  // The same entries once more, with keys that no parser of the values will take for them.
+  std::istringstream lines(cross_sections_text(*sections.errors, geometric_cross_section));
+  text += "\nEstimated errors\n\n";
+  for (std::string line; std::getline(lines, line);) {
+    const std::size_t tab = line.find('\t');
+    const bool is_difference = line.starts_with("Radiat") || line.substr(0, tab).ends_with("pr");
+    if (tab != std::string::npos && !is_difference) text += line.insert(tab, ".error") + "\n";
+  }
   return text;
 }
 
@@ -94,7 +104,7 @@ void write_rows(Index count, Threads& threads, Communicator& ranks,
     if (ranks.is_root()) std::ranges::for_each(pieces, sink);
   }
   if (ranks.is_root()) pieces.clear();
-  ranks.stream_to_root(pieces, sink);
+  ranks.stream_to_root(std::vector<std::string_view>(pieces.begin(), pieces.end()), sink);
 }
 
 void write_amplitudes(const AngularTable& table, Threads& threads, const TextSink& sink) {

@@ -5,6 +5,7 @@
 
 #include "core/memory.hpp"
 #include "io/version.hpp"
+#include "sim/cross_sections.hpp"
 
 namespace aureole {
 namespace {
@@ -39,6 +40,7 @@ Json inputs(const Config& config, const Plan& plan) {
             {"propagation", json_of(plan.laboratory.direction)},
             {"beam_center", json_of(particle.scale.side * plan.laboratory.centre)},
             {"orientation", config.light.average ? Json("average") : Json{angles.alpha, angles.beta, angles.gamma}},
+            {"scheme", particle.discretisation.description()},
             {"polarizability", choice_of(polarizability_kinds, plan.polarizability.kind).name},
             {"interaction", choice_of(interaction_kinds, plan.interaction.kind).name},
             {"solver", plan.solver.tactics.front().description()},
@@ -76,6 +78,11 @@ Json cross_sections(const CrossSections& sections, double area) {
                      {"nonradiative", decay->nonradiative},
                      {"surface", decay->surface.value_or(1)}};
   }
+  if (sections.scattering_in_cone) json["Csca_cone"] = *sections.scattering_in_cone;
+  if (sections.errors) {
+    json["errors"] = cross_sections(*sections.errors, area);
+    for (const char* key : {"convergence", "Cpr", "Qpr", "decay", "Csca_cone"}) json["errors"].erase(key);
+  }
   json["convergence"] = convergence(sections.solve);
   return json;
 }
@@ -91,7 +98,7 @@ std::string results_json(const Simulation& simulation, const RunRecord& record, 
             {"inputs", inputs(simulation.config(), simulation.plan())},
             {"backend",
              {{"description", simulation.hardware().description},
-              {"ranks", context.ranks.size()},
+              {"ranks", context.job.size()},
               {"threads", context.threads.count()}}},
             {"memory", {{"estimate_mb", simulation.memory().total() / megabyte}}},
             {"warnings", record.warnings},
@@ -101,6 +108,10 @@ std::string results_json(const Simulation& simulation, const RunRecord& record, 
     for (const auto& [name, sections] : result->cross_sections) {
       json["results"][name.empty() ? "average" : name.substr(1)] =
           cross_sections(sections, simulation.plan().particle.geometric_cross_section());
+    }
+    if (simulation.config().wanted.mie) {
+      const MieEfficiencies exact = exact_efficiencies(simulation.config(), simulation.plan().particle);
+      json["mie"] = {{"Qext", exact.extinction}, {"Qabs", exact.absorption}};
     }
     json["convergence"] = convergence(result->solves);
     json["memory"]["peak_mb"] = peak_memory_bytes() / megabyte;

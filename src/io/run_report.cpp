@@ -5,6 +5,7 @@
 #include "io/log_text.hpp"
 #include "io/run_folder.hpp"
 #include "io/version.hpp"
+#include "sim/cross_sections.hpp"
 
 namespace aureole {
 namespace {
@@ -23,7 +24,7 @@ RunReport::RunReport(const Simulation& simulation, ReportOptions options)
     : simulation_(simulation),
       context_(simulation.context()),
       options_(std::move(options)),
-      is_root_(context_.ranks.is_root()),
+      is_root_(context_.job.is_root()),
       progress_(is_root_) {
   const PhaseTimer::Scope scope(context_.timer, Phase::output);
   record_.command = options_.command;
@@ -61,7 +62,7 @@ void RunReport::open_folder() {
       replaceable.clear();
     warning = make_named_folder(folder_, replaceable);
   } else {
-    const bool parallel = context_.ranks.size() > 1 || options_.command.front().ends_with("adda_mpi");
+    const bool parallel = context_.job.size() > 1 || options_.command.front().ends_with("adda_mpi");
     folder_ = make_numbered_folder(
         options_.test_folder || config.prognosis ? "test" : "run",
         fmt::format("{}{}_g{}_m{:.4g}{}", config.particle.shape.name, config.particle.granules ? "_gran" : "",
@@ -187,6 +188,11 @@ void RunReport::voxel_values(VoxelQuantity quantity, Polarization polarization, 
 
 void RunReport::cross_sections(const Named<CrossSections>& values) {
   std::string text = cross_sections_text(values.value, simulation_.plan().particle.geometric_cross_section());
+  if (simulation_.config().wanted.mie) {
+    const MieEfficiencies exact = exact_efficiencies(simulation_.config(), simulation_.plan().particle);
+    text +=
+        fmt::format("\nMie theory\n\nQext.Mie\t= {:.10g}\nQabs.Mie\t= {:.10g}\n", exact.extinction, exact.absorption);
+  }
   print(text);
   if (!values.value.solve.converged)
     text += fmt::format("\nNOT CONVERGED: the residual is {:.3g}\n", values.value.solve.residual);
@@ -220,7 +226,7 @@ void RunReport::finish(const Result& result) {
                    : result.solves.converged        ? "done"
                                                     : "unconverged";
   save_record(&result);
-  if (context_.ranks.total(first_failure_.empty() ? 0 : 1) > 0) throw Error("{}", first_failure_);
+  if (context_.job.total(first_failure_.empty() ? 0 : 1) > 0) throw Error("{}", first_failure_);
 }
 
 void RunReport::abandon(const std::string& status, const std::string& reason) {

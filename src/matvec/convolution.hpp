@@ -8,12 +8,21 @@
 
 namespace aureole {
 
+/// Along x and y: +1 or -1 if mirroring a field in the box's central plane gives it back with that sign, else 0.
+struct Parity {
+  int x = 0, y = 0;
+};
+
 /// The sum over all voxels of a tensor that depends on the offset, times a vector.
 class Convolution {
  public:
   virtual ~Convolution() = default;
   /// y = addend + factor * C x. Any of the vectors may be the same; the addend may be null.
   virtual void apply(const Vector& x, Vector& y, Complex factor, const Vector* addend) = 0;
+  /// The same for an x known to have this parity, whose mirror branches then need not be computed.
+  virtual void apply_mirrored(const Vector& x, Vector& y, Complex factor, const Vector* addend, Parity /*parity*/) {
+    apply(x, y, factor, addend);
+  }
 };
 
 struct ConvolutionSpec {

@@ -23,6 +23,10 @@ void Tensor::prepare(const Int3& extent, bool rough, Threads& threads) {
         radial_[i] = interaction_.radial(std::sqrt(double(i)));
     });
   }
+  if (const Index longest = std::max({extent.x, extent.y, extent.z});
+      interaction_.on_lattice && longest > lattice_extent_) {
+    lattice_green_.emplace(lattice_extent_ = longest + longest / 2);  // enough for a circulant too
+  }
   Int3 wanted;
   for (int axis = 0; axis < 3; ++axis) {
     wanted[axis] =
@@ -37,13 +41,20 @@ void Tensor::prepare(const Int3& extent, bool rough, Threads& threads) {
   stored_extent_ = wanted;
 }
 
+bool Tensor::is_tabulated(const Int3& extent) const { return largest_square(extent) < std::ssize(radial_); }
+
 std::span<const Radial> Tensor::radial_table(const Int3& extent) const {
-  return largest_square(extent) < std::ssize(radial_) ? radial_ : std::span<const Radial>{};
+  return is_tabulated(extent) && !lattice_green_ ? radial_ : std::span<const Radial>{};
 }
 
 void Tensor::row(Index y, Index z, std::span<Sym3> values, bool rough) const {
+  continuum_row(y, z, values, rough);
+  if (lattice_green_) lattice_green_->correct_row(y, z, values);
+}
+
+void Tensor::continuum_row(Index y, Index z, std::span<Sym3> values, bool rough) const {
   const Index count = std::ssize(values);
-  if (!radial_table({count, y + 1, z + 1}).empty()) {
+  if (is_tabulated({count, y + 1, z + 1})) {
     const Radial* table = &radial_[y * y + z * z];
     for (Index x = 0; x < count; ++x) values[x] = table[x * x].at(to_real({x, y, z}));
     return;

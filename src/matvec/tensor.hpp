@@ -1,11 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "parallel/threads.hpp"
 #include "physics/interaction.hpp"
+#include "physics/lattice_green.hpp"
 
 namespace aureole {
 
@@ -22,7 +24,7 @@ class Tensor {
 
   /// The values at (0, y, z), (1, y, z) and so on.
   void row(Index y, Index z, std::span<Sym3> values, bool rough) const;
-  /// At any offset.
+  /// At any offset, and never the lattice's: that is right only as a sum over a filled body.
   Sym3 at(const Int3& offset) const;
 
   int odd_axis() const { return odd_axis_; }
@@ -30,10 +32,15 @@ class Tensor {
   std::span<const Radial> radial_table(const Int3& extent) const;
 
  private:
+  bool is_tabulated(const Int3& extent) const;
+  void continuum_row(Index y, Index z, std::span<Sym3> values, bool rough) const;
+
   Interaction interaction_;
   Lattice lattice_;
   int odd_axis_;
   std::vector<Radial> radial_;
+  std::optional<LatticeGreen> lattice_green_;
+  Index lattice_extent_ = 0;
   Int3 stored_extent_;
   std::vector<Sym3> stored_;
 };

@@ -104,6 +104,7 @@ class FusedAxis final : public AxisTransform {
     for (const Complex w : stages_.front().twiddles)
       first_twiddles += fmt::format(", (cplx)({:a}, {:a})", w.real(), w.imag());
     const std::pair<const char*, Index> constants[] = {{"M", spec_.length},
+                                                       {"MU", knob("MU", 0)},
                                                        {"W", tiling.width},
                                                        {"GROUP", tiling.group},
                                                        {"FIRST", stages_.front().radix},

@@ -16,7 +16,7 @@ double Communicator::total(double value) {
 
 std::unique_ptr<Transfers> Communicator::transfers() { throw std::logic_error("a lone process has no peers"); }
 
-void Communicator::stream_to_root(std::span<const std::string> pieces,
+void Communicator::stream_to_root(std::span<const std::string_view> pieces,
                                   const std::function<void(std::string_view)>& consume) {
   if (is_root()) std::ranges::for_each(pieces, consume);
   if (size() == 1) return;
@@ -26,7 +26,7 @@ void Communicator::stream_to_root(std::span<const std::string> pieces,
   Index length = 0;
   const auto length_bytes = std::as_writable_bytes(std::span(&length, 1));
   if (!is_root()) {
-    for (const std::string& piece : pieces) {
+    for (const std::string_view piece : pieces) {
       length = Index(piece.size());
       link->send(0, tag, length_bytes);
       link->send(0, tag, std::as_bytes(std::span(piece)));

@@ -49,7 +49,7 @@ class Communicator {
   virtual std::unique_ptr<Communicator> split(int /*group*/) { return std::make_unique<Communicator>(); }
 
   /// Hands each rank's pieces to `consume` on the root, in rank order.
-  void stream_to_root(std::span<const std::string> pieces, const std::function<void(std::string_view)>& consume);
+  void stream_to_root(std::span<const std::string_view> pieces, const std::function<void(std::string_view)>& consume);
 
   /// For a rank that met an error, whether or not others did. Exactly one rank calls `report`. Returns if all ranks
   /// failed; otherwise it ends the whole job with status 1.

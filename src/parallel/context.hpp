@@ -12,6 +12,7 @@ struct Context {
   Threads& threads;
   PhaseTimer& timer;
   bool ranks_may_share_memory = true;
+  Communicator& job = ranks;  ///< All ranks, of which `ranks` may be one of several equal, consecutive groups.
 };
 
 }  // namespace aureole

@@ -27,6 +27,11 @@ Interaction make_interaction(const InteractionModel& model, const Lattice& latti
   const double k = lattice.k, width = model.gaussian_width;
   switch (model.kind) {
     case InteractionKind::poi: return from_radial([k](double r) { return point_tensor(k, r); });
+    case InteractionKind::lattice: {
+      Interaction interaction = make_interaction({}, lattice);
+      interaction.on_lattice = true;
+      return interaction;
+    }
     case InteractionKind::fcd: return from_radial([k](double r) { return filtered_tensor(k, r); });
     case InteractionKind::fcd_st: return from_radial([k](double r) { return statically_filtered_tensor(k, r); });
     case InteractionKind::nloc:

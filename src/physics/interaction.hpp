@@ -9,13 +9,14 @@
 
 namespace aureole {
 
-enum class InteractionKind { fcd, fcd_st, igt, igt_so, nloc, nloc_av, poi };
+enum class InteractionKind { fcd, fcd_st, igt, igt_so, lattice, nloc, nloc_av, poi };
 
-inline constexpr std::array<Choice<InteractionKind>, 7> interaction_kinds{{
+inline constexpr std::array<Choice<InteractionKind>, 8> interaction_kinds{{
     {"fcd", InteractionKind::fcd, "Filtered Green's tensor"},
     {"fcd_st", InteractionKind::fcd_st, "Filtered Green's tensor (quasistatic)"},
     {"igt", InteractionKind::igt, "Integrated Green's tensor"},
     {"igt_so", InteractionKind::igt_so, "Integrated Green's tensor [approximation O(kd^2)]"},
+    {"lattice", InteractionKind::lattice, "Static part from the rotated finite-difference grid"},
     {"nloc", InteractionKind::nloc, "Non-local, by point values"},
     {"nloc_av", InteractionKind::nloc_av, "Non-local, averaged over the voxel"},
     {"poi", InteractionKind::poi, "as Point dipoles"},
@@ -33,6 +34,7 @@ struct Interaction {
   std::function<Sym3(const Vec3&)> at;
   std::function<Radial(double distance)> radial = {};  ///< Set if the tensor has this simpler form.
   bool costly = false;                                 ///< Worth storing.
+  bool on_lattice = false;  ///< Between voxels of one box, LatticeGreen replaces its static part.
 };
 
 Interaction make_interaction(const InteractionModel& model, const Lattice& lattice);

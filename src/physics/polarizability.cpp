@@ -85,6 +85,7 @@ Complex depolarization(const PolarizabilityModel& model, int mu, Complex eps, co
   switch (model.kind) {
     case PolarizabilityKind::cm: return cubic + 4 * pi * lattice_sums(lattice.sides).value().r0[mu];
     case PolarizabilityKind::rrc: return cubic - radiative;
+    case PolarizabilityKind::lattice: return cubic - b1 * k * k - radiative;
     case PolarizabilityKind::dgf: return cubic - std::cbrt(cubic) * k * k - radiative;
     case PolarizabilityKind::igt_so: return integrated_depolarization(lattice, mu) - radiative;
     case PolarizabilityKind::fcd:

@@ -7,15 +7,16 @@
 
 namespace aureole {
 
-enum class PolarizabilityKind { cldr, cm, dgf, fcd, igt_so, lak, ldr, nloc, nloc_av, rrc };
+enum class PolarizabilityKind { cldr, cm, dgf, fcd, igt_so, lak, lattice, ldr, nloc, nloc_av, rrc };
 
-inline constexpr std::array<Choice<PolarizabilityKind>, 10> polarizability_kinds{{
+inline constexpr std::array<Choice<PolarizabilityKind>, 11> polarizability_kinds{{
     {"cldr", PolarizabilityKind::cldr, "Corrected Lattice Dispersion Relation"},
     {"cm", PolarizabilityKind::cm, "Clausius-Mossotti"},
     {"dgf", PolarizabilityKind::dgf, "Digitized Green's Function"},
     {"fcd", PolarizabilityKind::fcd, "Filtered Coupled Dipoles"},
     {"igt_so", PolarizabilityKind::igt_so, "Integration of Green's Tensor [approximation O(kd^2)]"},
     {"lak", PolarizabilityKind::lak, "by Lakhtakia"},
+    {"lattice", PolarizabilityKind::lattice, "Self-term of the lattice interaction"},
     {"ldr", PolarizabilityKind::ldr, "Lattice Dispersion Relation"},
     {"nloc", PolarizabilityKind::nloc, "Non-local, by a lattice sum"},
     {"nloc_av", PolarizabilityKind::nloc_av, "Non-local, averaged over the voxel"},

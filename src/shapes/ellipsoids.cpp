@@ -6,15 +6,18 @@ namespace {
 
 /// Concentric, similar ellipsoids; `ratios` are the inner ones' sizes relative to the outermost, descending.
 Shape layered(double b, double c, std::vector<double> ratios) {
-  return {.extent = {1, b, c},
-          .volume = pi / 6 * b * c,
-          .domains = 1 + int(ratios.size()),
-          .symmetry = {.quarter_turn = b == 1},
-          .domain_at = [b, c, ratios](Vec3 r) {
-            const double diameter2 = 4 * (square(r.x) + square(r.y / b) + square(r.z / c));
-            if (diameter2 > 1) return outside;
-            return 1 + int(std::ranges::count_if(ratios, [&](double q) { return diameter2 <= q * q; }));
-          }};
+  Shape shape{.extent = {1, b, c},
+              .volume = pi / 6 * b * c,
+              .domains = 1 + int(ratios.size()),
+              .symmetry = {.quarter_turn = b == 1},
+              .domain_at = [b, c, ratios](Vec3 r) {
+                const double diameter2 = 4 * (square(r.x) + square(r.y / b) + square(r.z / c));
+                if (diameter2 > 1) return outside;
+                return 1 + int(std::ranges::count_if(ratios, [&](double q) { return diameter2 <= q * q; }));
+              }};
+  ratios.insert(ratios.begin(), 1);
+  if (b == 1 && c == 1) shape.sphere_layers = ratios;
+  return shape;
 }
 
 std::vector<double> layer_ratios(Args& args) {
@@ -45,6 +48,7 @@ Shape make_coated(Args& args) {
                 return dot(r - centre, r - centre) <= radius * radius ? 2 : 1;
               }};
   shape.symmetry.break_along(centre);
+  if (centre == Vec3{}) shape.sphere_layers = {1, 2 * radius};
   return shape;
 }
 

@@ -54,9 +54,10 @@ Grid choose_grid(const Shape& shape, const GridRequest& request, const WaveScale
   Int3 cells{checked_side(cells_along_x(shape, request, wave, grid.sides.x), request.jagged, 'x'), 0, 0};
   for (int axis = 0; axis < 3; ++axis) {
     const char name = "xyz"[axis];
-    const double natural = shape.cells
-                               ? double(shape.cells->extent[axis])
-                               : std::round(shape.extent[axis] * double(cells.x) * grid.sides.x / grid.sides[axis]);
+    const double exact = shape.extent[axis] * double(cells.x) * grid.sides.x / grid.sides[axis];
+    const double natural = shape.cells           ? double(shape.cells->extent[axis])
+                           : wave.encloses_shape ? std::ceil(exact - 1e-6)
+                                                 : std::round(exact);
     const Index asked = request.cells[axis];
     if (asked > 0 && double(asked) < natural) {
       throw Error("-grid: the particle needs {} cells along {}, but {} were given", natural, name, asked);

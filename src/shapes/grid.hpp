@@ -22,11 +22,12 @@ struct Grid {
   Symmetry symmetry;    ///< The shape's, less what the grid breaks.
 };
 
-/// What the wave asks of the grid.
+/// What the wave and the discretisation ask of the grid.
 struct WaveScale {
   double wavelength;
   double default_voxels_per_wavelength;
   Index least_default_cells = 16;
+  bool encloses_shape = false;  ///< Sides are rounded up, not to the nearest.
 };
 
 Grid choose_grid(const Shape& shape, const GridRequest& request, const WaveScale& wave);

@@ -32,7 +32,8 @@ struct Shape {
   Symmetry symmetry = {};
   /// The domain at a point, from 1, or `outside`. The boundary counts as inside.
   std::function<int(Vec3)> domain_at = {};
-  std::optional<CellList> cells = {};  ///< In place of domain_at.
+  std::optional<CellList> cells = {};      ///< In place of domain_at.
+  std::vector<double> sphere_layers = {};  ///< For concentric spheres, each domain's outer diameter.
   std::vector<std::string> warnings = {};
 };
 

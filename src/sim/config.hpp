@@ -17,6 +17,7 @@
 
 namespace aureole {
 
+enum class Scheme { automatic, classic, accurate };
 enum class SymmetryUse { automatic, ignore, enforce };
 enum class ScatteringFormula { draine, finite_voxel, integrated };
 enum class InitialField { automatic, incident, read, wkb, zero };
@@ -65,6 +66,15 @@ struct FormulationConfig {
   std::optional<PolarizabilityModel> polarizability;
   std::optional<InteractionModel> interaction;
   ScatteringFormula scattering = ScatteringFormula::draine;
+  Scheme scheme = Scheme::automatic;
+  std::optional<bool> smooth_boundary;
+};
+
+struct Discretisation {
+  bool lattice = false;  ///< The lattice interaction, in place of ADDA's.
+  bool smooth = false;   ///< Cut voxels are laminates, in place of a staircase.
+
+  std::string description() const;
 };
 
 struct SolverConfig {
@@ -87,6 +97,7 @@ struct WantedResults {
   AngleGrid angles;
   bool scattering = false, scattering_vector = false, asymmetry = false, pressure = false;
   SphereRule sphere;
+  bool mie = false;
   bool incident_field = false, internal_field = false, dipoles = false, forces = false;
 
   bool any_matrix() const { return mueller || amplitude; }
@@ -111,6 +122,8 @@ struct Config {
   SolverConfig solver;
   WantedResults wanted;
   HardwareConfig hardware;
+  std::optional<Discretisation> discretisation;  ///< Set when several runs must share one.
+  std::optional<double> refinement;              ///< The relative error to refine the grid for.
   bool prognosis = false;
   std::optional<int> prognosis_ranks;
 };

@@ -28,6 +28,16 @@ CrossSections basic_cross_sections(Problem& problem, const Excitation& solved) {
   return sections;
 }
 
+MieEfficiencies exact_efficiencies(const Config& config, const Particle& particle) {
+  const std::vector<double>& diameters = config.particle.shape.sphere_layers;
+  std::vector<SphereLayer> layers;
+  for (std::size_t i = diameters.size(); i-- > 0;) {
+    if (diameters[i] > 0)
+      layers.push_back({pi * diameters[i] * particle.scale.extent / config.light.wavelength, particle.indices[i].x});
+  }
+  return mie_efficiencies(layers);
+}
+
 std::vector<Named<Quadrature>> integrate_scattering(Problem& problem, const Excitation& solved,
                                                     CrossSections& sections) {
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
@@ -59,6 +69,9 @@ std::vector<Named<Quadrature>> integrate_scattering(Problem& problem, const Exci
     return factor * result.mean[0];
   };
   if (wanted.scattering || wanted.asymmetry) sections.scattering = integral("Csca", [](const Vec3&) { return 1.0; });
+  const double covered =
+      (std::cos(polar.min * degree) - std::cos(polar.max * degree)) * (around.max - around.min) / 720;
+  if (sections.scattering && covered < 1) sections.scattering_in_cone = covered * *sections.scattering;
   if (!wanted.scattering_vector && !wanted.asymmetry) return records;
   const Frame& frame = solved.frame;
   const std::array basis = far.substrate ? std::array<Vec3, 3>{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "physics/mie.hpp"
 #include "sim/excitation.hpp"
 #include "sim/result.hpp"
 
@@ -7,6 +8,9 @@ namespace aureole {
 
 /// Extinction, absorption and, for a dipole source, decay rates.
 CrossSections basic_cross_sections(Problem& problem, const Excitation& solved);
+
+/// The exact result for the layered sphere that the particle stands for.
+MieEfficiencies exact_efficiencies(const Config& config, const Particle& particle);
 
 /// Adds what the user wants of Csca, Csca.g and g. Returns a record of each integral.
 std::vector<Named<Quadrature>> integrate_scattering(Problem& problem, const Excitation& solved,

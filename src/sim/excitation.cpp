@@ -5,48 +5,65 @@ namespace {
 
 Complex root(Complex alpha, Complex /*volume_chi*/) { return std::sqrt(alpha); }
 
+/// The parity of a plane wave, and so of all that the solver makes from it, where the particle has a mirror plane.
+Parity field_parity(const Problem& problem, const Frame& frame, Polarization polarization) {
+  const Config& config = problem.config;
+  if (config.particle.symmetry == SymmetryUse::ignore || config.light.beam.kind != BeamKind::plane ||
+      config.solver.initial_field == InitialField::read)
+    return {};
+  const Vec3& e = frame.polarization(polarization);
+  const auto along = [&](bool mirrors, int axis) {
+    if (!mirrors || !Symmetry::is_zero(frame.direction[axis])) return 0;
+    return Symmetry::is_zero(e[axis]) ? 1 : Symmetry::is_zero(e[1 - axis]) && Symmetry::is_zero(e.z) ? -1 : 0;
+  };
+  return {along(problem.particle.mirrors_x, 0), along(problem.particle.mirrors_y, 1)};
+}
+
 class ScaledMatrix final : public Operator {
  public:
-  ScaledMatrix(Space& space, std::shared_ptr<Convolution> interaction, const Response& response, Precision precision)
-      : space_(space), interaction_(std::move(interaction)), uniform_(response.uniform()) {
-    if (!uniform_) roots_ = space.make_blocks(response.blocks(root), precision);
-  }
+  ScaledMatrix(Space& space, std::shared_ptr<Convolution> interaction, std::optional<Complex> uniform,
+               const Blocks& roots, Parity parity)
+      : space_(space), parity_(parity), interaction_(std::move(interaction)), uniform_(uniform), roots_(roots) {}
 
   void apply(const Vector& x, Vector& y) override {
-    if (uniform_) return interaction_->apply(x, y, -*uniform_, &x);
+    if (uniform_) return interaction_->apply_mirrored(x, y, -*uniform_, &x, parity_);
     space_.multiply(roots_, x, y, 1, nullptr);
-    interaction_->apply(y, y, 1, nullptr);
+    interaction_->apply_mirrored(y, y, 1, nullptr, parity_);
     space_.multiply(roots_, y, y, -1, &x);
   }
 
  private:
   Space& space_;
+  Parity parity_;
   std::shared_ptr<Convolution> interaction_;
   std::optional<Complex> uniform_;
-  Blocks roots_;
+  const Blocks& roots_;
 };
 
 /// One circulant inverse, or the sum of several, each confined to its own domains.
 class CirculantInverse final : public Operator {
  public:
-  CirculantInverse(Problem& problem, Preconditioner kind, Precision precision) : space_(problem.space) {
+  CirculantInverse(Problem& problem, Preconditioner kind, Precision precision, Parity parity)
+      : space_(problem.space), parity_(parity) {
     const auto media = reference_media(problem.plan, kind);
     for (std::size_t i = 0; i < media.size(); ++i) {
       parts_.push_back({problem.couplings.circulant(kind, i, precision), {}});
       if (media.size() == 1) return;
       std::vector<Sym3> mask;
-      for (const bool included : media[i].domains) mask.push_back(Sym3::scalar(included ? 1 : 0));
+      const Particle& particle = problem.particle;
+      for (std::size_t material = 0; material < particle.indices.size() + particle.cuts.size(); ++material)
+        mask.push_back(Sym3::scalar(media[i].domains[particle.domain_of(int(material))] ? 1 : 0));
       parts_.back().mask = space_.make_blocks(mask, precision);
     }
     scratch_ = space_.make(precision);
   }
 
   void apply(const Vector& x, Vector& y) override {
-    if (parts_.size() == 1) return parts_.front().inverse->apply(x, y, 1, nullptr);
+    if (parts_.size() == 1) return parts_.front().inverse->apply_mirrored(x, y, 1, nullptr, parity_);
     const Vector* sum = nullptr;
     for (const auto& [inverse, mask] : parts_) {
       space_.multiply(mask, x, scratch_, 1, nullptr);
-      inverse->apply(scratch_, scratch_, 1, nullptr);
+      inverse->apply_mirrored(scratch_, scratch_, 1, nullptr, parity_);
       space_.multiply(mask, scratch_, y, 1, sum);
       sum = &y;
     }
@@ -58,6 +75,7 @@ class CirculantInverse final : public Operator {
     Blocks mask;
   };
   Space& space_;
+  Parity parity_;
   std::vector<Part> parts_;
   Vector scratch_;
 };
@@ -74,7 +92,8 @@ void add_wkb_phase(const Problem& problem, std::vector<Complex>& field) {
   if (link) link->wait();
   voxels.for_each({0, voxels.count}, [&](Index i, const Int3& cell, int material) {
     for (int c = 0; c < 2; ++c) {
-      const Complex own = particle.lattice.k * particle.lattice.sides.z * (particle.indices[material][c] - 1.0);
+      const Complex own =
+          particle.lattice.k * particle.lattice.sides.z * (particle.indices[particle.domain_of(material)][c] - 1.0);
       Complex& path = below[2 * (cell.y * voxels.box.x + cell.x) + c];
       field[3 * i + c] *= cis(path + own / 2.0);
       path += own;
@@ -91,21 +110,33 @@ Excitation::Excitation(Problem& problem, const Frame& frame, Polarization polari
       polarization(polarization),
       response(problem.plan, frame, polarization),
       light(problem, frame, polarization),
-      problem_(problem) {}
+      problem_(problem),
+      parity_(field_parity(problem, frame, polarization)) {}
 
 Vector Excitation::weighted(Vector x, const Response::Function& f) const {
   problem_.space.multiply(problem_.space.make_blocks(response.blocks(f), Precision::full), x, x, 1, nullptr);
   return x;
 }
 
-Vector Excitation::right_side() { return weighted(light.field(), root); }
+Vector Excitation::right_side() {
+  Vector b = light.field();
+  problem_.space.multiply(roots(Precision::full), b, b, 1, nullptr);
+  return b;
+}
+
+const Blocks& Excitation::roots(Precision precision) {
+  Blocks& blocks = roots_.at(std::size_t(precision));
+  if (!blocks.storage) blocks = problem_.space.make_blocks(response.blocks(root), precision);
+  return blocks;
+}
 
 std::unique_ptr<Operator> Excitation::matrix(Precision precision) {
-  return std::make_unique<ScaledMatrix>(problem_.space, problem_.couplings.interaction(precision), response, precision);
+  return std::make_unique<ScaledMatrix>(problem_.space, problem_.couplings.interaction(precision), response.uniform(),
+                                        roots(precision), parity_);
 }
 
 std::unique_ptr<Operator> Excitation::preconditioner(Preconditioner kind, Precision precision) {
-  return std::make_unique<CirculantInverse>(problem_, kind, precision);
+  return std::make_unique<CirculantInverse>(problem_, kind, precision, parity_);
 }
 
 Vector Excitation::first_guess() const {
@@ -120,7 +151,7 @@ Vector Excitation::first_guess() const {
                   [](Complex alpha, Complex volume_chi) { return alpha == 0.0 ? 0 : volume_chi / std::sqrt(alpha); });
 }
 
-SolveReport Excitation::solve(SolverMonitor& monitor, Vector start) {
+SolveReport Excitation::solve(SolverMonitor& monitor, Vector start, const std::function<void(const Vector&)>& keep) {
   const SolverConfig& config = problem_.config.solver;
   Guess guess = Guess::given;
   if (!start.storage && (config.initial_field == InitialField::read || config.initial_field == InitialField::wkb))
@@ -133,6 +164,7 @@ SolveReport Excitation::solve(SolverMonitor& monitor, Vector start) {
                                                                                           : Guess::zero;
   }
   const SolveReport report = aureole::solve(*this, problem_.plan.solver, guess, start, monitor);
+  if (keep) keep(start);
   dipoles_ = weighted(std::move(start), root);
   return report;
 }

@@ -16,8 +16,8 @@ class Excitation final : public LinearSystem {
   std::unique_ptr<Operator> matrix(Precision precision) override;
   std::unique_ptr<Operator> preconditioner(Preconditioner kind, Precision precision) override;
 
-  /// Starts from `start` if that is given, and else as the configuration says.
-  SolveReport solve(SolverMonitor& monitor, Vector start = {});
+  /// Starts from `start` if that is given, and else as the configuration says. `keep` sees the final x.
+  SolveReport solve(SolverMonitor& monitor, Vector start = {}, const std::function<void(const Vector&)>& keep = {});
 
   /// After solve().
   const Vector& dipoles() const { return dipoles_; }
@@ -33,8 +33,11 @@ class Excitation final : public LinearSystem {
 
  private:
   Vector first_guess() const;
+  const Blocks& roots(Precision precision);
 
   Problem& problem_;
+  Parity parity_;
+  std::array<Blocks, 2> roots_;  // by precision
   Vector dipoles_;
 };
 

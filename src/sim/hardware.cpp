@@ -24,7 +24,7 @@ bool gpu_pays(const Config& config, const Plan& plan, const Context& context) {
   }
   const double iterations = 5 + 4 * contrast + (tactic.preconditioner == Preconditioner::none ? 12 : 4) * phase_shift;
   const double products = iterations * solve_count(config) * double(plan.polarizations.size());
-  const double cores = context.threads.count() * context.ranks.size();
+  const double cores = context.threads.count() * context.job.size();
   const double cpu_per_product =
       core_per_cell * cell_count(particle.grid.box) * (tactic.precision == Precision::single ? 0.8 : 1) / cores;
   return products * (cpu_per_product - gpu_per_product) > start_up;
@@ -42,8 +42,8 @@ int pick_device(const HardwareConfig& config, const std::vector<DeviceInfo>& dev
   if (!device.has_double_precision) throw Error("the OpenCL device {} lacks double precision", device.name);
   const Index sharers = config.device || gpus == 0 ? ranks.node_size() : ceil_div(ranks.node_size(), gpus);
   if (bytes * double(sharers) > device.memory_bytes) {
-    throw Error("the problem needs {:.0f} MB of memory on the OpenCL device {}, which has {:.0f} MB",
-                bytes * double(sharers) / megabyte, device.name, device.memory_bytes / megabyte);
+    throw OutOfMemory("the problem needs {:.0f} MB of memory on the OpenCL device {}, which has {:.0f} MB",
+                      bytes * double(sharers) / megabyte, device.name, device.memory_bytes / megabyte);
   }
   return index;
 }
@@ -55,6 +55,17 @@ int choose_threads(const Config& config, const Grid& grid, const Communicator& r
   constexpr double cells_per_thread = 4096;  // with fewer, waking a thread costs more than it gives
   const double work = cell_count(grid.box) * solve_count(config) * (config.wanted.needs_grid() ? 4 : 1) / ranks.size();
   return int(std::clamp(work / cells_per_thread, 1.0, double(std::max(1, usable_cores() / ranks.core_sharers()))));
+}
+
+std::unique_ptr<Communicator> choose_group(const Config& config, const Grid& grid, Communicator& job) {
+  constexpr double bytes_per_cell = 600;  // a generous bound on any solve
+  const double mean_limit = job.total(memory_limit(job.node_size()).bytes) / job.size();
+  int size = config.light.average && !config.prognosis ? 1 : job.size();
+  while (size < job.size() &&
+         (job.size() % size != 0 || bytes_per_cell * cell_count(grid.box) / size > mean_limit / 2 ||
+          job.size() / size > solve_count(config) / 4))
+    ++size;
+  return job.split(job.rank() / size);
 }
 
 std::unique_ptr<Accelerators> load_accelerators() {

@@ -8,6 +8,9 @@ namespace aureole {
 
 int choose_threads(const Config& config, const Grid& grid, const Communicator& ranks);
 
+/// The ranks that share each solve with this one: all of them, unless groups can take orientations of their own.
+std::unique_ptr<Communicator> choose_group(const Config& config, const Grid& grid, Communicator& job);
+
 std::unique_ptr<Accelerators> load_accelerators();
 
 struct Hardware {

@@ -56,7 +56,13 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
                                                       : std::ssize(angles.phi);
     estimate.host += 600 * double(angles.theta.size()) * double(columns);
   }
-  estimate.host += 600 * double(plan.theta_rows);
+  estimate.host += 600 * double(plan.theta_rows) + 400 * double(plan.particle.cuts.size());
+  if (const auto& rule = config.light.average) {
+    estimate.host += double(plan.theta_rows) * (128 * double(rule->beta.nodes() * rule->gamma.nodes()) +
+                                                200 * double(rule->alpha.nodes() * plan.concurrent_solves));
+  } else if (plan.polarizations.size() > 1) {
+    estimate.host += vector;  // the first solution, kept for a checkpoint
+  }
   if (plan.direct_product) {
     estimate.tensors = direct_product_bytes(double(plan.particle.voxels.total)) / ranks;
     return estimate;
@@ -71,6 +77,8 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
   const double iterating = (interaction + circulants) * iterated;
   estimate.work = 6 * 16 * double(box.x) * usual_padding * double(box.y) * share.layers + plane * threads;
   if (ranks > 1) estimate.work += plane * PlaneExchange::batches_held * threads;
+  estimate.work *= plan.concurrent_solves;
+  estimate.vectors *= plan.concurrent_solves;
   estimate.tensors = iterating + (mixed ? interaction : 0) + (wanted.pressure || wanted.forces ? table : 0);
   if (mixed &&
       config.solver.save_memory) {  // the iterations and the check in full precision never hold memory together

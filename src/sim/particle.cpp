@@ -5,9 +5,18 @@
 namespace aureole {
 namespace {
 
+Discretisation discretisation_of(const Config& config) {
+  const ParticleConfig& particle = config.particle;
+  const std::size_t used = std::min<std::size_t>(particle.indices.size(), particle.domains());
+  return config.discretisation.value_or(choose_discretisation(config, std::span(particle.indices).first(used)));
+}
+
 WaveScale wave_scale(const Config& config) {
   const auto magnitude = [](Complex m) { return std::abs(m); };
-  return {config.light.wavelength, 10 * std::abs(std::ranges::max(config.particle.indices, {}, magnitude))};
+  const auto& indices = config.particle.indices;
+  const Discretisation discretisation = discretisation_of(config);
+  return {config.light.wavelength, 10 * std::abs(std::ranges::max(indices, {}, magnitude)),
+          least_default_cells(discretisation, indices), discretisation.smooth};
 }
 
 std::vector<CVec3> indices_by_domain(const ParticleConfig& config) {
@@ -21,11 +30,12 @@ std::vector<CVec3> indices_by_domain(const ParticleConfig& config) {
   return indices;
 }
 
-void add_granules(const ParticleConfig& config, const LayerSource& host, Communicator& ranks, Particle& particle) {
+void add_granules(const ParticleConfig& config, const LayerSource& host, const Context& context, Particle& particle) {
+  Communicator& ranks = context.ranks;
   GranuleRequest request = config.granules.value();
   request.diameter /= particle.scale.side;
   std::string seed = std::to_string(config.seed ? *config.seed : std::random_device()());
-  ranks.broadcast(seed);
+  context.job.broadcast(seed);
   const Granules granules(particle.grid.box, host, request, particle.scale.volume_corrected, std::stoull(seed));
   particle.voxels = distribute(
       particle.grid.box, [&](Range layers) { return granules.carve(host(layers), config.shape.domains); }, ranks);
@@ -33,16 +43,34 @@ void add_granules(const ParticleConfig& config, const LayerSource& host, Communi
   for (Vec3& centre : particle.granules->centres) centre = particle.scale.side * centre;
 }
 
+/// Shapes promise symmetries that rounding may break, and files promise none: so the voxels themselves are asked.
+bool has_mirror(const Particle& particle, int axis, Communicator& ranks) {
+  const Symmetry& promised = particle.grid.symmetry;
+  if (particle.discretisation.smooth)
+    return axis == 0 ? promised.mirror_x : promised.mirror_y;  // it is built to keep them
+  const Voxels& voxels = particle.voxels;
+  std::vector<Run> image = voxels.runs;
+  for (Run& run : image) {
+    if (axis == 0) run.x = std::int32_t(voxels.box.x) - run.x - run.length;
+    if (axis == 1) run.y = std::int32_t(voxels.box.y) - 1 - run.y;
+  }
+  const auto key = [](const Run& run) { return std::tuple(run.z, run.y, run.x, run.length, run.material); };
+  std::ranges::sort(image, {}, key);
+  return ranks.total(std::ranges::equal(image, voxels.runs, {}, key, key) ? 0 : 1) == 0;
+}
+
 void take_census(Particle& particle, Communicator& ranks) {
   particle.domain_voxels.assign(particle.indices.size(), 0);
   double chords = 0;
   Int3 next{-1, -1, -1};
   for (const Run& run : particle.voxels.runs) {
-    particle.domain_voxels[run.material] += run.length;
+    particle.domain_voxels[particle.domain_of(run.material)] += run.length;
     if (Int3{run.x, run.y, run.z} != next) ++chords;
     next = {run.x + run.length, run.y, run.z};
   }
   ranks.sum(particle.domain_voxels);
+  particle.mirrors_x = has_mirror(particle, 0, ranks);
+  particle.mirrors_y = has_mirror(particle, 1, ranks);
   particle.mean_chord = double(particle.voxels.total) / ranks.total(chords);
 }
 
@@ -58,16 +86,21 @@ Particle make_particle(const Config& config, const Grid& grid, const Context& co
   Particle particle;
   particle.grid = grid;
   particle.indices = indices_by_domain(config.particle);
-  const LayerSource source = staircase(shape, grid, context.threads);
+  particle.discretisation = discretisation_of(config);
+  const LayerSource source = particle.discretisation.smooth
+                                 ? smooth_boundary(shape, grid, context.threads, particle.cuts)
+                                 : staircase(shape, grid, context.threads);
   particle.voxels = distribute(grid.box, source, context.ranks);
-  particle.filled = double(particle.voxels.total);
+  double empty = 0;
+  for (const CutVoxel& cut : particle.cuts) empty += 1 - cut.filled();
+  particle.filled = double(particle.voxels.total) - context.ranks.total(empty);
   particle.scale = choose_scale(shape, config.particle.grid, wave_scale(config), grid, particle.filled);
   particle.lattice = {2 * pi * particle.scale.side / config.light.wavelength, grid.sides};
   if (!std::isnormal(square(cube(particle.lattice.k))) || !std::isnormal(square(particle.scale.side))) {
     throw Error("the voxel's size is {:g} for a wavelength of {:g}: check -size, -eq_rad, -dpl and -lambda",
                 particle.scale.side, config.light.wavelength);
   }
-  if (config.particle.granules) add_granules(config.particle, source, context.ranks, particle);
+  if (config.particle.granules) add_granules(config.particle, source, context, particle);
   take_census(particle, context.ranks);
   return particle;
 }

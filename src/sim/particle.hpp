@@ -1,14 +1,17 @@
 #pragma once
 
 #include "physics/lattice.hpp"
-#include "sim/config.hpp"
+#include "shapes/boundary.hpp"
+#include "sim/scheme.hpp"
 
 namespace aureole {
 
 /// The particle on its grid.
 struct Particle {
   Grid grid;
+  Discretisation discretisation;
   Voxels voxels;
+  std::vector<CutVoxel> cuts;  ///< This rank's materials after the domains.
   VoxelScale scale{};
   Lattice lattice{};
   std::vector<CVec3> indices;         ///< By domain, along the three axes.
@@ -16,12 +19,19 @@ struct Particle {
   double filled = 0;                  ///< Its volume in voxels.
   double mean_chord = 0;              ///< The mean length of an unbroken row along x, in voxels.
 
+  bool mirrors_x = false, mirrors_y = false;  ///< Whether its voxels and materials have these mirror planes.
+
   struct GranuleSummary {
     std::uint64_t seed;
     double diameter;
     std::vector<Vec3> centres;
   };
   std::optional<GranuleSummary> granules;
+
+  /// From 0.
+  int domain_of(int material) const {
+    return material < std::ssize(indices) ? material : cuts[material - indices.size()].main_domain() - 1;
+  }
 
   /// Of the sphere of equal volume, in the user's units.
   double equivalent_radius() const { return scale.side * std::cbrt(3 * filled * lattice.voxel_volume() / (4 * pi)); }

@@ -14,6 +14,10 @@ void resolve_formulation(const Config& config, Plan& plan) {
   if (config.light.average) plan.polarizability.average_polarization = true;
   plan.interaction = config.formulation.interaction.value_or(InteractionModel{});
   plan.interaction.gaussian_width /= side;
+  if (plan.particle.discretisation.lattice) {
+    plan.polarizability.kind = PolarizabilityKind::lattice;
+    plan.interaction.kind = InteractionKind::lattice;
+  }
   if (plan.interaction.tolerance == 0) plan.interaction.tolerance = config.solver.tolerance;
   const bool filtered =
       plan.polarizability.kind == PolarizabilityKind::fcd || plan.interaction.kind == InteractionKind::fcd;

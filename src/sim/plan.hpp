@@ -19,6 +19,7 @@ struct Plan {
   Index theta_steps = 0, theta_rows = 0;
   bool direct_product = false;
   SolverPlan solver;
+  int concurrent_solves = 1;  ///< Threads that each take orientations of their own.
   std::vector<std::string> warnings;
 
   double theta(Index row) const { return 180 * double(row) / double(theta_steps); }

@@ -2,7 +2,8 @@
 
 namespace aureole {
 
-Response::Response(const Plan& plan, const Frame& frame, Polarization polarization) : particle_(plan.particle) {
+Response::Response(const Plan& plan, const Frame& frame, Polarization polarization)
+    : plan_(plan), particle_(plan.particle) {
   for (const CVec3& m : particle_.indices) {
     by_domain_.push_back(
         polarizability(plan.polarizability, m, particle_.lattice, frame.direction, frame.polarization(polarization)));
@@ -14,7 +15,7 @@ std::optional<Complex> Response::uniform() const {
   const bool same = std::ranges::all_of(by_domain_, [&](const CVec3& alpha) {
     return alpha == CVec3{first, first, first};
   });
-  return same ? std::optional(first) : std::nullopt;
+  return same && !particle_.discretisation.smooth ? std::optional(first) : std::nullopt;
 }
 
 std::vector<Sym3> Response::blocks(const Function& f) const {
@@ -23,6 +24,21 @@ std::vector<Sym3> Response::blocks(const Function& f) const {
   for (std::size_t i = 0; i < by_domain_.size(); ++i) {
     for (int axis = 0; axis < 3; ++axis)
       result[i][axis] = f(by_domain_[i][axis], volume * susceptibility(particle_.indices[i][axis]));
+  }
+  // A cut voxel is a laminate: permittivities add along its layers, and their reciprocals across them.
+  const auto of_permittivity = [&](Complex eps) {
+    const Complex m = std::sqrt(eps);
+    return f(polarizability(plan_.polarizability, {m, 1, 1}, particle_.lattice, {}, {}).x, volume * susceptibility(m));
+  };
+  for (const CutVoxel& cut : particle_.cuts) {
+    Complex along = 0, across = 0;
+    for (const auto& [domain, fraction] : cut.shares) {
+      const Complex eps = domain == outside ? 1 : square(particle_.indices[domain - 1].x);
+      along += fraction * eps;
+      across += fraction / eps;
+    }
+    const Complex parallel = of_permittivity(along);
+    result.push_back(Sym3::dyadic(parallel, of_permittivity(1.0 / across) - parallel, cut.normal));
   }
   return result;
 }

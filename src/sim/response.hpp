@@ -21,6 +21,7 @@ class Response {
   std::vector<Sym3> blocks(const Function& f) const;
 
  private:
+  const Plan& plan_;
   const Particle& particle_;
   std::vector<CVec3> by_domain_;
 };

@@ -29,6 +29,11 @@ struct CrossSections {
   };
   std::optional<Pressure> pressure;
 
+  /// The integral of which `scattering` is 4 pi times the mean, if the angles cover only part of the sphere.
+  std::optional<double> scattering_in_cone;
+  /// Estimates for each of these numbers, if the grid was refined.
+  std::shared_ptr<const CrossSections> errors;
+
   SolveReport solve;
 };
 

@@ -2,8 +2,10 @@
 
 #include "core/memory.hpp"
 #include "shapes/field_file.hpp"
+#include "sim/cautions.hpp"
 #include "sim/fixed_orientation.hpp"
 #include "sim/orientation_average.hpp"
+#include "sim/refinement.hpp"
 
 namespace aureole {
 
@@ -11,16 +13,23 @@ Simulation::Simulation(Config config, Communicator& ranks, PhaseTimer& timer)
     : config_(std::move(config)),
       warnings_(validate(config_)),
       grid_(choose_grid(config_)),
+      group_(choose_group(config_, grid_, ranks)),
       threads_(choose_threads(config_, grid_, ranks)),
-      context_{ranks, threads_, timer, config_.hardware.ranks_may_share_memory} {
+      context_{*group_, threads_, timer, config_.hardware.ranks_may_share_memory, ranks} {
   // A device holds the large arrays, and a prognosis none; both still make the particle, which bounds the box.
   const bool on_host = config_.hardware.backend != BackendKind::opencl && !config_.prognosis;
-  require_memory(least_memory(config_, grid_) / ranks.size() / (on_host ? 1 : 100), "at least");
+  require_memory(least_memory(config_, grid_) / group_->size() / (on_host ? 1 : 100), "at least");
   plan_ = make_plan(config_, make_particle(config_, grid_, context_));
   plan_.solver = choose_solver(config_, plan_);
-  plan_.warnings.insert(plan_.warnings.begin(), warnings_.begin(), warnings_.end());
+  plan_.warnings = warnings_;
+  std::ranges::move(cautions_before(config_, plan_), std::back_inserter(plan_.warnings));
+  // Small boxes gain more from a thread for each orientation than from sharing each product.
+  constexpr double small_box = 80 * 80 * 80;
+  if (config_.light.average && planned_ranks() == 1 && cell_count(grid_.box) <= small_box &&
+      !config_.solver.save_memory)
+    plan_.concurrent_solves = threads_.count();
   const Voxels& voxels = plan_.particle.voxels;
-  memory_ = estimate_memory(config_, plan_, layer_counts(voxels.box.z, voxels.runs, ranks), planned_ranks(),
+  memory_ = estimate_memory(config_, plan_, layer_counts(voxels.box.z, voxels.runs, *group_), planned_ranks(),
                             threads_.count());
   if (config_.prognosis) return;
   for (const std::string& path : config_.light.beam.files) given_beams_.push_back(read_field_file(path, voxels));
@@ -33,11 +42,13 @@ void Simulation::require_memory(double bytes, std::string_view bound) const {
   const MemoryLimit limit = memory_limit(context_.ranks.node_size());
   if (bytes <= limit.bytes) return;
   const Int3& box = grid_.box;
-  throw Error("the {}x{}x{} grid needs {} {:.0f} MB of memory{}, but {} allows {:.0f} MB", box.x, box.y, box.z, bound,
-              bytes / megabyte, context_.ranks.size() > 1 ? " on each rank" : "", limit.source, limit.bytes / megabyte);
+  throw OutOfMemory("the {}x{}x{} grid needs {} {:.0f} MB of memory{}, but {} allows {:.0f} MB", box.x, box.y, box.z,
+                    bound, bytes / megabyte, context_.ranks.size() > 1 ? " on each rank" : "", limit.source,
+                    limit.bytes / megabyte);
 }
 
-Result Simulation::run(Observer& observer) {
+Result Simulation::run(Observer& observer, Journal& journal) {
+  if (config_.refinement) return run_refinement(*this, observer);
   const auto backend = hardware_.make_backend(config_.hardware, context_, plan_.particle.voxels);
   const std::unique_ptr<PhaseTimer, decltype([](PhaseTimer* timer) { timer->synchronise_with({}); })> unhook(
       &context_.timer);
@@ -51,8 +62,9 @@ Result Simulation::run(Observer& observer) {
   Problem problem(config_, plan_, context_, *backend);
   problem.given_beams = std::move(given_beams_);
   problem.given_fields = std::move(given_fields_);
-  Result result =
-      config_.light.average ? run_orientation_average(problem, observer) : run_fixed_orientation(problem, observer);
+  Result result = config_.light.average ? run_orientation_average(problem, observer, journal)
+                                        : run_fixed_orientation(problem, observer, journal);
+  std::ranges::move(cautions_after(plan_, result), std::back_inserter(result.warnings));
   if (!result.solves.converged) {
     result.warnings.push_back(
         fmt::format("the solver did not converge: the residual is {:.3g}, above {:g}, after {} iterations{}",

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/hardware.hpp"
+#include "sim/journal.hpp"
 #include "sim/observer.hpp"
 
 namespace aureole {
@@ -11,7 +12,7 @@ class Simulation {
   /// Checks everything that can be checked, makes the particle and reads the field files, but allocates nothing large.
   Simulation(Config config, Communicator& ranks, PhaseTimer& timer);
 
-  Result run(Observer& observer);
+  Result run(Observer& observer, Journal& journal);
 
   const Config& config() const { return config_; }
   const Plan& plan() const { return plan_; }
@@ -27,6 +28,7 @@ class Simulation {
   Config config_;
   std::vector<std::string> warnings_;
   Grid grid_;
+  std::unique_ptr<Communicator> group_;
   Threads threads_;
   Context context_;
   Plan plan_;

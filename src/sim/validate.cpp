@@ -44,10 +44,15 @@ void check_materials(const Config& config, std::vector<std::string>& warnings) {
 
 void check_formulation(const Config& config, std::vector<std::string>& warnings) {
   using enum PolarizabilityKind;
-  const auto& [polarizability, interaction, scattering] = config.formulation;
+  const auto& polarizability = config.formulation.polarizability;
+  const auto& interaction = config.formulation.interaction;
   const ParticleConfig& particle = config.particle;
   exclude(particle.anisotropic, "-anisotr", {{polarizability && polarizability->kind == cldr, "-pol cldr"}});
   const auto& ratios = particle.grid.voxel_ratios;
+  exclude(config.formulation.scheme == Scheme::accurate, "-scheme accurate",
+          {{polarizability || interaction, "-pol or -int"},
+           {particle.anisotropic, "-anisotr"},
+           {ratios.has_value(), "-rect_dip"}});
   if (!ratios) return;
   const PolarizabilityKind kind = polarizability ? polarizability->kind : cldr;
   const InteractionKind coupling = interaction ? interaction->kind : InteractionKind::poi;
@@ -86,8 +91,19 @@ void check_light(const Config& config) {
       {{light.direction.has_value(), "-prop"},
        {beam == BeamKind::read, "-beam read"},
        {wanted.incident_field || wanted.internal_field || wanted.dipoles || wanted.forces, "options that store fields"},
-       {wanted.needs_grid(), "-store_scat_grid or -phi_integr"},
-       {wanted.needs_sphere() || wanted.pressure, "-Csca, -vec, -asym or -Cpr"}});
+       {wanted.needs_grid(), "-store_scat_grid or -phi_integr"}});
+  exclude(
+      config.refinement.has_value(), "-refine",
+      {{wanted.incident_field || wanted.internal_field || wanted.dipoles || wanted.forces, "options that store fields"},
+       {beam == BeamKind::read || !config.solver.initial_files.empty(), "fields read from files"},
+       {config.particle.granules.has_value(), "-granul"},
+       {config.particle.shape.name == "line", "-shape line"}});
+  exclude(wanted.mie, "-mie",
+          {{config.particle.shape.sphere_layers.empty() || config.particle.granules,
+            "a particle other than concentric spheres"},
+           {config.particle.anisotropic, "-anisotr"},
+           {beam != BeamKind::plane, "a -beam other than plane"},
+           {light.substrate.has_value(), "-surf"}});
   if (!light.substrate) return;
   const double upward = light.direction ? normalized(*light.direction).z : 1;
   exclude(true, "-surf",

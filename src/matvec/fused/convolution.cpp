@@ -18,6 +18,10 @@ class FusedConvolution final : public Convolution {
         planes_(spec, layout_, lengths_, workspace) {}
 
   void apply(const Vector& x, Vector& y, Complex factor, const Vector* addend) override {
+    apply_mirrored(x, y, factor, addend, {});
+  }
+
+  void apply_mirrored(const Vector& x, Vector& y, Complex factor, const Vector* addend, Parity parity) override {
     PhaseTimer& timer = workspace_.context.timer;
     Threads& threads = workspace_.context.threads;
     PlaneExchange& exchange = workspace_.exchange;
@@ -28,22 +32,12 @@ class FusedConvolution final : public Convolution {
     auto* const work = reinterpret_cast<Pack<T>*>(bytes);
     {
       const PhaseTimer::Scope scope(timer, Phase::product_forward);
-      layers_.forward(host_data<T>(x), work);
+      layers_.forward(host_data<T>(x), work, parity.y);
     }
     {
       const PhaseTimer::Scope scope(timer, Phase::product_planes);
       const auto convolve = [&](Range planes, std::byte* data, Index pitch) {
-        // One thread takes both branches, which share a plane of the tensor, unless that would leave threads idle.
-        const Index branches = planes.size() % threads.count() == 0 || planes.size() >= 8 * threads.count() ? 2 : 1;
-        threads.for_ranges(2 * planes.size(), branches, [&](Range tasks) {
-          for (Index i = tasks.begin; i < tasks.end; ++i) {
-            auto* const plane = reinterpret_cast<Pack<T>*>(data + i / 2 * pitch);
-            const Index half = pitch / Index(2 * sizeof(Pack<T>));
-            const Lookahead<T> next{plane + (2 + i % 2) * half,
-                                    layout_.exceeds_cache() && i / 2 + 1 < planes.size() ? half : 0};
-            planes_.convolve(plane, planes.begin + i / 2, int(i % 2), next);
-          }
-        });
+        convolve_planes(planes, data, pitch, parity);
       };
       if (layout_.shared) {
         exchange.visit_shared(layout_.in_bytes, convolve);
@@ -52,11 +46,27 @@ class FusedConvolution final : public Convolution {
       }
     }
     const PhaseTimer::Scope scope(timer, Phase::product_backward);
-    layers_.backward(work, planes_.minus_sign(1), std::complex<T>(factor / (8 * cell_count(lengths_))),
+    layers_.backward(work, parity.y, planes_.minus_sign(1), std::complex<T>(factor / (8 * cell_count(lengths_))),
                      addend == nullptr ? nullptr : host_data<T>(*addend), host_data<T>(y));
   }
 
  private:
+  void convolve_planes(Range planes, std::byte* data, Index pitch, Parity parity) const {
+    Threads& threads = workspace_.context.threads;
+    const Index branches = parity.y == 0 ? 2 : 1;
+    // One thread takes both branches, which share a plane of the tensor, unless that would leave threads idle.
+    const Index together = planes.size() % threads.count() == 0 || planes.size() >= 8 * threads.count() ? branches : 1;
+    threads.for_ranges(branches * planes.size(), together, [&](Range tasks) {
+      for (Index task = tasks.begin; task < tasks.end; ++task) {
+        const Index i = task / branches, branch = task % branches, half = pitch / Index(2 * sizeof(Pack<T>));
+        auto* const plane = reinterpret_cast<Pack<T>*>(data + i * pitch);
+        const Lookahead<T> next{plane + (2 + branch) * half,
+                                layout_.exceeds_cache() && i + 1 < planes.size() ? half : 0};
+        planes_.convolve(plane, planes.begin + i, int(branch), parity.x, next);
+      }
+    });
+  }
+
   HostWorkspace& workspace_;
   Int3 lengths_;
   WorkLayout<T> layout_;

@@ -28,14 +28,15 @@ class LayerPass {
     }
   }
 
-  void forward(const T* x, Pack<T>* work) const {
-    workspace_.context.threads.for_each(std::ssize(tiles_), [&](Index i) { forward_tile(tiles_[i], x, work); });
+  /// With a parity along y, only the plus branch is made.
+  void forward(const T* x, Pack<T>* work, int parity) const {
+    workspace_.context.threads.for_each(std::ssize(tiles_), [&](Index i) { forward_tile(tiles_[i], x, work, parity); });
   }
 
   /// `sign` goes with the minus branch.
-  void backward(const Pack<T>* work, T sign, std::complex<T> factor, const T* addend, T* y) const {
-    workspace_.context.threads.for_each(std::ssize(tiles_),
-                                        [&](Index i) { backward_tile(tiles_[i], work, sign, factor, addend, y); });
+  void backward(const Pack<T>* work, int parity, T sign, std::complex<T> factor, const T* addend, T* y) const {
+    workspace_.context.threads.for_each(
+        std::ssize(tiles_), [&](Index i) { backward_tile(tiles_[i], work, parity, sign, factor, addend, y); });
   }
 
  private:
@@ -76,7 +77,7 @@ class LayerPass {
     return {first, layout_.exceeds_cache() ? line_.length() : 0, layout_.part_pitch, ceil_div(16, line_.stages())};
   }
 
-  void forward_tile(const Tile& tile, const T* x, Pack<T>* work) const {
+  void forward_tile(const Tile& tile, const T* x, Pack<T>* work, int parity) const {
     const Scratch s = scratch();
     const Index width = tile.packs.size(), pitch = pitch_, plane = layout_.part_pitch, length = line_.length();
     const Run* run = tile.runs.data();
@@ -89,15 +90,16 @@ class LayerPass {
     }
     for (Index pack = 0; pack < width; ++pack) {
       Pack<T>*const plus = work + position(tile, 0, pack), *const minus = work + position(tile, 1, pack);
-      line_.forward(s.columns + pack * pitch, {s.plus, across_planes(plus)}, {s.minus, across_planes(minus)});
+      line_.forward(s.columns + pack * pitch, {s.plus, across_planes(plus)},
+                    {parity == 0 ? s.minus : nullptr, across_planes(minus)});
       for (Index ky = 0; ky < length; ++ky) {
         plus[ky * plane] = s.plus[ky];
-        minus[ky * plane] = s.minus[ky];
+        if (parity == 0) minus[ky * plane] = s.minus[ky];
       }
     }
   }
 
-  void backward_tile(const Tile& tile, const Pack<T>* work, T sign, std::complex<T> factor, const T* addend,
+  void backward_tile(const Tile& tile, const Pack<T>* work, int parity, T sign, std::complex<T> factor, const T* addend,
                      T* result) const {
     const Scratch s = scratch();
     const Index width = tile.packs.size(), pitch = pitch_, plane = layout_.part_pitch, length = line_.length();
@@ -105,12 +107,17 @@ class LayerPass {
       const Pack<T>*const plus = work + position(tile, 0, pack), *const minus = work + position(tile, 1, pack);
       for (Index ky = 0; ky < length; ++ky) {
         s.plus[ky] = plus[ky * plane];
-        s.minus[ky] = minus[ky * plane];
+        if (parity == 0) s.minus[ky] = minus[ky * plane];
       }
-      line_.backward({s.plus, across_planes(plus + 1)}, {s.minus, across_planes(minus + 1)}, sign,
-                     [column = s.columns + pack * pitch, factor](Index y, const Pack<T>& value) {
-                       column[y] = value.times(factor.real(), factor.imag());
-                     });
+      line_.backward({s.plus, across_planes(plus + 1)}, {parity == 0 ? s.minus : nullptr, across_planes(minus + 1)});
+      const auto emit = [column = s.columns + pack * pitch, factor](Index y, const Pack<T>& value) {
+        column[y] = value.times(factor.real(), factor.imag());
+      };
+      const auto mirror_signs = [&](Index) {
+        return by_lane<T>(
+            [&](int lane) { return ((tile.packs.begin + pack) * lanes<T> + lane) % 3 == 1 ? -parity : parity; });
+      };
+      parity == 0 ? line_.merge(s.plus, s.minus, sign, 0, emit) : line_.merge_mirrored(s.plus, mirror_signs, emit);
     }
     for (const Run* run = tile.runs.data(); run != tile.runs.data() + tile.runs.size();) {
       const Index y = run->y;

@@ -36,7 +36,8 @@ class Line {
   Index stages() const { return std::ssize(stages_); }
   bool wraps() const { return size_ > length_; }
 
-  /// The array of one branch, and what to fetch while it is transformed.
+  /// The array of one branch, null for a minus branch that symmetry makes needless, and what to fetch while it is
+  /// transformed.
   struct Branch {
     Pack<T>* data;
     Lookahead<T> lookahead = {};
@@ -77,16 +78,29 @@ class Line {
     for (Index i = wrapping; i < direct; ++i) emit(i, plus[i] + minus[length - 1 - i].times(sign));
   }
 
+  /// The same for a symmetric line, whose minus branch is the plus branch mirrored, times sign(w) in pack w.
+  void merge_mirrored(const Pack<T>* plus, auto sign, auto emit) const {
+    const Index length = length_, width = width_, last = size_ - width_;
+    const auto at = [=](Index i) { return i < length ? plus[i] : Pack<T>{-plus[i - length].im, plus[i - length].re}; };
+    for (Index w = 0; w < width; ++w) {
+      const Simd<T> own_sign = sign(w);
+      for (Index i = 0; i <= last - i; i += width) {
+        const Pack<T> sum = at(i + w) + at(last - i + w).times(own_sign);
+        emit(i + w, sum);
+        emit(last - i + w, sum.times(own_sign));
+      }
+    }
+  }
+
   void forward(Pack<T>* values, Branch plus, Branch minus) const {
     begin(values, plus, minus);
     for (Branch* branch : {&minus, &plus}) go_on(*branch, {0, parts()});
   }
-  void backward(Branch plus, Branch minus, T sign, auto emit) const {
+  void backward(Branch plus, Branch minus) const {
     for (Branch* branch : {&plus, &minus}) {
       go_back(*branch, {0, parts()});
       end(*branch);
     }
-    merge(plus.data, minus.data, sign, 0, emit);
   }
 
   /// The spectrum, in place, of a sequence given as in Octant. parity(w) is +1 or -1 for each lane of pack w.
@@ -114,11 +128,13 @@ class Line {
   };
 
   void first_stage(StageKernel<T> kernel, const Pack<T>* source, Index direction, Branch& target) const {
+    if (target.data == nullptr) return;
     const Stage& stage = stages_.front();
     kernel(source, direction, target.data, 1, stage.span, stage.twiddles.data(), target.lookahead);
   }
 
   void run(const Stage& stage, StageKernel<T> kernel, Branch& branch, Range parts) const {
+    if (branch.data == nullptr) return;
     const Index first = parts.begin * stage.blocks_per_part;
     Pack<T>* const data = branch.data + first * stage.radix * stage.span;
     kernel(data, 1, data, parts.size() * stage.blocks_per_part, stage.span,

@@ -30,7 +30,7 @@ class PlanePass {
   T minus_sign(int axis) const { return axis == odd_axis_ ? -1 : 1; }
 
   /// `next` is what this thread will probably want afterwards.
-  void convolve(Pack<T>* plane, Index ky, int y_branch, Lookahead<T> next) const {
+  void convolve(Pack<T>* plane, Index ky, int y_branch, int x_parity, Lookahead<T> next) const {
     const Index packs = layout_.row_packs, size = along_z_.size();
     auto* const columns =
         reinterpret_cast<Pack<T>*>(workspace_.scratch((packs * column_pitch_ + 3 * line_room_) * sizeof(Pack<T>)));
@@ -48,10 +48,14 @@ class PlanePass {
     const Index packs_transformed = 2 * along_x_.stages() * along_x_.length() * branch_pitch_ / group;
     next.per_16_packs = ceil_div(16 * next.remaining, packs_transformed);
     for (Index kz = 0; kz < branch_pitch_; kz += group)
-      convolve_group(columns + kz, values, ky, kz / group, y_branch, next);
+      convolve_group(columns + kz, values, ky, kz / group, y_branch, x_parity, next);
     for (Index pack = 0; pack < packs; ++pack) {
       Pack<T>* const plus = columns + pack * column_pitch_;
-      along_z_.backward({plus}, {plus + branch_pitch_}, minus_sign(2), [=](Index z, const Pack<T>& value) {
+      // What the steps along x have not fetched of the next plane is shared out among the columns.
+      const Index share = std::max<Index>(0, next.remaining) / packs;
+      along_z_.backward({plus, {next.next + pack * share, share, 1, ceil_div(16, along_z_.stages())}},
+                        {plus + branch_pitch_});
+      along_z_.merge(plus, plus + branch_pitch_, minus_sign(2), 0, [=](Index z, const Pack<T>& value) {
         if (layers[z].packs.contains(pack)) plane[layers[z].origin(y_branch) + pack] = value;
       });
     }
@@ -65,7 +69,7 @@ class PlanePass {
     Simd<T> yz, xz, xy;
   };
 
-  void convolve_group(Pack<T>* columns, Pack<T>* values, Index ky, Index kz_group, int y_branch,
+  void convolve_group(Pack<T>* columns, Pack<T>* values, Index ky, Index kz_group, int y_branch, int x_parity,
                       Lookahead<T>& next) const {
     const Index packs = layout_.row_packs, column_pitch = column_pitch_, branch_pitch = branch_pitch_;
     const auto in_columns = [=](Index pack) {
@@ -80,7 +84,7 @@ class PlanePass {
     const Lookahead<T> tensors{next_tensors, layout_.exceeds_cache() ? along_x_.length() : 0, 1,
                                ceil_div(8, along_x_.stages())};
     typename Line<T>::Branch plus{along_x_.wraps() ? values + 2 * line_room_ : values, tensors},
-        minus{values + line_room_, next};
+        minus{x_parity == 0 ? values + line_room_ : nullptr, next};
     const Simd<T> z_sign = by_lane<T>([](int lane) { return lane < group ? 1 : -1; }),
                   y_sign = Simd<T>{} + T(1 - 2 * y_branch);
     const Signs signs{y_sign * z_sign, z_sign, y_sign};
@@ -102,15 +106,17 @@ class PlanePass {
     next = minus.lookahead;
 
     // Where it can, the sum of the branches goes straight into the transposition.
-    const Index direct = along_x_.wraps() ? 0 : std::min(packs, along_x_.length() / lanes<T>);
+    const Index direct = along_x_.wraps() || x_parity != 0 ? 0 : std::min(packs, along_x_.length() / lanes<T>);
     const T sign = minus_sign(0);
     for (Index pack = 0; pack < direct; ++pack) {
       const Pack<T>*const up = plus.data + pack * lanes<T>, *const down =
                                                                 minus.data + along_x_.length() - 1 - pack * lanes<T>;
       transpose_packs<T>([=](int i) { return up[i] + down[-i].times(sign); }, in_columns(pack));
     }
-    along_x_.merge(plus.data, minus.data, sign, direct * lanes<T>,
-                   [=](Index i, const Pack<T>& value) { values[i] = value; });
+    const auto emit = [=](Index i, const Pack<T>& value) { values[i] = value; };
+    const auto mirror_sign = [=](Index component) { return Simd<T>{} + T(component == 0 ? -x_parity : x_parity); };
+    x_parity == 0 ? along_x_.merge(plus.data, minus.data, sign, direct * lanes<T>, emit)
+                  : along_x_.merge_mirrored(plus.data, mirror_sign, emit);
     for (Index pack = direct; pack < packs; ++pack) transpose_packs<T>(in_line(pack), in_columns(pack));
   }
 
@@ -150,6 +156,7 @@ class PlanePass {
         z = w;
       };
       convolve_point(plus[3 * k], plus[3 * k + 1], plus[3 * k + 2], [](const Pack<T>& z) { return z; });
+      if (minus == nullptr) continue;
       convolve_point(minus[3 * k + 2], minus[3 * k + 1], minus[3 * k], [](const Pack<T>& z) {
         return Pack<T>{-z.re, -z.im};
       });

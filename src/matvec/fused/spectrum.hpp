@@ -27,7 +27,7 @@ class Spectrum {
     if (ranks == 1) layout.part_pitch = pitch_ * sizeof(Pack<T>);
     Buffer outgoing;
     std::byte* const parts = ranks == 1 ? values_.data() : outgoing.reserve(lengths.y * layout.part_pitch);
-    const Parity parity{octant, table};
+    const Oddness parity{octant, table};
 
     const Range layers = even_share(lengths.z, ranks, rank);
     const Line<T> along_y(lengths.y, lengths.y, 1), along_z(lengths.z, lengths.z, 1), along_x(lengths.x, lengths.x, 6);
@@ -49,7 +49,7 @@ class Spectrum {
   }
 
  private:
-  struct Parity {
+  struct Oddness {
     const Octant& octant;
     int table;
 
@@ -60,7 +60,7 @@ class Spectrum {
     }
   };
 
-  void transform_layer(const Parity& parity, Index z, const Line<T>& along_y, Pack<T>* target, Index plane_pitch,
+  void transform_layer(const Oddness& parity, Index z, const Line<T>& along_y, Pack<T>* target, Index plane_pitch,
                        HostWorkspace& workspace) const {
     const Index pitch = odd_pitch(lengths_.y);
     auto* const columns = reinterpret_cast<Pack<T>*>(workspace.scratch(row_packs_ * pitch * sizeof(Pack<T>)));
@@ -84,7 +84,7 @@ class Spectrum {
     }
   }
 
-  void transform_plane(const Parity& parity, const Pack<T>* rows, const Line<T>& along_z, const Line<T>& along_x,
+  void transform_plane(const Oddness& parity, const Pack<T>* rows, const Line<T>& along_z, const Line<T>& along_x,
                        bool invert, Index ky, HostWorkspace& workspace) {
     const Index padded = round_up(lengths_.z, lanes<T>), pitch = odd_pitch(padded);
     auto* const columns =

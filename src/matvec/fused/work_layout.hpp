@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "matvec/fused/pack.hpp"
@@ -8,16 +9,16 @@
 
 namespace aureole::AUREOLE_ISA {
 
-/// The array between the passes: for each ky, layer z and branch of y, a row whose lanes are 3 x + component.
-/// Only the packs that a layer's voxels reach are kept.
+/// The array between the passes: for each ky, rank, branch of y and layer z of that rank, a row whose lanes are
+/// 3 x + component. Only the packs that a layer's voxels reach are kept.
 template <class T>
 struct WorkLayout {
   struct Layer {
     Range packs;
-    Index offset;  ///< In a whole plane.
+    std::array<Index, 2> offsets;  ///< Of each branch in a whole plane.
 
     /// Where pack 0 of a branch would be.
-    Index origin(int branch) const { return offset + branch * packs.size() - packs.begin; }
+    Index origin(int branch) const { return offsets[branch] - packs.begin; }
   };
 
   WorkLayout(const Voxels& voxels, Index planes, Communicator& ranks, PlaneExchange& exchange)
@@ -34,17 +35,22 @@ struct WorkLayout {
       ends[2 * z + 1] = double(ceil_div(3 * high, lanes<T>));
     }
     ranks.sum(ends);
+    for (Index z = 0; z < voxels.box.z; ++z) layers.push_back({{Index(ends[2 * z]), Index(ends[2 * z + 1])}, {}});
     Index offset = 0;
-    for (Index z = 0; z < voxels.box.z; ++z) {
-      layers.push_back({{Index(ends[2 * z]), Index(ends[2 * z + 1])}, offset});
-      offset += odd_pitch(2 * layers.back().packs.size());
+    std::vector<Index> starts{0};
+    for (int rank = 0; rank < ranks.size(); ++rank) {
+      for (const int branch : {0, 1}) {
+        for (Index z = voxels.cuts[rank]; z < voxels.cuts[rank + 1]; ++z) {
+          layers[z].offsets.at(branch) = std::exchange(offset, offset + odd_pitch(layers[z].packs.size()));
+        }
+      }
+      starts.push_back(offset);
     }
-    const auto start = [&](Index z) { return z < voxels.box.z ? layers[z].offset : offset; };
     shared = exchange.shared_planes(planes * odd_pitch(offset) * Index(sizeof(Pack<T>))) != nullptr;
-    part_start = shared ? 0 : start(voxels.slab.begin);
-    part_pitch = odd_pitch(shared ? offset : start(voxels.slab.end) - part_start);
+    part_start = shared ? 0 : starts[ranks.rank()];
+    part_pitch = odd_pitch(shared ? offset : starts[ranks.rank() + 1] - part_start);
     in_bytes = {planes, {}, part_pitch * Index(sizeof(Pack<T>))};
-    for (const Index cut : voxels.cuts) in_bytes.cuts.push_back(start(cut) * Index(sizeof(Pack<T>)));
+    for (const Index start : starts) in_bytes.cuts.push_back(start * Index(sizeof(Pack<T>)));
   }
 
   bool exceeds_cache() const { return in_bytes.planes * in_bytes.part_pitch > (1 << 20); }

@@ -1,0 +1,24 @@
+# For clusters without root: micromamba create -f environment.yml && micromamba activate aureole && make test
+# To use the cluster's own MPI, remove openmpi and load its module.
+name: aureole
+channels: [conda-forge]
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - make
+  - ninja
+  - pkg-config
+  - fftw
+  - fmt
+  - gsl
+  - tbb-devel
+  - xxhash
+  - nlohmann_json
+  - openmpi
+  - ocl-icd
+  - clhpp
+  - clfft
+  - clblast
+  - gtest
+  - python

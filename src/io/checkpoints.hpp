@@ -1,0 +1,55 @@
+#pragma once
+
+#include <csignal>
+#include <optional>
+
+#include "io/checkpoint_file.hpp"
+#include "sim/simulation.hpp"
+
+namespace aureole {
+
+enum class CheckpointType { normal, regular, always };
+
+struct CheckpointOptions {
+  std::optional<double> seconds;
+  std::optional<CheckpointType> type;
+  std::string folder = "chpoint";
+  bool load = false;
+  /// The options that define the system to solve, and those that decide what an average stores besides.
+  std::string system_options, average_options;
+};
+
+/// Ends a run that has saved its checkpoint.
+struct Stopped {
+  int signal;  ///< Zero if its time was up.
+  std::string message;
+};
+
+/// When to save and what to resume from. Each problem has a file of its own, so runs may share a folder.
+class Checkpoints final : public Journal {
+ public:
+  /// `signal` is set, by a handler, to the number of a signal that asks the run to stop.
+  Checkpoints(const Simulation& simulation, CheckpointOptions options, const volatile std::sig_atomic_t& signal);
+
+  std::vector<double> recall(const std::string& name, Range part) override;
+  bool is_due() override;
+  bool is_planned() const override { return options_.seconds || wants_last(); }
+  bool wants_last() const override { return type_ == CheckpointType::always; }
+  void save(std::span<const Entry> entries, bool last) override;
+
+  /// Removes the checkpoint that a signal left, once the run that resumed from it is done.
+  void finish();
+
+ private:
+  Context context_;
+  CheckpointOptions options_;
+  CheckpointType type_;
+  const volatile std::sig_atomic_t& signal_;
+  int agreed_signal_ = 0;
+  double next_due_;
+  std::string identity_;
+  std::filesystem::path path_;
+  std::optional<CheckpointFile> loaded_;
+};
+
+}  // namespace aureole

@@ -1,0 +1,82 @@
+#include "physics/lattice_green.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "physics/gauss_rule.hpp"
+
+namespace aureole {
+namespace {
+
+constexpr double log_step = 0.65;  // the trapezoid rule in ln s errs by exp(-pi^2 / step)
+constexpr double least_s = 1e-14;
+constexpr Index nodes_at_once = 8;
+
+/// For the mean over u in (0, pi/2) of a function that varies on all scales near 0 and oscillates as cos(u extent).
+std::vector<Node> graded_rule(Index extent) {
+  const std::vector<Node> rule = gauss_rule(10);
+  std::vector<Node> nodes;
+  for (double from = 0; from < pi / 2;) {
+    const double to = std::min({pi / 2, std::max(2 * from, 1e-8), from + 6 / double(extent)});
+    for (const Node& node : rule)
+      nodes.push_back({(from + to) / 2 + (to - from) * node.point, (to - from) * node.weight / pi});
+    from = to;
+  }
+  return nodes;
+}
+
+}  // namespace
+
+LatticeGreen::LatticeGreen(Index extent)
+    : nodes_(round_up(Index(std::log(1e4 * square(double(extent)) / least_s) / log_step), nodes_at_once)) {
+  std::vector<double> s(nodes_), near_zero(nodes_), near_pi(nodes_);
+  for (Index k = 0; k < nodes_; ++k) {
+    s[k] = least_s * std::exp(log_step * double(k));
+    weights_.push_back(4 * pi * log_step * s[k]);
+  }
+  for (auto& moment : moments_) moment.resize(extent * nodes_);
+  for (const auto [u, weight] : graded_rule(extent)) {  // each node stands for q = u and q = pi - u
+    const double t = std::tan(u / 2);
+    for (Index k = 0; k < nodes_; ++k) {
+      near_zero[k] = weight * std::exp(-std::min(s[k] * t * t, 200.0));
+      near_pi[k] = weight * std::exp(-std::min(s[k] / (t * t), 200.0));
+    }
+    for (Index x = 0; x < extent; ++x) {
+      const Complex wave = cis(u * double(x));
+      const double sign = x % 2 == 0 ? 1 : -1, reciprocal = 1 / t;
+      for (Index k = 0, at = x * nodes_; k < nodes_; ++k, ++at) {
+        moments_[0][at] += wave.real() * (near_zero[k] + sign * near_pi[k]);
+        moments_[1][at] += wave.imag() * (t * near_zero[k] - sign * reciprocal * near_pi[k]);
+        moments_[2][at] += wave.real() * (t * t * near_zero[k] + sign * reciprocal * reciprocal * near_pi[k]);
+      }
+    }
+  }
+}
+
+void LatticeGreen::correct_row(Index y, Index z, std::span<Sym3> values) const {
+  // The powers of T along x, y and z in each element. Two sines carry i^2, which cancels the tensor's minus sign.
+  constexpr std::array<std::array<int, 3>, 6> powers{
+      {{2, 0, 0}, {0, 2, 0}, {0, 0, 2}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}}};
+  std::vector<double> factors(nodes_);
+  for (int element = 0; element < 6; ++element) {
+    const auto [px, py, pz] = powers.at(element);
+    for (Index k = 0; k < nodes_; ++k)
+      factors[k] = weights_[k] * moments_.at(py).at(y * nodes_ + k) * moments_.at(pz).at(z * nodes_ + k);
+    for (Index x = y + z == 0 ? 1 : 0; x < std::ssize(values); ++x) {
+      const double* along_x = &moments_.at(px).at(x * nodes_);
+      std::array<double, nodes_at_once> sums{};
+      for (Index k = 0; k < nodes_; k += nodes_at_once) {
+#pragma GCC unroll 8
+        for (Index i = 0; i < nodes_at_once; ++i) sums[i] += factors[k + i] * along_x[k + i];
+      }
+      values[x][element] += (element < 3 ? -1 : 1) * std::reduce(sums.begin(), sums.end());
+    }
+  }
+  for (Index x = y + z == 0 ? 1 : 0; x < std::ssize(values); ++x) {
+    const Vec3 r = to_real({x, y, z});
+    const double inverse = 1 / length(r);
+    values[x] = values[x] - Sym3::dyadic(-cube(inverse), 3 * cube(inverse) * square(inverse), r);
+  }
+}
+
+}  // namespace aureole

@@ -1,0 +1,184 @@
+#include "shapes/boundary.hpp"
+
+#include <optional>
+#include <utility>
+
+namespace aureole {
+namespace {
+
+constexpr int columns_across = 5, steps_along = 4, halvings = 12;
+constexpr double negligible_fraction = 5e-4;
+
+/// The domains at the corners, edge and face centres and centre of a voxel: [z][y][x].
+using Stencil = std::array<std::array<std::array<int, 3>, 3>, 3>;
+
+/// Works in voxel sides, from the centre of the box.
+class Surveyor {
+ public:
+  Surveyor(const Shape& shape, const Grid& grid) : shape_(shape), box_(grid.box), scale_(1 / double(grid.box.x)) {}
+
+  /// Appends a layer's runs; cut voxels get the materials shape.domains + their place in `cuts`.
+  std::vector<Run> layer(Index z, std::vector<CutVoxel>& cuts) const {
+    const Index width = 2 * box_.x + 1;
+    std::vector<std::int8_t> samples(9 * width);  // three rows in y and three in z
+    std::vector<Run> runs;
+    for (Index y = 0; y < box_.y; ++y) {
+      const Vec3 first = to_real({0, y, z}) - 0.5 * to_real(box_ - Int3{1, 1, 1});
+      for (int row = 0; row < 9; ++row) {
+        const Int3 step{-1, row % 3 - 1, row / 3 - 1};
+        for (Index i = 0; i < width; ++i) {
+          const bool known = y > 0 && step.y == -1;
+          samples[row * width + i] =
+              known ? samples[(row + 2) * width + i] : std::int8_t(at(first + 0.5 * to_real(step + Int3{i, 0, 0})));
+        }
+      }
+      for (Index x = 0; x < box_.x; ++x) {
+        Stencil stencil;
+        bool uniform = true;
+        for (int i = 0; i < 27; ++i) {
+          stencil[i / 9][i / 3 % 3][i % 3] = static_cast<unsigned char>(samples[i / 3 * width + 2 * x + i % 3]);
+          uniform = uniform && stencil[i / 9][i / 3 % 3][i % 3] == stencil[0][0][0];
+        }
+        int domain = stencil[0][0][0];
+        if (!uniform) {
+          const CutVoxel cut = survey(first + Vec3{double(x), 0, 0}, stencil);
+          domain = cut.shares[0].domain;
+          if (cut.shares[0].fraction < 1 - negligible_fraction) {
+            cuts.push_back(cut);
+            domain = shape_.domains + int(cuts.size());
+          }
+        }
+        if (domain != outside) append_voxel(runs, {x, y, z}, domain - 1);
+      }
+    }
+    return runs;
+  }
+
+ private:
+  int at(const Vec3& point) const { return shape_.domain_at(scale_ * point); }
+
+  /// The offset along the axis at which the domain `below`, found at `low`, ends before `high`.
+  double crossing(Vec3 point, int axis, double low, double high, int below) const {
+    const double origin = point[axis];
+    for (int i = 0; i < halvings; ++i) {
+      const double middle = (low + high) / 2;
+      point[axis] = origin + middle;
+      (at(point) == below ? low : high) = middle;
+    }
+    return (low + high) / 2;
+  }
+
+  /// The axis along which the domain changes most often, which is the nearest to the normal.
+  static int steepest_axis(const Stencil& s) {
+    Int3 changes;
+    for (int i = 0; i < 18; ++i) {
+      const int a = i % 2, b = i / 2 % 3, c = i / 6;
+      changes =
+          changes + Int3{s[c][b][a] != s[c][b][a + 1], s[c][a][b] != s[c][a + 1][b], s[a][c][b] != s[a + 1][c][b]};
+    }
+    return changes.z >= std::max(changes.x, changes.y) ? 2 : changes.y >= changes.x ? 1 : 0;
+  }
+
+  /// From the surface's slopes against the axis, at a point on it. None at an edge.
+  std::optional<Vec3> normal_at(const Vec3& point, int axis) const {
+    constexpr double step = 0.02, reach = 4 * step;
+    Vec3 normal;
+    normal[axis] = 1;
+    for (const int across : {(axis + 1) % 3, (axis + 2) % 3}) {
+      for (const double side : {-step, step}) {
+        Vec3 beside = point, end = point;
+        end[across] = beside[across] += side;
+        end[axis] -= reach;
+        const int below = at(end);
+        end[axis] += 2 * reach;
+        if (at(end) == below) return std::nullopt;
+        normal[across] -= crossing(beside, axis, -reach, reach, below) / (2 * side);
+      }
+    }
+    return normalized(normal);
+  }
+
+  /// Mirror images are surveyed at the same place, so that the voxels keep the shape's symmetry exactly.
+  CutVoxel survey(const Vec3& centre, const Stencil& stencil) const {
+    const Symmetry& symmetry = shape_.symmetry;
+    const std::array mirrors{symmetry.mirror_x, symmetry.mirror_y, symmetry.mirror_z};
+    Vec3 signs;
+    for (int axis = 0; axis < 3; ++axis) signs[axis] = mirrors.at(axis) && centre[axis] < 0 ? -1 : 1;
+    CutVoxel cut = measure(elementwise(signs, centre), steepest_axis(stencil));
+    for (int axis = 0; axis < 3; ++axis) {
+      if (mirrors.at(axis) && centre[axis] == 0 && std::abs(cut.normal[axis]) < 0.9) signs[axis] = 0;
+    }
+    cut.normal = elementwise(signs, cut.normal);
+    cut.normal = length(cut.normal) > 0 ? normalized(cut.normal) : Vec3{0, 0, 1};
+    return cut;
+  }
+
+  /// Integrates exactly along a bundle of columns, and takes the normal at the crossing nearest to the mean one.
+  CutVoxel measure(const Vec3& centre, int axis) const {
+    std::array<double, most_domains + 1> fractions{};
+    std::vector<Vec3> crossings;
+    Vec3 sum;
+    for (int column = 0; column < square(columns_across); ++column) {
+      Vec3 foot = centre;
+      foot[(axis + 1) % 3] += (column % columns_across + 0.5) / columns_across - 0.5;
+      foot[(axis + 2) % 3] += (int(column / columns_across) + 0.5) / columns_across - 0.5;
+      const auto along = [&](double offset) {
+        Vec3 point = foot;
+        point[axis] += offset;
+        return point;
+      };
+      int below = at(along(-0.5));
+      for (int step = 0; step < steps_along; ++step) {
+        const double low = double(step) / steps_along - 0.5, high = low + 1.0 / steps_along;
+        const int above = at(along(high));
+        const double border = above == below ? high : crossing(foot, axis, low, high, below);
+        fractions.at(below) += (border - low) / square(columns_across);
+        fractions.at(above) += (high - border) / square(columns_across);
+        if (above != below) sum = sum + crossings.emplace_back(along(border));
+        below = above;
+      }
+    }
+    CutVoxel cut;
+    for (CutVoxel::Share& share : cut.shares) {
+      const auto largest = std::ranges::max_element(fractions);
+      share = {int(largest - fractions.begin()), std::exchange(*largest, 0)};
+    }
+    cut.normal[axis] = 1;
+    const Vec3 mean = 1 / std::max(1.0, double(crossings.size())) * sum;
+    std::ranges::stable_sort(crossings, {}, [&](const Vec3& point) { return dot(point - mean, point - mean); });
+    for (const Vec3& point : crossings) {
+      if (const auto normal = normal_at(point, axis)) return {cut.shares, *normal};
+    }
+    return cut;
+  }
+
+  const Shape& shape_;
+  Int3 box_;
+  double scale_;
+};
+
+}  // namespace
+
+double CutVoxel::filled() const {
+  double sum = 0;
+  for (const auto& [domain, fraction] : shares) sum += domain == outside ? 0 : fraction;
+  return sum;
+}
+
+LayerSource smooth_boundary(const Shape& shape, const Grid& grid, Threads& threads, std::vector<CutVoxel>& cuts) {
+  return [&](Range layers) {
+    const Surveyor surveyor(shape, grid);
+    std::vector<std::vector<CutVoxel>> by_layer(layers.size());
+    std::vector<Run> runs =
+        collect_layers(layers, threads, [&](Index z) { return surveyor.layer(z, by_layer[z - layers.begin]); });
+    cuts.clear();
+    for (Run& run : runs) {
+      if (run.material < shape.domains) continue;
+      cuts.push_back(by_layer[run.z - layers.begin][run.material - shape.domains]);
+      run.material = shape.domains + std::int32_t(cuts.size()) - 1;
+    }
+    return runs;
+  };
+}
+
+}  // namespace aureole

@@ -1,0 +1,59 @@
+import re
+
+import pytest
+
+METHODS = ["bcgs2", "bicg", "bicgstab", "cgnr", "cocr", "csym", "qmr", "qmr2"]
+PARTICLE = "-shape coated 0.5 0.1 0 0.1 -grid 12 -m 1.5 0.01 2 0.1 -pol ldr -prop 1 2 3 -eps 9"
+
+
+@pytest.mark.parametrize("options", ["", *(f"-iter {method}" for method in METHODS)])
+def test_a_cube_one_wavelength_thick_is_solved(run, options):
+    """Here b^T b = 0, on which the complex symmetric methods break down."""
+    result = run(f"-shape box -size 1 -lambda 1 -grid 16 {options}")
+    assert result["Qext"] == pytest.approx(4.08044, abs=5e-5)
+    assert ("breakdown" in result.log) == (options[6:] in ("bicg", "qmr", "qmr2"))
+
+
+@pytest.mark.parametrize(
+    "method, third",
+    {"qmr": 4.863109609e-2, "bicg": 5.1566455933e-2, "bicgstab": 1.7692623714e-3, "cgnr": 8.089902221e-2, "csym": 0.19752926239}.items(),
+)
+def test_iterates_are_those_of_adda(run, method, third):
+    stdout = run(f"-grid 8 -m 1.5 0.1 -iter {method}").stdout
+    assert float(re.search(r"RE_003 = (\S+)", stdout)[1]) == pytest.approx(third, rel=1e-8)
+
+
+@pytest.mark.parametrize("precision", ["double", "mixed"])
+@pytest.mark.parametrize("method", ["bcgs2", "bicg", "bicgstab", "cocr", "qmr"])
+def test_any_precision_and_preconditioner_give_the_same_result(run, method, precision):
+    plain = run(f"{PARTICLE} -iter {method}")
+    result = run(f"{PARTICLE} -iter {method} -precision {precision} -precond circulant -opt mem")
+    assert result["Cext"] == pytest.approx(plain["Cext"], rel=1e-8)
+    assert result["convergence"]["residual"] <= 1e-9
+    assert result["convergence"]["iterations"] < plain["convergence"]["iterations"]
+
+
+def test_a_metal_core_in_glass_has_a_preconditioner_for_each(run):
+    common = "-shape coated 0.6 -grid 16 -size 0.1 -lambda 0.6 -m 1.5 0 0.2 3 -pol ldr"
+    plain, default = run(f"{common} -iter qmr"), run(common)
+    assert default["Cext"] == pytest.approx(plain["Cext"], rel=1e-4)
+    assert default["convergence"]["iterations"] < plain["convergence"]["iterations"] / 2
+
+
+def test_the_iteration_limit_marks_the_results(run):
+    assert run("-grid 8 -iter qmr -maxiter 10").stderr.count("converge") == 0
+    result = run("-grid 8 -iter qmr -maxiter 9", status=3)
+    assert "did not converge" in result.stderr
+    assert "NOT CONVERGED" in (result.folder / "CrossSec-Y").read_text()
+    assert result.record["status"] == "unconverged"
+
+
+@pytest.mark.parametrize("options", ["", "-iter qmr"])
+def test_a_tolerance_below_rounding_is_not_claimed(run, options):
+    result = run(f"-grid 8 -eps 20 {options}", status=3)
+    assert 1e-18 < result["convergence"]["residual"] < 1e-14
+
+
+def test_threads_do_not_change_a_bit(run):
+    one, three = (run(f"-grid 30 -m 1.4 0.01 -threads {count}") for count in (1, 3))
+    assert one.record["results"] == three.record["results"]

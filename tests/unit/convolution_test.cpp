@@ -1,0 +1,117 @@
+#include "fixture.hpp"
+#include "matvec/direct_product.hpp"
+
+namespace aureole {
+namespace {
+
+enum class Kind { free_space, substrate, derivative };
+
+constexpr Lattice lattice{0.4};
+
+/// Checks y = x + factor * C x against the sum over all pairs of voxels.
+void expect_dense_sum(const Scene& scene, Backend& backend, Kind kind, Precision precision, Random& random,
+                      bool direct = false) {
+  const int odd_axis = kind == Kind::derivative ? int(random.integer(0, 2)) : -1;
+  const auto coupling = [=](const Vec3& r) {
+    return odd_axis < 0 ? point_tensor(lattice.k, length(r)).at(r) : point_tensor_derivative(lattice.k, r, odd_axis);
+  };
+  Tensor tensor(odd_axis < 0 ? make_interaction({}, lattice) : Interaction{coupling}, lattice, odd_axis);
+  const Reflection image = image_reflection({0, Complex{1.5, 0.2}}, lattice.k);
+  const auto reflection = [&](const Int3& cell) { return image(to_real(cell) + Vec3{0, 0, 1.3}); };
+  ConvolutionSpec spec{&tensor, precision};
+  if (kind == Kind::substrate) spec.reflection = reflection;
+
+  const Complex factor{3, -2};
+  const std::vector<Complex> x = random.numbers(3 * scene.voxels.count);
+  std::vector<Complex> expected = x;
+  for (std::size_t i = 0; i < scene.cells.size(); ++i) {
+    for (std::size_t j = 0; j < scene.cells.size(); ++j) {
+      const Int3 offset = scene.cells[i] - scene.cells[j];
+      CVec3 field = i == j ? CVec3{} : coupling(to_real(offset)) * voxel_value(x, j);
+      if (spec.reflection)
+        field =
+            field + reflect(reflection({offset.x, offset.y, scene.cells[i].z + scene.cells[j].z}), voxel_value(x, j));
+      for (int c = 0; c < 3; ++c) expected[3 * i + c] += factor * field[c];
+    }
+  }
+  Space& space = backend.space();
+  Vector y = vector_of(space, x, precision);
+  (direct ? make_direct_product(spec, scene.context, scene.voxels, space) : backend.convolution(spec))
+      ->apply(y, y, factor, &y);
+  const Int3& box = scene.voxels.box;
+  EXPECT_LT(relative_error(values_of(space, y), expected), precision == Precision::full ? 1e-13 : 1e-5)
+      << box.x << "x" << box.y << "x" << box.z << ", kind " << int(kind);
+}
+
+void expect_on_host(const Int3& box, Kind kind, Random& random) {
+  const Scene scene(box, 150, random);
+  for (const Precision precision : {Precision::full, Precision::single}) {
+    expect_dense_sum(scene, *scene.host(FftKind::library), kind, precision, random);
+    for (const auto& set : instruction_sets) {
+      if (set.value <= best_instruction_set())
+        expect_dense_sum(scene, *scene.host(FftKind::fused, set.value), kind, precision, random);
+    }
+  }
+  expect_dense_sum(scene, *scene.host(), kind, Precision::full, random, true);
+}
+
+TEST(Convolution, EqualsTheDenseSumOnRandomBoxes) {
+  Random random(1);
+  for (int trial = 0; trial < 30; ++trial) {
+    expect_on_host({random.integer(1, 23), random.integer(1, 23), random.integer(1, 23)}, Kind(trial % 3), random);
+  }
+}
+
+TEST(Convolution, EqualsTheDenseSumOnThinPrimeAndLongBoxes) {
+  Random random(2);
+  for (const Int3& box : {Int3{1, 1, 1},
+                          {1, 1, 37},
+                          {1, 41, 1},
+                          {43, 1, 1},
+                          {17, 19, 1},
+                          {1, 13, 29},
+                          {31, 2, 7},
+                          {700, 2, 3},
+                          {2, 530, 1},
+                          {3, 1, 4099}}) {
+    for (const Kind kind : {Kind::free_space, Kind::substrate}) expect_on_host(box, kind, random);
+  }
+}
+
+TEST(Convolution, EqualsTheDenseSumForEveryRadix) {
+  Random random(3);
+  for (Index side = 2; side <= 16; ++side) expect_on_host({side * side, 2, side}, Kind::free_space, random);
+}
+
+TEST(Convolution, EqualsTheDenseSumOnADevice) {
+  Random random(4);
+  const Scene scene({21, 4, 1}, 60, random);
+  if (!scene.device(FftKind::fused)) GTEST_SKIP() << "no OpenCL device";
+  expect_dense_sum(scene, *scene.device(FftKind::fused), Kind::substrate, Precision::full, random);
+  expect_dense_sum(scene, *scene.device(FftKind::fused), Kind::derivative, Precision::single, random);
+  expect_dense_sum(scene, *scene.device(FftKind::library), Kind::substrate, Precision::full, random);
+}
+
+TEST(Convolution, CirculantInverseIsSymmetricAndTheSameOnAllBackEnds) {
+  Random random(5);
+  const Scene scene({8, 6, 3}, 100, random);  // every back end picks the lengths 5, 4 and 2
+  Tensor tensor(make_interaction({}, lattice), lattice);
+  const ConvolutionSpec spec{&tensor, Precision::full, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}};
+  const auto u = random.numbers(3 * scene.voxels.count), v = random.numbers(3 * scene.voxels.count);
+  std::vector<Complex> first;
+  for (const auto& backend : std::array{scene.host(FftKind::library), scene.host(), scene.device(FftKind::fused)}) {
+    if (!backend) continue;
+    Space& space = backend->space();
+    const auto inverse = backend->convolution(spec);
+    Vector pu = vector_of(space, u), pv = vector_of(space, v);
+    inverse->apply(pu, pu, 1, nullptr);
+    inverse->apply(pv, pv, 1, nullptr);
+    EXPECT_LT(std::abs(space.dotu(vector_of(space, v), pu) - space.dotu(vector_of(space, u), pv)), 1e-12);
+    if (first.empty()) first = values_of(space, pu);
+    EXPECT_LT(relative_error(values_of(space, pu), first), 1e-13);
+  }
+  EXPECT_GT(relative_error(first, u), 0.1);
+}
+
+}  // namespace
+}  // namespace aureole

@@ -1,0 +1,73 @@
+#include "fixture.hpp"
+#include "observables/fourier_sums.hpp"
+
+namespace aureole {
+namespace {
+
+TEST(Space, SumsHaveTheSameBitsForAnyNumberOfThreads) {
+  std::vector<std::vector<Complex>> sums;
+  for (const int threads : {1, 2, 5}) {
+    Random random(1);
+    const Scene scene({40, 40, 40}, 50'000, random, threads);
+    const auto backend = scene.host();
+    Vector x = vector_of(backend->space(), random.numbers(3 * scene.voxels.count));
+    const Vector y = vector_of(backend->space(), random.numbers(3 * scene.voxels.count));
+    sums.push_back(backend->space().run(Pass().set(x, x - Complex{1, 2} * y).dotu(x, y).dotc(x, x)));
+    EXPECT_EQ(sums.back(), sums.front());
+  }
+}
+
+TEST(Space, PassesAndBlocksFollowTheirDefinitions) {
+  Random random(2);
+  const Scene scene({9, 7, 5}, 200, random);
+  const auto u = random.numbers(3 * scene.voxels.count), v = random.numbers(3 * scene.voxels.count);
+  const Complex a{0.3, -2};
+  std::vector<Sym3> blocks{Sym3::scalar(a), {}};
+  std::ranges::copy(random.numbers(6), blocks[1].begin());
+  std::vector<Complex> combined(u.size()), multiplied(u.size());
+  Complex dotu = 0, dotc = 0;
+  for (std::size_t i = 0; i < u.size(); ++i) {
+    combined[i] = u[i] + a * std::conj(v[i]);
+    dotu += combined[i] * u[i];
+    dotc += std::conj(combined[i]) * u[i];
+  }
+  scene.voxels.for_each({0, scene.voxels.count}, [&](Index i, const Int3&, int material) {
+    for (int c = 0; c < 3; ++c) multiplied[3 * i + c] = combined[3 * i + c] - (blocks[material] * voxel_value(u, i))[c];
+  });
+  for (const auto& backend : std::array{scene.host(), scene.device(FftKind::fused)}) {
+    if (!backend) continue;
+    Space& space = backend->space();
+    Vector x = vector_of(space, u), y = vector_of(space, v);
+    const auto sums = space.run(Pass().set(y, x + a * conjugate(y)).dotu(y, x).dotc(y, x));
+    EXPECT_LT(relative_error(sums, std::array{dotu, dotc}), 1e-14);
+    EXPECT_LT(relative_error(std::array{space.dotu(y, x), space.dotc(y, x)}, sums), 1e-14);
+    space.multiply(space.make_blocks(blocks, Precision::full), x, y, -1, &y);
+    EXPECT_LT(relative_error(space.read(y), multiplied), 1e-15);
+  }
+}
+
+TEST(FourierSums, EqualDirectSumsForFewManyAndEvanescentWaves) {
+  Random random(3);
+  const Scene scene({37, 20, 5}, 2000, random);
+  const Vec3 sides{1, 0.8, 0.5};
+  const auto moments = random.numbers(3 * scene.voxels.count);
+  for (const auto& backend : std::array{scene.host(), scene.device(FftKind::fused)}) {
+    for (int trial = 0; backend && trial < 3; ++trial) {
+      std::vector<CVec3> wavevectors(trial == 0 ? 3 : 200);
+      for (CVec3& q : wavevectors) q = {{random.real(), trial == 2 ? 0.05 : 0}, random.real(), random.real()};
+      const Sampling sampling{scene.context, backend->space(), scene.voxels, sides, HostKernels::baseline()};
+      const auto sums = fourier_sums(sampling, vector_of(backend->space(), moments), wavevectors);
+      for (std::size_t i = 0; i < sums.size(); ++i) {
+        CVec3 expected;
+        for (std::size_t j = 0; j < scene.cells.size(); ++j) {
+          expected = expected +
+                     cis(dot(wavevectors[i], scene.voxels.position(scene.cells[j], sides))) * voxel_value(moments, j);
+        }
+        EXPECT_LT(std::sqrt(norm2(sums[i] - expected)), 1e-13 * double(scene.voxels.count));
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace aureole
