@@ -11,10 +11,10 @@ namespace {
 constexpr std::array timed_phases{Phase::product_forward, Phase::product_planes, Phase::product_backward,
                                   Phase::vectors, Phase::waiting};
 
-void time_grid(std::vector<std::string> words, const std::string& grid, Communicator& ranks) {
-  words.insert(words.end(), {"-grid", grid, "-iter", "qmr", "-m", "2", "0.001", "-sym", "no"});
-  PhaseTimer timer;
-  const Simulation simulation(parse_command_line(words).config, ranks, timer);
+void time_grid(std::vector<std::string> words, const std::string& grid, Session& session) {
+  words.insert(words.end(), {"-grid", grid, "-iter", "qmr", "-m", "2", "0.001", "-sym", "no", "-scheme", "classic"});
+  const PhaseTimer& timer = session.timer;
+  const Simulation simulation(parse_command_line(words).config, session);
   const Plan& plan = simulation.plan();
   const auto backend =
       simulation.hardware().make_backend(simulation.config().hardware, simulation.context(), plan.particle.voxels);
@@ -39,7 +39,7 @@ void time_grid(std::vector<std::string> words, const std::string& grid, Communic
     if (each < best) std::tie(best, best_phases) = std::tie(each, phases);
   }
   const auto [forward, planes, backward, vectors, waiting] = best_phases;
-  if (!ranks.is_root()) return;
+  if (!session.ranks.is_root()) return;
   fmt::print("{:>4} {:9.3f} {:9.3f} {:9.3f} {:9.3f} {:9.3f} {:9.3f} {:9.3f} {:9.3f}\n", grid, forward, planes, backward,
              forward + planes + backward, vectors, waiting, best, 1e6 * best / cell_count(plan.particle.grid.box));
   std::fflush(stdout);
@@ -51,11 +51,13 @@ void time_grid(std::vector<std::string> words, const std::string& grid, Communic
 int main(int argc, char** argv) try {
   if (argc < 2) throw aureole::Error("usage: bench_product GRID[,GRID...] [aureole options]");
   const auto ranks = aureole::join_job();
+  aureole::PhaseTimer timer;
+  aureole::Session session{*ranks, timer};
   std::vector<std::string> words(argv + 1, argv + argc);
   std::istringstream grids(std::exchange(words.front(), "aureole"));
   if (ranks->is_root())
     std::puts("grid   forward    planes  backward   product   vectors   waiting iteration   ns/cell");
-  for (std::string grid; std::getline(grids, grid, ',');) aureole::time_grid(words, grid, *ranks);
+  for (std::string grid; std::getline(grids, grid, ',');) aureole::time_grid(words, grid, session);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "ERROR: %s\n", error.what());
   return 1;

@@ -80,12 +80,12 @@ def test_phases_add_up_to_the_wall_time(run, options):
 
 
 def test_only_a_terminal_gets_a_progress_bar(run, tmp_path):
-    words = "-grid 48 -iter cgnr -eps 12 -maxiter 150 -fft library -m 2 0 -pol ldr"
-    assert "\r" not in run(words, status=3).stderr
+    words = "-grid 48 -iter cgnr -eps 12 -maxiter 30 -fft library -m 2 0 -pol ldr"
+    assert "[" not in run(words, status=3).stderr
     terminal, stderr = pty.openpty()
     with subprocess.Popen([AUREOLE, *words.split()], cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=stderr) as job:
         seen = b""
-        while b"left" not in seen and b"WARNING" not in seen:
+        while b"left" not in seen and b"converge" not in seen:
             seen += os.read(terminal, 4096)
         job.kill()
     assert re.search(rb"\[[# ]+\] +\d+%  about \d+:\d\d:\d\d left", seen)

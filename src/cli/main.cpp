@@ -31,7 +31,8 @@ int run(const std::vector<std::string>& words, Communicator& ranks, PhaseTimer& 
     return done;
   }
   if (invocation.stdout_buffering) std::setvbuf(stdout, nullptr, *invocation.stdout_buffering, BUFSIZ);
-  Simulation simulation(std::move(invocation.config), ranks, timer);
+  Session session{ranks, timer};
+  Simulation simulation(std::move(invocation.config), session);
   Checkpoints checkpoints(simulation, std::move(invocation.checkpoints), stop_signal);
   if (!simulation.config().refinement) catch_stop_signals();
   RunReport report(simulation, std::move(invocation.report));

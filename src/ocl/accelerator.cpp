@@ -8,21 +8,21 @@ namespace {
 
 class DeviceBackend final : public Backend {
  public:
-  DeviceBackend(const cl::Device& device, const Context& context, const Voxels& voxels, FftKind fft)
-      : device_(device, context.timer),
-        space_(context, voxels, device_),
-        workspace_(context, voxels, device_, space_),
+  DeviceBackend(std::shared_ptr<Device> device, const Context& context, const Voxels& voxels, FftKind fft)
+      : device_(std::move(device)),
+        space_(context, voxels, *device_),
+        workspace_(context, voxels, *device_, space_),
         fft_(fft) {}
 
   Space& space() override { return space_; }
   std::unique_ptr<Convolution> convolution(const ConvolutionSpec& spec) override {
     return make_device_convolution(spec, fft_, workspace_);
   }
-  void finish() override { device_.finish(); }
+  void finish() override { device_->finish(); }
   bool is_reentrant() const override { return false; }
 
  private:
-  Device device_;
+  std::shared_ptr<Device> device_;
   Distributed<DeviceSpace> space_;
   DeviceWorkspace workspace_;
   FftKind fft_;
@@ -52,12 +52,16 @@ class OpenCl final : public Accelerators {
 
   std::unique_ptr<Backend> make_backend(int device, const Context& context, const Voxels& voxels,
                                         FftKind fft) override {
-    return std::make_unique<DeviceBackend>(handles_.at(device), context, voxels, fft);
+    std::shared_ptr<Device>& open = open_[device];
+    if (!open) open = std::make_shared<Device>(handles_.at(device));
+    open->charge_to(context.timer);
+    return std::make_unique<DeviceBackend>(open, context, voxels, fft);
   }
 
  private:
   std::vector<cl::Device> handles_;
   std::vector<DeviceInfo> devices_;
+  std::map<int, std::shared_ptr<Device>> open_;  // opening takes longer than a small solve
 };
 
 }  // namespace

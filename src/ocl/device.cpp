@@ -1,5 +1,7 @@
 #include "ocl/device.hpp"
 
+#include <clblast.h>
+
 #include <bit>
 
 #include "core/error.hpp"
@@ -16,14 +18,13 @@ void check(cl_int status, std::string_view action) {
               memory ? ": the device may be out of memory" : "");
 }
 
-Device::Device(const cl::Device& device, PhaseTimer& timer)
+Device::Device(const cl::Device& device)
     : local_bytes(Index(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>())),
       largest_buffer(Index(device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>())),
       largest_group(Index(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>())),
       usual_group(std::min<Index>(256, Index(std::bit_floor(std::size_t(largest_group))))),
       compute_units(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()),
-      device_(device),
-      timer_(timer) {
+      device_(device) {
   cl_int status = CL_SUCCESS;
   context = cl::Context(device, nullptr, nullptr, nullptr, &status);
   check(status, "opening the device");
@@ -31,7 +32,10 @@ Device::Device(const cl::Device& device, PhaseTimer& timer)
   check(status, "making a queue");
 }
 
-Device::~Device() { queue.finish(); }
+Device::~Device() {
+  queue.finish();
+  clblast::ClearCache();  // its programs would keep the context alive
+}
 
 cl::Buffer Device::allocate(Index bytes) {
   if (bytes > largest_buffer)
@@ -75,7 +79,7 @@ void Device::settle() {
   for (const auto& [phase, event] : pending_) {
     const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
                    end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
-    if (end > start) timer_.reassign(phase, 1e-9 * double(end - start));
+    if (end > start) timer_->reassign(phase, 1e-9 * double(end - start));
   }
   pending_.clear();
 }
@@ -87,7 +91,7 @@ cl::Kernel Device::kernel(std::string_view source, Precision precision, const ch
   if (found == programs_.end()) {
     const auto started = PhaseTimer::Clock::now();
     found = programs_.emplace(text, build_program(context, device_, text)).first;
-    timer_.reassign(Phase::start_up, PhaseTimer::seconds_since(started));
+    timer_->reassign(Phase::start_up, PhaseTimer::seconds_since(started));
   }
   cl_int status = CL_SUCCESS;
   cl::Kernel kernel(found->second, name, &status);
@@ -107,7 +111,7 @@ void Device::launch(const cl::Kernel& kernel, Index groups, Index group_size) {
   const cl_int status = queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(groups * group_size),
                                                    cl::NDRange(group_size), nullptr, &event);
   if (status != CL_SUCCESS) check(status, "starting the kernel " + kernel.getInfo<CL_KERNEL_FUNCTION_NAME>());
-  pending_.emplace_back(timer_.current(), std::move(event));
+  pending_.emplace_back(timer_->current(), std::move(event));
 }
 
 }  // namespace aureole

@@ -33,10 +33,15 @@ inline cl_int4 int4_of(const Int3& v) { return {{cl_int(v.x), cl_int(v.y), cl_in
 /// One in-order queue on one device. The time of its work goes to the phase that queued it.
 class Device {
  public:
-  Device(const cl::Device& device, PhaseTimer& timer);
+  explicit Device(const cl::Device& device);
   ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
+
+  void charge_to(PhaseTimer& timer) {
+    pending_.clear();
+    timer_ = &timer;
+  }
 
   cl::Buffer allocate(Index bytes);
   cl::Buffer upload(std::span<const std::byte> bytes);
@@ -70,7 +75,7 @@ class Device {
   }
 
   /// Charges work that a library has queued.
-  void track(cl_event event) { pending_.emplace_back(timer_.current(), cl::Event(event)); }
+  void track(cl_event event) { pending_.emplace_back(timer_->current(), cl::Event(event)); }
 
   cl::Context context;
   cl::CommandQueue queue;
@@ -80,7 +85,7 @@ class Device {
   void settle();
 
   cl::Device device_;
-  PhaseTimer& timer_;
+  PhaseTimer* timer_ = nullptr;
   std::map<std::string, cl::Program> programs_;
   std::vector<std::pair<Phase, cl::Event>> pending_;
 };

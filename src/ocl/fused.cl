@@ -9,17 +9,14 @@
 #define SPAN (M / FIRST)
 #define SLOT(e) (((e) + (e) / LAST * PAD) * W)
 #define BRANCH SLOT(M)
-#if MU == 0
-#define MULTIPLY_UNROLL
-#else
-#define MULTIPLY_UNROLL UNROLL
-#endif
-#if MU == 0
 #define FOR_TASKS(t, count) for (int t = get_local_id(0); t < (count); t += GROUP)
+#if LINES == \
+    1  // a long line leaves room for few groups, so each must have all its loads of the tensor in flight at once
+#define FOR_POINTS(t, count)                                                             \
+  UNROLL for (int round = 0, t = get_local_id(0); round < ((count) + GROUP - 1) / GROUP; \
+              ++round, t += GROUP) if ((count) % GROUP == 0 || t < (count))
 #else
-#define FOR_TASKS(t, count)                                                                            \
-  for (int round = 0, t = get_local_id(0); round < ((count) + GROUP - 1) / GROUP; ++round, t += GROUP) \
-    if ((count) % GROUP == 0 || t < (count))
+#define FOR_POINTS FOR_TASKS
 #endif
 #define FOR_PARTS(a, radix) UNROLL for (int a = 0; a < LARGEST; ++a) if (a < (radix))
 
@@ -166,7 +163,7 @@ KERNEL convolve(__global cplx* rows, long row, long y_branch_step, long lines, i
   barrier(CLK_LOCAL_MEM_FENCE);
   FORWARD_STAGES(STAGE_FORWARD)
   if (LAST > 1) STAGE_FORWARD(LAST, 1, LAST_TWIDDLES)
-  MULTIPLY_UNROLL FOR_TASKS(t, LINES / (1 + REFLECTED) * M) {
+  FOR_POINTS(t, LINES / (1 + REFLECTED) * M) {
     const int own = t / M * (1 + REFLECTED);
     __local cplx* data = tiles + own * 2 * BRANCH + SLOT(t % M);
     cplx f[2][2][3];

@@ -8,7 +8,6 @@
 
 namespace aureole {
 namespace {
-Index knob(const char* name, Index usual) { return std::getenv(name) ? std::atol(std::getenv(name)) : usual; }
 
 constexpr Index warp = 32;
 
@@ -19,9 +18,6 @@ struct Tiling {
 };
 
 Index line_bytes(const AxisSpec& spec, Index width) { return 2 * spec.length * width * complex_bytes(spec.precision); }
-
-/// Some drivers keep a few bytes of local memory for themselves.
-Index usable_local_bytes(const Device& device) { return device.local_bytes - knob("SPARE", 0); }
 
 class FusedAxis final : public AxisTransform {
  public:
@@ -39,19 +35,18 @@ class FusedAxis final : public AxisTransform {
     twiddles_ = device.upload(twiddles, spec.precision);
 
     // Tiles of 128 bytes across make whole memory transactions; they narrow only to leave room for several groups.
-    Index width = knob("TILE", 128) / complex_bytes(spec.precision);
-    while (width > 1 && line_bytes(spec, width) > std::min(usable_local_bytes(device), knob("TILEMAX", 48) << 10))
-      width /= 2;
-    strided_ = tile(width, 1, false, knob("SG", 1));
+    Index width = 128 / complex_bytes(spec.precision);
+    while (width > 1 && line_bytes(spec, width) > std::min(device.local_bytes, Index{48} << 10)) width /= 2;
+    strided_ = tile(width, 1, false);
     const Index pair = spec.reflected ? 2 : 1, tasks = 3 * stages_.front().span;
     Index lines = pair;
     const auto waste = [&](Index count) { return double(round_up(count * tasks, warp)) / double(count * tasks); };
-    for (Index count = pair; count * tasks <= 256 && count * line_bytes(spec, 3) <=
-                                                         std::min(usable_local_bytes(device), knob("XMAX", 32) << 10);
+    for (Index count = pair;
+         count * tasks <= 256 && count * line_bytes(spec, 3) <= std::min(device.local_bytes, Index{24} << 10);
          count += pair) {
       if (lines * tasks < 2 * warp || waste(count) < 0.9 * waste(lines)) lines = count;
     }
-    along_x_ = tile(3, lines, true, knob("XG", 1));
+    along_x_ = tile(3, lines, true);
   }
 
   void forward(const Lines& l) override {
@@ -73,12 +68,12 @@ class FusedAxis final : public AxisTransform {
   }
 
  private:
-  Tiling tile(Index width, Index lines, bool convolves, Index items_per_task) const {
+  Tiling tile(Index width, Index lines, bool convolves) const {
     const Index last = stages_.back().radix, bytes = lines * line_bytes(spec_, width);
     // An even stride between the last stage's butterflies would put them in the same banks.
-    const bool padded = last % 2 == 0 && width * complex_bytes(spec_.precision) < 128 &&
-                        bytes + bytes / last <= usable_local_bytes(device_);
-    const Index tasks = lines * width * stages_.front().span * items_per_task;
+    const bool padded =
+        last % 2 == 0 && width * complex_bytes(spec_.precision) < 128 && bytes + bytes / last <= device_.local_bytes;
+    const Index tasks = lines * width * stages_.front().span;
     return {width, lines,
             std::min(round_up(ceil_div(tasks, ceil_div(tasks, device_.usual_group)), warp), device_.usual_group),
             padded, convolves};
@@ -104,7 +99,7 @@ class FusedAxis final : public AxisTransform {
     for (const Complex w : stages_.front().twiddles)
       first_twiddles += fmt::format(", (cplx)({:a}, {:a})", w.real(), w.imag());
     const std::pair<const char*, Index> constants[] = {{"M", spec_.length},
-                                                       {"MU", knob("MU", 0)},
+
                                                        {"W", tiling.width},
                                                        {"GROUP", tiling.group},
                                                        {"FIRST", stages_.front().radix},
@@ -138,12 +133,11 @@ class FusedAxis final : public AxisTransform {
 /// Along y and z the kernels wait for memory, and small butterflies let more work-items do so at once. Along x they are
 /// bound by local memory, so every stage counts.
 StageCosts gpu_stage_costs(bool convolves) {
-  return {largest_gpu_radix, int(convolves ? knob("RX", 16) : knob("RS", 8)),
-          double(convolves ? knob("PX", 20) : knob("PS", 3)), 100};
+  return convolves ? StageCosts{largest_gpu_radix, 16, 20, 100} : StageCosts{largest_gpu_radix, 8, 3, 100};
 }
 
 bool fits_fused_axis(const Device& device, const AxisSpec& spec) {
-  return line_bytes(spec, !spec.convolves ? 1 : spec.reflected ? 6 : 3) <= usable_local_bytes(device);
+  return line_bytes(spec, !spec.convolves ? 1 : spec.reflected ? 6 : 3) <= device.local_bytes;
 }
 
 std::unique_ptr<AxisTransform> make_fused_axis(Device& device, const AxisSpec& spec) {

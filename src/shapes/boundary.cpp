@@ -165,6 +165,23 @@ double CutVoxel::filled() const {
   return sum;
 }
 
+BalancedProfile::BalancedProfile(std::span<const CutVoxel> cuts, int domain, Communicator& ranks) {
+  std::array<double, 2> sums{};
+  for (const CutVoxel& cut : cuts) {
+    for (const auto& [own, fraction] : cut.shares) {
+      if (own == domain)
+        sums = {sums[0] + at(fraction, cut.normal), sums[1] + at(fraction, cut.normal) * square(square(fraction))};
+    }
+  }
+  ranks.sum(sums);
+  balance_ = sums[1] > 0 ? sums[0] / sums[1] : 0;
+}
+
+double BalancedProfile::at(double fraction, const Vec3& normal) const {
+  const double tilt = std::clamp(30 * (1 - std::max({square(normal.x), square(normal.y), square(normal.z)})), 0.0, 1.0);
+  return tilt * 4 * fraction * (1 - fraction) * (1 - balance_ * square(square(fraction)));
+}
+
 LayerSource smooth_boundary(const Shape& shape, const Grid& grid, Threads& threads, std::vector<CutVoxel>& cuts) {
   return [&](Range layers) {
     const Surveyor surveyor(shape, grid);

@@ -12,9 +12,10 @@ double solve_count(const Config& config) {
 }
 
 /// Whether a GPU would finish sooner, start-up included. The constants are those of doc/performance.md.
-bool gpu_pays(const Config& config, const Plan& plan, const Context& context) {
+bool gpu_pays(const Config& config, const Plan& plan, const Context& context, bool started) {
   if (plan.direct_product) return false;
-  constexpr double start_up = 0.9, gpu_per_product = 1e-4, core_per_cell = 6e-8;
+  constexpr double gpu_per_product = 2e-4, core_per_cell = 8e-8;
+  const double start_up = started ? 0.05 : 0.5;
   const Particle& particle = plan.particle;
   const Tactic& tactic = plan.solver.tactics.front();
   double contrast = 0, phase_shift = 0;
@@ -27,7 +28,11 @@ bool gpu_pays(const Config& config, const Plan& plan, const Context& context) {
   const double cores = context.threads.count() * context.job.size();
   const double cpu_per_product =
       core_per_cell * cell_count(particle.grid.box) * (tactic.precision == Precision::single ? 0.8 : 1) / cores;
-  return products * (cpu_per_product - gpu_per_product) > start_up;
+  // The CPU alone halves a product for a mirror plane.
+  const bool mirrored = !config.light.average && ((plan.symmetry.mirror_x && particle.mirrors_x) ||
+                                                  (plan.symmetry.mirror_y && particle.mirrors_y));
+  return context.ranks.total(products * (cpu_per_product * (mirrored ? 0.5 : 1) - gpu_per_product) > start_up ? 0
+                                                                                                              : 1) == 0;
 }
 
 /// The device for this rank; throws if there is no suitable one.
@@ -72,14 +77,17 @@ std::unique_ptr<Accelerators> load_accelerators() {
   return std::unique_ptr<Accelerators>(reinterpret_cast<Accelerators* (*)()>(module_entry("opencl"))());
 }
 
-Hardware choose_hardware(const Config& config, const Plan& plan, const MemoryEstimate& memory, const Context& context) {
+Hardware choose_hardware(const Config& config, const Plan& plan, const MemoryEstimate& memory, const Context& context,
+                         std::shared_ptr<Accelerators>& loaded) {
   const HardwareConfig& asked = config.hardware;
   const bool demanded = asked.backend == BackendKind::opencl || asked.device;
   Hardware hardware;
-  if (!config.prognosis && (demanded || (asked.backend == BackendKind::automatic && gpu_pays(config, plan, context)))) {
+  if (!config.prognosis &&
+      (demanded || (asked.backend == BackendKind::automatic && gpu_pays(config, plan, context, loaded != nullptr)))) {
     bool has_gpu = false, usable = false;
     try {
-      hardware.accelerators = load_accelerators();
+      if (!loaded) loaded = load_accelerators();
+      hardware.accelerators = loaded;
       const auto& devices = hardware.accelerators->devices();
       has_gpu = std::ranges::any_of(devices, &DeviceInfo::is_gpu);
       if (demanded || has_gpu) hardware.device = pick_device(asked, devices, memory.solver(), context.ranks);

@@ -14,7 +14,7 @@ std::unique_ptr<Communicator> choose_group(const Config& config, const Grid& gri
 std::unique_ptr<Accelerators> load_accelerators();
 
 struct Hardware {
-  std::unique_ptr<Accelerators> accelerators;  ///< Null for the CPU.
+  std::shared_ptr<Accelerators> accelerators;  ///< Null for the CPU.
   int device = 0;
   std::string description;
   std::vector<std::string> notices;
@@ -23,6 +23,8 @@ struct Hardware {
                                         const Voxels& voxels) const;
 };
 
-Hardware choose_hardware(const Config& config, const Plan& plan, const MemoryEstimate& memory, const Context& context);
+/// `loaded` is filled when OpenCL is first looked for, and spares later calls its start-up.
+Hardware choose_hardware(const Config& config, const Plan& plan, const MemoryEstimate& memory, const Context& context,
+                         std::shared_ptr<Accelerators>& loaded);
 
 }  // namespace aureole

@@ -91,6 +91,8 @@ Particle make_particle(const Config& config, const Grid& grid, const Context& co
                                  ? smooth_boundary(shape, grid, context.threads, particle.cuts)
                                  : staircase(shape, grid, context.threads);
   particle.voxels = distribute(grid.box, source, context.ranks);
+  for (int domain = 1; domain <= shape.domains && particle.discretisation.smooth; ++domain)
+    particle.damping_profiles.emplace_back(particle.cuts, domain, context.ranks);
   double empty = 0;
   for (const CutVoxel& cut : particle.cuts) empty += 1 - cut.filled();
   particle.filled = double(particle.voxels.total) - context.ranks.total(empty);

@@ -11,7 +11,8 @@ struct Particle {
   Grid grid;
   Discretisation discretisation;
   Voxels voxels;
-  std::vector<CutVoxel> cuts;  ///< This rank's materials after the domains.
+  std::vector<CutVoxel> cuts;                     ///< This rank's materials after the domains.
+  std::vector<BalancedProfile> damping_profiles;  ///< By domain.
   VoxelScale scale{};
   Lattice lattice{};
   std::vector<CVec3> indices;         ///< By domain, along the three axes.

@@ -111,7 +111,7 @@ Result run_refinement(const Simulation& base, Observer& observer) {
   for (double error = 1;
        error > tolerance && (rungs.size() < least_rungs || double(cells) <= most_growth * double(own));) {
     try {
-      Simulation simulation(on_grid(base, cells), base.context().job, base.context().timer);
+      Simulation simulation(on_grid(base, cells), base.session());
       Observer silent;
       Journal none;
       result = simulation.run(silent, none);

@@ -1,6 +1,13 @@
 #include "sim/response.hpp"
 
 namespace aureole {
+namespace {
+
+/// A laminate of metal and dielectric carries waves as short as the grid, which a solver resolves only slowly. This
+/// much imaginary permittivity along the layers, times a profile of zero sum, damps them and spares smooth fields.
+Complex damping(Complex eps) { return {0, 0.09 * std::max(0.0, -eps.real() - 3)}; }
+
+}  // namespace
 
 Response::Response(const Plan& plan, const Frame& frame, Polarization polarization)
     : plan_(plan), particle_(plan.particle) {
@@ -34,7 +41,8 @@ std::vector<Sym3> Response::blocks(const Function& f) const {
     Complex along = 0, across = 0;
     for (const auto& [domain, fraction] : cut.shares) {
       const Complex eps = domain == outside ? 1 : square(particle_.indices[domain - 1].x);
-      along += fraction * eps;
+      along += fraction * eps +
+               (domain == outside ? 0 : damping(eps) * particle_.damping_profiles[domain - 1].at(fraction, cut.normal));
       across += fraction / eps;
     }
     const Complex parallel = of_permittivity(along);

@@ -9,13 +9,14 @@
 
 namespace aureole {
 
-Simulation::Simulation(Config config, Communicator& ranks, PhaseTimer& timer)
-    : config_(std::move(config)),
+Simulation::Simulation(Config config, Session& session)
+    : session_(session),
+      config_(std::move(config)),
       warnings_(validate(config_)),
       grid_(choose_grid(config_)),
-      group_(choose_group(config_, grid_, ranks)),
-      threads_(choose_threads(config_, grid_, ranks)),
-      context_{*group_, threads_, timer, config_.hardware.ranks_may_share_memory, ranks} {
+      group_(choose_group(config_, grid_, session.ranks)),
+      threads_(choose_threads(config_, grid_, session.ranks)),
+      context_{*group_, threads_, session.timer, config_.hardware.ranks_may_share_memory, session.ranks} {
   // A device holds the large arrays, and a prognosis none; both still make the particle, which bounds the box.
   const bool on_host = config_.hardware.backend != BackendKind::opencl && !config_.prognosis;
   require_memory(least_memory(config_, grid_) / group_->size() / (on_host ? 1 : 100), "at least");
@@ -34,7 +35,7 @@ Simulation::Simulation(Config config, Communicator& ranks, PhaseTimer& timer)
   if (config_.prognosis) return;
   for (const std::string& path : config_.light.beam.files) given_beams_.push_back(read_field_file(path, voxels));
   for (const std::string& path : config_.solver.initial_files) given_fields_.push_back(read_field_file(path, voxels));
-  hardware_ = choose_hardware(config_, plan_, memory_, context_);
+  hardware_ = choose_hardware(config_, plan_, memory_, context_, session.accelerators);
   require_memory(hardware_.accelerators ? memory_.host : memory_.total(), "about");
 }
 

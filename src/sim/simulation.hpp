@@ -6,14 +6,22 @@
 
 namespace aureole {
 
+/// What the simulations of one job share.
+struct Session {
+  Communicator& ranks;
+  PhaseTimer& timer;
+  std::shared_ptr<Accelerators> accelerators = {};
+};
+
 /// Config to Plan to Result. It neither prints nor writes.
 class Simulation {
  public:
   /// Checks everything that can be checked, makes the particle and reads the field files, but allocates nothing large.
-  Simulation(Config config, Communicator& ranks, PhaseTimer& timer);
+  Simulation(Config config, Session& session);
 
   Result run(Observer& observer, Journal& journal);
 
+  Session& session() const { return session_; }
   const Config& config() const { return config_; }
   const Plan& plan() const { return plan_; }
   const MemoryEstimate& memory() const { return memory_; }
@@ -25,6 +33,7 @@ class Simulation {
  private:
   void require_memory(double bytes, std::string_view bound) const;
 
+  Session& session_;
   Config config_;
   std::vector<std::string> warnings_;
   Grid grid_;

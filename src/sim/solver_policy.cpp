@@ -45,7 +45,10 @@ bool preconditioner_pays(const Plan& plan) {
   const Particle& particle = plan.particle;
   const CVec3 m = mean_index(particle, {});
   const double contrast = std::max({std::abs(m.x - 1.0), std::abs(m.y - 1.0), std::abs(m.z - 1.0)});
-  return contrast >= 0.1 && particle.mean_chord >= 2.5;
+  // The lattice interaction alone already makes a very dense material easy.
+  const bool easy =
+      particle.discretisation.lattice && (std::abs(m.x) >= 6 || (is_metal(m) && !particle.discretisation.smooth));
+  return !easy && contrast >= 0.1 && particle.mean_chord >= 2.5;
 }
 
 }  // namespace
@@ -61,10 +64,17 @@ std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner ki
   }
   std::erase_if(groups, [](const std::vector<bool>& group) { return std::ranges::count(group, true) == 0; });
   if (groups.size() == 1) groups.front().clear();
+  // A thin body and a metal's laminates are less like the infinite medium, and want more damping.
+  std::array sides{particle.grid.box.x, particle.grid.box.y, particle.grid.box.z};
+  std::ranges::sort(sides);
+  const bool thin = 5 * sides[0] < sides[1];
+  const double strength =
+      (kind == Preconditioner::circulant ? 1 : 3) *
+      (thin || (particle.discretisation.lattice && std::ranges::any_of(particle.indices, is_metal)) ? 3 : 1);
   std::vector<ReferenceMedium> media;
   media.reserve(groups.size());
   for (const auto& group : groups) {
-    media.push_back({damped_root(plan, mean_index(particle, group), kind == Preconditioner::circulant ? 1 : 3), group});
+    media.push_back({damped_root(plan, mean_index(particle, group), strength), group});
   }
   return media;
 }

@@ -152,7 +152,8 @@ class Driver {
       end.breakdown = step.breakdown;
       if (!step.breakdown.empty()) break;
       const double residual = std::sqrt(step.norm2) * scale / b_norm_;
-      if (!std::isfinite(residual)) throw Error("the residual is not finite after {} iterations", report_.iterations);
+      if (!std::isfinite(residual))
+        return {.stalled = true};  // a correction is dropped; a spoilt x fails its next check
       monitor_.stepped(++report_.iterations, residual, [&] { return space_.clone(solution(), Precision::full); });
       if (residual <= target) break;
       end.stalled = watch.stalled_at(residual);

@@ -1,0 +1,87 @@
+"""Measure errors against Mie theory beside ADDA, and print the tables of doc/accuracy.md."""
+
+import argparse
+import os
+import statistics
+from concurrent.futures import ThreadPoolExecutor
+
+from runs import AUREOLE, Run, print_row, run
+
+INDICES = [1.33 + 0.001j, 1.55 + 0.01j, 1.8 + 0.1j, 1.95 + 0.79j, 2.5 + 0.05j, 3.5 + 0.02j, 5 + 2.5j, 0.5 + 2.3j, 0.1 + 4j]
+SIZES = [0.5, 1.5, 3, 6]  # |m| x
+ADDA_FORMULATIONS = ["", "-pol fcd -int fcd", "-pol igt_so -int igt_so"]
+KEYS = ("Qext", "Qabs")
+
+
+def sphere(index: complex, size: float) -> str:
+    return f"-m {index.real} {index.imag} -eq_rad {size / abs(index)} -scat_matr none"
+
+
+def error(result: Run, exact: Run) -> float:
+    """The worse of Qext and Qabs, in percent."""
+    return max(100 * abs(result.values[key] / exact.values[f"{key}.Mie"] - 1) for key in KEYS)
+
+
+def on_one_grid(adda: str) -> None:
+    def compare(arguments: str) -> tuple[float, float, float]:
+        ours = run([AUREOLE], f"{arguments} -grid 20 -scheme accurate -mie -threads 1")
+        peers = [error(run([adda], f"{arguments} -grid 20 {extra}"), ours) for extra in ADDA_FORMULATIONS]
+        return peers[0], min(peers), error(ours, ours)
+
+    print_row(["m", *(f"\\|m\\|x = {size}" for size in SIZES)], header=True)
+    rows = []
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        for index in INDICES:
+            rows += list(pool.map(compare, [sphere(index, size) for size in SIZES]))
+            cells = (" / ".join(f"{float(f'{value:.2g}'):g}" for value in row) for row in rows[-len(SIZES) :])
+            print_row([f"{index.real:g}+{index.imag:g}i", *cells])
+    print("\nMedians:", " / ".join(f"{statistics.median(column):.2g}" for column in zip(*rows, strict=True)))
+
+
+def error_bars() -> None:
+    inside, ratios = 0, []
+    for index in INDICES:
+        for size in SIZES:
+            result = run([AUREOLE], f"{sphere(index, size)} -grid 20 -scheme accurate -mie -refine 0.03")
+            values = result.values
+            pairs = [(abs(values[key] - values[f"{key}.Mie"]), values[f"{key}.error"]) for key in KEYS]
+            inside += all(actual <= estimate for actual, estimate in pairs)
+            ratios += [estimate / actual for actual, estimate in pairs]
+            print_row([index, size, error(result, result), *ratios[-2:], result.seconds])
+    print(f"\nInside the estimate: {inside} of {len(ratios) // 2}; median estimate/error {statistics.median(ratios):.1f}")
+
+
+def plot(adda: str, path: str) -> None:
+    from matplotlib import pyplot
+
+    figure, panels = pyplot.subplots(1, 3, figsize=(10, 3.2), sharey=True, layout="constrained")
+    for panel, (index, size) in zip(panels, [(1.55 + 0.01j, 6), (3.5 + 0.02j, 3), (0.5 + 2.3j, 1.5)], strict=True):
+        arguments = [f"{sphere(index, size)} -grid {grid}" for grid in (12, 16, 24, 32, 48)]
+        ours = [run([AUREOLE], f"{words} -scheme accurate -mie -threads 1") for words in arguments]
+        curves = {"aureole, accurate": ours}
+        for name, extra in (("ADDA, default", ""), ("ADDA, fcd", ADDA_FORMULATIONS[1])):
+            curves[name] = [run([adda], f"{words} {extra}") for words in arguments]
+        for name, runs in curves.items():
+            panel.loglog([one.seconds for one in runs], [error(one, ours[0]) for one in runs], "o-", label=name)
+        panel.set(title=f"m = {index.real:g}+{index.imag:g}i, |m|x = {size:g}", xlabel="time on one core, s")
+    panels[0].set_ylabel("error of Qext or Qabs, %")
+    panels[0].legend(frameon=False)
+    figure.savefig(path, dpi=110)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("adda", type=os.path.abspath, help="path of ADDA's sequential program")
+    parser.add_argument("--only", choices=["grid", "refine", "plot"])
+    parser.add_argument("--picture", default="accuracy.png")
+    options = parser.parse_args()
+    if options.only in (None, "grid"):
+        on_one_grid(options.adda)
+    if options.only in (None, "refine"):
+        error_bars()
+    if options.only in (None, "plot"):
+        plot(options.adda, options.picture)
+
+
+if __name__ == "__main__":
+    main()
