@@ -3,6 +3,7 @@ project(aureole VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Discrete-dipole simul
 
 option(AUREOLE_OPENCL "Build the OpenCL part if its libraries are found" ON)
 option(AUREOLE_MPI "Build the MPI part if its library is found" ON)
+option(AUREOLE_HDF5 "Build the HDF5 part if its library is found" ON)
 option(AUREOLE_TESTS "Build the tests and benchmarks" ON)
 
 if(NOT CMAKE_BUILD_TYPE)

@@ -20,5 +20,6 @@ dependencies:
   - clhpp
   - clfft
   - clblast
+  - hdf5
   - gtest
   - python

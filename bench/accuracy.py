@@ -7,7 +7,17 @@ from concurrent.futures import ThreadPoolExecutor
 
 from runs import AUREOLE, Run, print_row, run
 
-INDICES = [1.33 + 0.001j, 1.55 + 0.01j, 1.8 + 0.1j, 1.95 + 0.79j, 2.5 + 0.05j, 3.5 + 0.02j, 5 + 2.5j, 0.5 + 2.3j, 0.1 + 4j]
+INDICES = [
+    1.33 + 0.001j,
+    1.55 + 0.01j,
+    1.8 + 0.1j,
+    1.95 + 0.79j,
+    2.5 + 0.05j,
+    3.5 + 0.02j,
+    5 + 2.5j,
+    0.5 + 2.3j,
+    0.1 + 4j,
+]
 SIZES = [0.5, 1.5, 3, 6]  # |m| x
 ADDA_FORMULATIONS = ["", "-pol fcd -int fcd", "-pol igt_so -int igt_so"]
 KEYS = ("Qext", "Qabs")
@@ -48,7 +58,9 @@ def error_bars() -> None:
             inside += all(actual <= estimate for actual, estimate in pairs)
             ratios += [estimate / actual for actual, estimate in pairs]
             print_row([index, size, error(result, result), *ratios[-2:], result.seconds])
-    print(f"\nInside the estimate: {inside} of {len(ratios) // 2}; median estimate/error {statistics.median(ratios):.1f}")
+    print(
+        f"\nInside the estimate: {inside} of {len(ratios) // 2}; median estimate/error {statistics.median(ratios):.1f}"
+    )
 
 
 def plot(adda: str, path: str) -> None:

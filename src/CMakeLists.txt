@@ -14,7 +14,7 @@ set(avx512_options -DAUREOLE_VECTOR_BYTES=64 -mavx512f -mavx512dq -mfma -mprefer
 
 file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp parallel/*.cpp shapes/*.cpp
      physics/*.cpp linalg/*.cpp solvers/*.cpp matvec/*.cpp observables/*.cpp sim/*.cpp io/*.cpp cli/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|host_kernels|mpi_communicator|cli/main")
+list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|host_kernels|mpi_communicator|hdf5_|cli/main")
 
 add_library(aureole_common OBJECT ${library_sources} ${detection})
 target_include_directories(aureole_common PUBLIC . PRIVATE ${XXHASH_HEADER})
@@ -74,4 +74,12 @@ if(AUREOLE_OPENCL AND OpenCL_FOUND AND OPENCL_BINDINGS AND OPENCL_LIBRARIES_FOUN
                                                     CL_HPP_MINIMUM_OPENCL_VERSION=120)
 elseif(AUREOLE_OPENCL)
   message(STATUS "OpenCL, its C++ bindings, clFFT or CLBlast is missing: building without the OpenCL part")
+endif()
+
+if(AUREOLE_HDF5)
+  find_package(HDF5 COMPONENTS C)
+endif()
+if(AUREOLE_HDF5 AND HDF5_FOUND)
+  add_part(hdf5 io/hdf5_t_matrix.cpp)
+  target_link_libraries(aureole_hdf5 PRIVATE HDF5::HDF5)
 endif()

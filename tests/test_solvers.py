@@ -16,7 +16,13 @@ def test_a_cube_one_wavelength_thick_is_solved(run, options):
 
 @pytest.mark.parametrize(
     "method, third",
-    {"qmr": 4.863109609e-2, "bicg": 5.1566455933e-2, "bicgstab": 1.7692623714e-3, "cgnr": 8.089902221e-2, "csym": 0.19752926239}.items(),
+    {
+        "qmr": 4.863109609e-2,
+        "bicg": 5.1566455933e-2,
+        "bicgstab": 1.7692623714e-3,
+        "cgnr": 8.089902221e-2,
+        "csym": 0.19752926239,
+    }.items(),
 )
 def test_iterates_are_those_of_adda(run, method, third):
     stdout = run(f"-grid 8 -m 1.5 0.1 -iter {method}").stdout

@@ -44,6 +44,7 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 void read_parameter_files(Invocation& invocation) {
   WantedResults& wanted = invocation.config.wanted;
   if (invocation.average) invocation.config.light.average = read_orientation_rule(invocation.orientation_file);
+  if (invocation.average && invocation.report.as_adda) invocation.config.light.average->automatic = false;
   if (wanted.needs_sphere() && !invocation.average) wanted.sphere = read_sphere_rule(invocation.sphere_file);
   if (wanted.needs_grid()) wanted.angles = read_angle_grid(invocation.grid_file, wanted.phi_multipliers != 0);
 }
@@ -94,8 +95,8 @@ Invocation parse_command_line(const std::vector<std::string>& words) {
   };
   invocation.checkpoints.system_options = text_of(
       {"anisotr", "beam", "beam_center", "int", "int_surf", "m", "orient", "pol", "prop", "rect_dip", "shape", "surf"});
-  invocation.checkpoints.average_options =
-      text_of({"asym", "Cpr", "Csca", "eps", "lambda", "maxiter", "ntheta", "scat", "scat_matr", "scat_plane", "vec"});
+  invocation.checkpoints.average_options = text_of({"asym", "Cpr", "Csca", "density", "derived", "eps", "lambda",
+                                                    "maxiter", "ntheta", "scat", "scat_matr", "scat_plane", "vec"});
   read_parameter_files(invocation);
   return invocation;
 }

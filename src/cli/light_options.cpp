@@ -40,7 +40,7 @@ constexpr Option options[] = {
      [](Args& a, Invocation& i) { i.config.light.centre = a.vector(); }},
     {"orient", "{<alpha> <beta> <gamma>|avg [<filename>]}",
      "Euler angles of the particle in degrees (z-y-z), or an average over them by the rule in the file. Default file: "
-     "avg_params.dat, if it exists.",
+     "avg_params.dat; without one the program chooses the orientations, or under ADDA's names takes ADDA's stock rule.",
      parse_orientation},
     {"surf", "<h> {<re> <im>|inf}",
      "A substrate with this refractive index, or a mirror, at depth h below the particle's centre.", parse_substrate},

@@ -50,7 +50,10 @@ constexpr std::array<Choice<std::optional<bool>>, 3> boundaries{{
 
 void parse_polarizability(Args& args, Invocation& invocation) {
   PolarizabilityModel model{args.entry(polarizability_kinds).value};
-  if (model.kind == PolarizabilityKind::ldr) model.average_polarization = args.take("avgpol");
+  if (model.kind == PolarizabilityKind::ldr) {
+    model.average_polarization = args.take("avgpol");
+    model.average_direction = !model.average_polarization && args.take("avgdir");
+  }
   if (model.kind == PolarizabilityKind::nloc || model.kind == PolarizabilityKind::nloc_av)
     model.gaussian_width = args.non_negative("Rp");
   invocation.config.formulation.polarizability = model;
@@ -91,7 +94,8 @@ constexpr Option options[] = {
      "error. Default: 0.01.",
      [](Args& a, Invocation& i) { i.config.refinement = a.empty() ? 0.01 : a.within("tolerance", 1e-9, 0.9); }},
     {"pol", "<type> [<arg>]",
-     "Polarizability of a voxel. ldr may be followed by avgpol, to average over polarizations; nloc and nloc_av take "
+     "Polarizability of a voxel. ldr may be followed by avgpol, to average over polarizations, or avgdir, over "
+     "directions too; nloc and nloc_av take "
      "the "
      "Gaussian width <Rp>. Default: ldr, or cldr with -rect_dip.",
      parse_polarizability, choices_of<polarizability_kinds>},

@@ -52,6 +52,20 @@ constexpr Option options[] = {
     {"alldir_inp", "<filename>", "Quadrature for the last three options. Default: alldir_params.dat, if it exists.",
      [](Args& a, Invocation& i) { i.sphere_file = a.word("filename"); }},
     {"Cpr", "", "Radiation pressure, from the forces on the voxels.", want<&WantedResults::pressure>},
+    {"derived", "",
+     "Albedo and backscatter cross section; in an average also the linear depolarization ratio and circular dichroism.",
+     want<&WantedResults::derived>},
+    {"density", "<g/cm^3>", "The same, with the mass absorption coefficient in m^2/g for lengths in um.",
+     [](Args& a, Invocation& i) {
+       i.config.wanted.derived = true;
+       i.config.wanted.density = a.positive("g/cm^3");
+     }},
+    {"store_tmatrix", "[<degree>]",
+     "Write the T-matrix to particle.tmat.h5, for lengths in um. Default degree: the least that -eps allows.",
+     [](Args& a, Invocation& i) {
+       i.config.wanted.t_matrix = true;
+       if (!a.empty()) i.config.wanted.t_matrix_degree = int(a.integer("degree", 1, 60));
+     }},
     {"mie", "", "Also give the exact efficiencies of a sphere or of concentric spheres.", want<&WantedResults::mie>},
     {"store_force", "", "Write the force on each voxel.", want<&WantedResults::forces>},
     {"store_beam", "", "Write the incident field at each voxel.", want<&WantedResults::incident_field>},

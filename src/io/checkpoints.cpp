@@ -17,13 +17,14 @@ double voxel_digest(const Particle& particle, Communicator& ranks) {
 
 std::string identity_of(const Simulation& simulation, const CheckpointOptions& options) {
   const Particle& particle = simulation.plan().particle;
-  std::string text = fmt::format("{} {} {} {:.12g}", options.system_options, particle.discretisation.description(),
-                                 voxel_digest(particle, simulation.context().ranks), particle.lattice.k);
+  std::string text = fmt::format(
+      "{} {} {} {} {:.12g}", options.system_options, simulation.plan().polarizability.average_direction,
+      particle.discretisation.description(), voxel_digest(particle, simulation.context().ranks), particle.lattice.k);
   for (const CVec3& m : particle.indices) text += fmt::format(" {:.12g} {:.12g}", m.x.real(), m.x.imag());
   if (const auto& rule = simulation.config().light.average) {
     const AngleRule& alpha = rule->alpha;
-    text += fmt::format(" {} {} {} {} {} {}", options.average_options, alpha.min, alpha.max, alpha.last_stage,
-                        alpha.periodic, alpha.ends_equivalent);
+    text += fmt::format(" {} {} {} {} {} {} {}", options.average_options, rule->automatic, alpha.min, alpha.max,
+                        alpha.last_stage, alpha.periodic, alpha.ends_equivalent);
   }
   return text;
 }

@@ -73,7 +73,7 @@ std::string light_text(const LightConfig& light, const Plan& plan) {
   const std::string text =
       fmt::format("\n---In laboratory reference frame:---\nIncident beam: {}\n{}\n",
                   light.beam.kind == BeamKind::plane ? "plane wave" : light.beam.name, vectors(plan.laboratory));
-  if (light.average) return text + "Particle orientation - averaged\nsee file 'log_orient_avg' for details\n\n";
+  if (light.average) return text + "Particle orientation - averaged\n\n";
   if (!light.orientation) return text + "Particle orientation: default\n\n";
   return text + fmt::format(
                     "Particle orientation (deg): alpha={:g}, beta={:g}, gamma={:g}\n\n---In particle reference "
@@ -87,8 +87,10 @@ std::string method_text(const Config& config, const Plan& plan) {
   std::string text = fmt::format(
       "Polarizability relation: '{}'{}\nScattering quantities formulae: '{}'\nInteraction term prescription: '{}'\n",
       choice_of(polarizability_kinds, model.kind).help,
-      model.kind == PolarizabilityKind::ldr && model.average_polarization ? " (averaged over incident polarization)"
-                                                                          : "",
+      model.kind != PolarizabilityKind::ldr ? ""
+      : model.average_direction             ? " (averaged over incident direction)"
+      : model.average_polarization          ? " (averaged over incident polarization)"
+                                            : "",
       formulae.at(std::size_t(config.formulation.scattering)),
       choice_of(interaction_kinds, plan.interaction.kind).help);
   if (plan.substrate) {

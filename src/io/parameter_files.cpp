@@ -111,7 +111,7 @@ std::optional<ParameterFile> open(const std::optional<std::string>& path, const 
 
 OrientationRule read_orientation_rule(const std::optional<std::string>& path) {
   auto file = open(path, "avg_params.dat");
-  if (!file) return {};
+  if (!file) return {.alpha = {}, .automatic = true};
   const OrientationRule rule{file->rule("alpha", false), file->rule("beta", true), file->rule("gamma", false)};
   file->require_at_most(rule.alpha.nodes(), 4097, "values of alpha");
   file->require_at_most(rule.beta.nodes() * rule.gamma.nodes(), most_orientations, "orientations");

@@ -51,6 +51,8 @@ std::string cross_sections_text(const CrossSections& sections, double geometric_
     text += "\nBased on radiation forces:\n" + entry("Cext.a", pressure->incident) +
             entry("Csca.g", pressure->scattered) + with_efficiency("pr", pressure->incident - pressure->scattered);
   }
+  if (!sections.derived.empty()) text += "\nDerived quantities\n\n";
+  for (const auto& [name, value] : sections.derived) text += entry(name, value);
   if (!sections.errors) return text;
   // The same entries once more, with keys that no parser of the values will take for them.
   std::istringstream lines(cross_sections_text(*sections.errors, geometric_cross_section));

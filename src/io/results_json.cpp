@@ -78,6 +78,7 @@ Json cross_sections(const CrossSections& sections, double area) {
                      {"nonradiative", decay->nonradiative},
                      {"surface", decay->surface.value_or(1)}};
   }
+  for (const auto& [name, value] : sections.derived) json[name] = value;
   if (sections.scattering_in_cone) json["Csca_cone"] = *sections.scattering_in_cone;
   if (sections.errors) {
     json["errors"] = cross_sections(*sections.errors, area);
@@ -113,6 +114,7 @@ std::string results_json(const Simulation& simulation, const RunRecord& record, 
       const MieEfficiencies exact = exact_efficiencies(simulation.config(), simulation.plan().particle);
       json["mie"] = {{"Qext", exact.extinction}, {"Qabs", exact.absorption}};
     }
+    if (result->average_error) json["average_error"] = *result->average_error;
     json["convergence"] = convergence(result->solves);
     json["memory"]["peak_mb"] = peak_memory_bytes() / megabyte;
     json["seconds"]["total"] = context.timer.elapsed();

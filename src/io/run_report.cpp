@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/module.hpp"
 #include "io/log_text.hpp"
 #include "io/run_folder.hpp"
 #include "io/version.hpp"
@@ -28,6 +29,8 @@ RunReport::RunReport(const Simulation& simulation, ReportOptions options)
       progress_(is_root_) {
   const PhaseTimer::Scope scope(context_.timer, Phase::output);
   record_.command = options_.command;
+  if (simulation.config().wanted.t_matrix)
+    encode_t_matrix_ = reinterpret_cast<TMatrixEncoder (*)()>(module_entry("hdf5"))();
   if (is_root_) open_folder();
   for (const std::string& warning : simulation.plan().warnings) warn(warning);
   for (const std::string& notice : simulation.hardware().notices) warn(notice);
@@ -199,9 +202,8 @@ void RunReport::cross_sections(const Named<CrossSections>& values) {
   save("CrossSec" + values.name, [&](const TextSink& sink) { sink(text); });
 }
 
-void RunReport::orientation_done(const Orientation& orientation, Index done, Index expected) {
+void RunReport::orientation_done(const Orientation& orientation) {
   say(fmt::format("ORIENTATION STEP beta={:g} gamma={:g}\n", orientation.beta, orientation.gamma));
-  progress_.show(double(done) / double(expected));
 }
 
 void RunReport::finish(const Result& result) {
@@ -217,6 +219,12 @@ void RunReport::finish(const Result& result) {
   }
   for (const auto& named : result.quadratures)
     save("log" + named.name, [&](const TextSink& sink) { sink(quadrature_text(named.value)); });
+  if (result.t_matrix.rows > 0)
+    save("particle.tmat.h5", [&](const TextSink& sink) {
+      if (is_root_) sink(encode_t_matrix_(result.t_matrix, simulation_));
+    });
+  if (result.average_error)
+    log(fmt::format("Relative error of the orientation average: {:.2g}\n", *result.average_error));
   for (const std::string& warning : result.warnings) warn(warning);
   log(timing_text(result.solves, context_.timer));
   guarded([&] { log_->close(); });

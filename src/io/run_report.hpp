@@ -4,6 +4,7 @@
 #include "io/geometry_files.hpp"
 #include "io/progress_bar.hpp"
 #include "io/results_json.hpp"
+#include "io/t_matrix_file.hpp"
 
 namespace aureole {
 
@@ -36,7 +37,8 @@ class RunReport final : public Observer {
   void solved(const SolveReport& report) override;
   void voxel_values(VoxelQuantity quantity, Polarization polarization, std::span<const double> values) override;
   void cross_sections(const Named<CrossSections>& values) override;
-  void orientation_done(const Orientation& orientation, Index done, Index expected) override;
+  void orientation_done(const Orientation& orientation) override;
+  void progressed(double fraction) override { progress_.show(fraction); }
 
  private:
   void open_folder();
@@ -58,6 +60,7 @@ class RunReport final : public Observer {
   RunRecord record_;
   std::string first_failure_;
   ProgressBar progress_;
+  TMatrixEncoder encode_t_matrix_ = nullptr;
   Polarization polarization_ = Polarization::y;
   double first_residual_ = 1, last_residual_ = 1, least_residual_ = 1;
 };

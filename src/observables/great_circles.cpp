@@ -17,15 +17,12 @@ double circumradius(const Sampling& sampling) {
 
 int band_limit(double size_parameter, double digits) {
   int degree = int(size_parameter) + 1;
-  while (std::abs(jn(degree, size_parameter)) > std::pow(10.0, -digits)) ++degree;
+  while (std::abs(jn(degree, size_parameter)) > std::pow(10.0, -std::min(digits, 15.0))) ++degree;
   return degree;
 }
 
-GreatCircles::GreatCircles(const FarField& far_field, std::vector<double> angles)
-    : far_field_(far_field), sampled_angles_(angles) {
-  // The projection across the direction adds two degrees, and so may the factor for finite voxels.
-  const int top =
-      band_limit(far_field.k * circumradius(far_field.sampling), 11) + (far_field.integrates_voxels ? 3 : 1);
+GreatCircles::GreatCircles(int top, std::vector<double> angles, const HostKernels& kernels)
+    : kernels_(kernels), sampled_angles_(angles) {
   const Index samples = 2 * top + 2;  // even, so that opposite circles have the same samples
   if (samples >= std::ssize(angles)) return;
   sampled_angles_.resize(samples);
@@ -40,7 +37,7 @@ GreatCircles::GreatCircles(const FarField& far_field, std::vector<double> angles
   }
 }
 
-std::vector<CVec3> GreatCircles::amplitudes(const Vector& dipoles, std::span<const Circle> circles) const {
+GreatCircles::Samples GreatCircles::samples(std::span<const Circle> circles) const {
   const Index samples = std::ssize(sampled_angles_), count = std::ssize(circles), angles = interpolation_.rows;
   std::vector<Vec3> directions;
   std::vector<Index> sources(count * samples);  // by sample, then circle
@@ -55,15 +52,18 @@ std::vector<CVec3> GreatCircles::amplitudes(const Vector& dipoles, std::span<con
       if (twin == c) directions.push_back(angle.real() * circles[c].start + angle.imag() * circles[c].turn);
     }
   }
-  std::vector<CVec3> sampled = far_field_.amplitudes(dipoles, directions);
-  if (angles == 0 || count == 0) return sampled;
-  const PhaseTimer::Scope scope(far_field_.sampling.context.timer, Phase::fields);
-  std::vector<CVec3> by_sample(sources.size()), by_angle(angles * count), result(angles * count);
-  std::ranges::transform(sources, by_sample.begin(), [&](Index source) { return sampled[source]; });
-  far_field_.sampling.kernels.matrix_product({angles, 3 * count, samples, interpolation_.values.data(), samples, 1,
-                                              &by_sample[0].x, 3 * count, &by_angle[0].x, 3 * count});
-  for (Index i = 0; i < angles * count; ++i) result[i % count * angles + i / count] = by_angle[i];
-  return result;
+  return {std::move(directions), std::move(sources)};
+}
+
+std::vector<CVec3> GreatCircles::interpolate(const Samples& samples, std::span<const CVec3> field) const {
+  std::vector<CVec3> by_sample(samples.sources.size());
+  std::ranges::transform(samples.sources, by_sample.begin(), [&](Index source) { return field[source]; });
+  if (interpolation_.rows == 0 || by_sample.empty()) return by_sample;
+  const Index inner = interpolation_.columns, circles = std::ssize(by_sample) / inner;
+  std::vector<CVec3> by_angle(interpolation_.rows * circles);
+  kernels_.matrix_product({interpolation_.rows, 3 * circles, inner, interpolation_.values.data(), inner, 1,
+                           &by_sample[0].x, 3 * circles, &by_angle[0].x, 3 * circles});
+  return by_angle;
 }
 
 }  // namespace aureole

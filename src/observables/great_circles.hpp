@@ -1,26 +1,31 @@
 #pragma once
 
-#include "observables/far_field.hpp"
+#include "observables/fourier_sums.hpp"
 
 namespace aureole {
 
-/// Far fields in free space at the same angles on many great circles. Along a circle the field is a trigonometric
-/// polynomial of degree a little above k times the particle's radius, so a few samples give it at any angle.
+/// A far field at the same angles on many great circles. Along a circle it is a trigonometric polynomial of low degree,
+/// so a few samples give it at any angle.
 class GreatCircles {
  public:
   /// The directions start cos(angle) + turn sin(angle).
   struct Circle {
     Vec3 start, turn;
   };
+  struct Samples {
+    std::vector<Vec3> directions;
+    std::vector<Index> sources;  ///< By sample, then circle: a place in `directions`.
+  };
 
-  /// Angles are in degrees.
-  GreatCircles(const FarField& far_field, std::vector<double> angles);
+  /// For a field up to this degree. Angles are in degrees.
+  GreatCircles(int top, std::vector<double> angles, const HostKernels& kernels);
 
-  /// By circle, then angle.
-  std::vector<CVec3> amplitudes(const Vector& dipoles, std::span<const Circle> circles) const;
+  Samples samples(std::span<const Circle> circles) const;
+  /// By angle, then circle, from the field in the samples' directions.
+  std::vector<CVec3> interpolate(const Samples& samples, std::span<const CVec3> field) const;
 
  private:
-  const FarField& far_field_;
+  const HostKernels& kernels_;
   std::vector<double> sampled_angles_;
   Matrix interpolation_;  // empty if the angles are few enough to be the samples
 };

@@ -14,4 +14,16 @@ std::vector<Node> gauss_rule(int order) {
   return nodes;
 }
 
+SphereNodes sphere_rule(int top) {
+  SphereNodes nodes;
+  for (const auto [half_cosine, weight] : gauss_rule(top / 2 + 1)) {
+    for (int j = 0; j <= top; ++j) {
+      const Complex across = std::sqrt(1 - 4 * square(half_cosine)) * cis(2 * pi * j / (top + 1));
+      nodes.directions.push_back({across.real(), across.imag(), 2 * half_cosine});
+      nodes.weights.push_back(4 * pi * weight / (top + 1));
+    }
+  }
+  return nodes;
+}
+
 }  // namespace aureole

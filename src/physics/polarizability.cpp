@@ -96,7 +96,9 @@ Complex depolarization(const PolarizabilityModel& model, int mu, Complex eps, co
     }
     case PolarizabilityKind::ldr: {
       const Vec3 a2 = elementwise(a, a);
-      const double s = model.average_polarization ? (1 - dot(a2, a2)) / 2 : dot(a2, elementwise(e, e));
+      const double s = model.average_direction      ? 0.2
+                       : model.average_polarization ? (1 - dot(a2, a2)) / 2
+                                                    : dot(a2, elementwise(e, e));
       return cubic - (b1 + (b2 + b3 * s) * eps) * (k * k) - radiative;
     }
     case PolarizabilityKind::cldr: {

@@ -26,10 +26,15 @@ inline constexpr std::array<Choice<PolarizabilityKind>, 11> polarizability_kinds
 struct PolarizabilityModel {
   PolarizabilityKind kind = PolarizabilityKind::ldr;
   bool average_polarization = false;  ///< For ldr.
+  bool average_direction = false;     ///< For ldr: over directions too.
   double gaussian_width = 0;          ///< For nloc and nloc_av.
 
-  bool depends_on_direction() const { return kind == PolarizabilityKind::ldr || kind == PolarizabilityKind::cldr; }
-  bool depends_on_polarization() const { return kind == PolarizabilityKind::ldr && !average_polarization; }
+  bool depends_on_direction() const {
+    return (kind == PolarizabilityKind::ldr && !average_direction) || kind == PolarizabilityKind::cldr;
+  }
+  bool depends_on_polarization() const {
+    return kind == PolarizabilityKind::ldr && !average_polarization && !average_direction;
+  }
 };
 
 /// chi = (m^2 - 1)/(4 pi).

@@ -12,6 +12,11 @@ constexpr double negligible_fraction = 5e-4;
 /// The domains at the corners, edge and face centres and centre of a voxel: [z][y][x].
 using Stencil = std::array<std::array<std::array<int, 3>, 3>, 3>;
 
+/// From 0 for a face along the grid to 1 for one clearly tilted against it.
+double tilt_of(const Vec3& normal) {
+  return std::clamp(30 * (1 - std::max({square(normal.x), square(normal.y), square(normal.z)})), 0.0, 1.0);
+}
+
 /// Works in voxel sides, from the centre of the box.
 class Surveyor {
  public:
@@ -178,8 +183,7 @@ BalancedProfile::BalancedProfile(std::span<const CutVoxel> cuts, int domain, Com
 }
 
 double BalancedProfile::at(double fraction, const Vec3& normal) const {
-  const double tilt = std::clamp(30 * (1 - std::max({square(normal.x), square(normal.y), square(normal.z)})), 0.0, 1.0);
-  return tilt * 4 * fraction * (1 - fraction) * (1 - balance_ * square(square(fraction)));
+  return tilt_of(normal) * 4 * fraction * (1 - fraction) * (1 - balance_ * square(square(fraction)));
 }
 
 LayerSource smooth_boundary(const Shape& shape, const Grid& grid, Threads& threads, std::vector<CutVoxel>& cuts) {

@@ -47,6 +47,7 @@ struct AngleGrid {
 /// ADDA's stock values are the defaults.
 struct OrientationRule {
   AngleRule alpha, beta = AngleRule::polar(4, 1e-3), gamma{.last_stage = 4, .tolerance = 1e-3};
+  bool automatic = false;  ///< No file gave them, and the program may choose its own.
 };
 struct SphereRule {
   AngleRule theta = AngleRule::polar(6, 0), phi;
@@ -98,6 +99,10 @@ struct WantedResults {
   bool scattering = false, scattering_vector = false, asymmetry = false, pressure = false;
   SphereRule sphere;
   bool mie = false;
+  bool derived = false;  ///< Albedo, backscatter and the like.
+  std::optional<double> density;
+  bool t_matrix = false;
+  int t_matrix_degree = 0;  ///< Zero leaves it to the program.
   bool incident_field = false, internal_field = false, dipoles = false, forces = false;
 
   bool any_matrix() const { return mueller || amplitude; }
@@ -126,6 +131,8 @@ struct Config {
   std::optional<double> refinement;              ///< The relative error to refine the grid for.
   bool prognosis = false;
   std::optional<int> prognosis_ranks;
+
+  bool has_many_solves() const { return light.average || wanted.t_matrix; }
 };
 
 /// Refuses options that cannot go together. Returns warnings about those that can.

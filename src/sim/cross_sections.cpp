@@ -2,16 +2,32 @@
 
 namespace aureole {
 
+Response::Function loss_weight(const Problem& problem) {
+  const bool finite_voxels = problem.config.formulation.scattering == ScatteringFormula::finite_voxel;
+  return [finite_voxels, radiated = 2 * cube(problem.particle.lattice.k) / 3](Complex alpha, Complex volume_chi) {
+    if (alpha == 0.0) return 0.0;
+    const double loss = finite_voxels ? -(1.0 / volume_chi).imag() : -(1.0 / alpha).imag() - radiated;
+    return std::abs(loss) < 1e-13 * radiated ? 0 : loss;  // the rounding of a clear material's two terms
+  };
+}
+
+void add_derived_quantities(const Problem& problem, double backscatter, CrossSections& sections) {
+  const Particle& particle = problem.particle;
+  sections.derived = {{"albedo", 1 - sections.absorption / sections.extinction},
+                      {"Cbk", backscatter},
+                      {"Qbk", backscatter / particle.geometric_cross_section()}};
+  if (const auto& density = problem.config.wanted.density) {  // um^2 over um^3 g/cm^3 is m^2/g
+    sections.derived.push_back(
+        {"MAC", sections.absorption / (*density * 4 * pi / 3 * cube(particle.equivalent_radius()))});
+  }
+}
+
 CrossSections basic_cross_sections(Problem& problem, const Excitation& solved) {
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
   const double k = problem.particle.lattice.k, area = square(problem.particle.scale.side);
-  const bool finite_voxels = problem.config.formulation.scattering == ScatteringFormula::finite_voxel;
   const Vector& dipoles = solved.dipoles();
   const Vector incident = solved.light.field();
-  const Vector losses = solved.weighted(problem.space.clone(dipoles), [&](Complex alpha, Complex volume_chi) {
-    if (alpha == 0.0) return 0.0;
-    return finite_voxels ? -(1.0 / volume_chi).imag() : -(1.0 / alpha).imag() - 2 * cube(k) / 3;
-  });
+  const Vector losses = solved.weighted(problem.space.clone(dipoles), loss_weight(problem));
   const auto sums = problem.space.run(Pass().dotc(incident, dipoles).dotc(dipoles, losses).dotu(incident, dipoles));
   const double factor = 4 * pi * k * problem.flux_factor();
   CrossSections sections;

@@ -6,6 +6,12 @@
 
 namespace aureole {
 
+/// Absorption is 4 pi k times the sum of the squared dipole moments with this weight.
+Response::Function loss_weight(const Problem& problem);
+
+/// Albedo, backscatter and mass absorption.
+void add_derived_quantities(const Problem& problem, double backscatter, CrossSections& sections);
+
 /// Extinction, absorption and, for a dipole source, decay rates.
 CrossSections basic_cross_sections(Problem& problem, const Excitation& solved);
 

@@ -48,7 +48,7 @@ class CirculantInverse final : public Operator {
     const auto media = reference_media(problem.plan, kind);
     for (std::size_t i = 0; i < media.size(); ++i) {
       parts_.push_back({problem.couplings.circulant(kind, i, precision), {}});
-      if (media.size() == 1) return;
+      if (media[i].domains.empty()) return;
       std::vector<Sym3> mask;
       const Particle& particle = problem.particle;
       for (std::size_t material = 0; material < particle.indices.size() + particle.cuts.size(); ++material)
@@ -59,7 +59,7 @@ class CirculantInverse final : public Operator {
   }
 
   void apply(const Vector& x, Vector& y) override {
-    if (parts_.size() == 1) return parts_.front().inverse->apply_mirrored(x, y, 1, nullptr, parity_);
+    if (!scratch_.storage) return parts_.front().inverse->apply_mirrored(x, y, 1, nullptr, parity_);
     const Vector* sum = nullptr;
     for (const auto& [inverse, mask] : parts_) {
       space_.multiply(mask, x, scratch_, 1, nullptr);
@@ -111,7 +111,18 @@ Excitation::Excitation(Problem& problem, const Frame& frame, Polarization polari
       response(problem.plan, frame, polarization),
       light(problem, frame, polarization),
       problem_(problem),
-      parity_(field_parity(problem, frame, polarization)) {}
+      parity_(field_parity(problem, frame, polarization)),
+      solver_(problem.plan.solver) {}
+
+Excitation::Excitation(Problem& problem, Vector incident, double tolerance)
+    : frame(problem.plan.frame),
+      polarization(Polarization::y),
+      response(problem.plan, frame, polarization),
+      light(problem, std::move(incident)),
+      problem_(problem),
+      solver_(problem.plan.solver) {
+  solver_.tolerance = tolerance;
+}
 
 Vector Excitation::weighted(Vector x, const Response::Function& f) const {
   problem_.space.multiply(problem_.space.make_blocks(response.blocks(f), Precision::full), x, x, 1, nullptr);
@@ -163,7 +174,7 @@ SolveReport Excitation::solve(SolverMonitor& monitor, Vector start, const std::f
             : config.initial_field == InitialField::automatic && config.method != nullptr ? Guess::better_of_both
                                                                                           : Guess::zero;
   }
-  const SolveReport report = aureole::solve(*this, problem_.plan.solver, guess, start, monitor);
+  const SolveReport report = aureole::solve(*this, solver_, guess, start, monitor);
   if (keep) keep(start);
   dipoles_ = weighted(std::move(start), root);
   return report;

@@ -11,6 +11,9 @@ class Excitation final : public LinearSystem {
  public:
   Excitation(Problem& problem, const Frame& frame, Polarization polarization);
 
+  /// Any field, solved for to its own tolerance.
+  Excitation(Problem& problem, Vector incident, double tolerance);
+
   Space& space() override { return problem_.space; }
   Vector right_side() override;
   std::unique_ptr<Operator> matrix(Precision precision) override;
@@ -37,6 +40,7 @@ class Excitation final : public LinearSystem {
 
   Problem& problem_;
   Parity parity_;
+  SolverPlan solver_;
   std::array<Blocks, 2> roots_;  // by precision
   Vector dipoles_;
 };

@@ -3,6 +3,7 @@
 #include "observables/forces.hpp"
 #include "sim/angular_tables.hpp"
 #include "sim/cross_sections.hpp"
+#include "sim/modal_response.hpp"
 
 namespace aureole {
 namespace {
@@ -121,6 +122,12 @@ Result run_fixed_orientation(Problem& problem, Observer& observer, Journal& jour
     if (wanted.needs_sphere())
       std::ranges::move(integrate_scattering(problem, excitation, sections), std::back_inserter(result.quadratures));
     if (wanted.pressure || wanted.forces) add_forces(problem, excitation, sections, observer);
+    if (wanted.derived) {
+      const CVec3 backward =
+          problem.far_field.amplitudes(excitation.dipoles(), std::array{-excitation.frame.direction}).front();
+      add_derived_quantities(
+          problem, 4 * pi * square(problem.particle.scale.side / problem.far_field.k) * norm2(backward), sections);
+    }
     result.cross_sections.push_back({suffix(polarization), sections});
     observer.cross_sections(result.cross_sections.back());
     if (wanted.internal_field)
@@ -130,6 +137,12 @@ Result run_fixed_orientation(Problem& problem, Observer& observer, Journal& jour
     tables.observe(excitation);
   }
   result.tables = tables.finish();
+  if (wanted.t_matrix) {
+    const ModeSet modes(problem);
+    const ModalResponse modal(problem, modes, false, observer, journal);
+    result.t_matrix = modal.t_matrix();
+    result.solves.absorb(modal.solves());
+  }
   return result;
 }
 

@@ -8,7 +8,8 @@ namespace {
 
 double solve_count(const Config& config) {
   const auto& average = config.light.average;
-  return average ? double(average->beta.nodes() * average->gamma.nodes()) : 1;
+  constexpr double usual_modes = 200;
+  return average ? double(average->beta.nodes() * average->gamma.nodes()) : config.wanted.t_matrix ? usual_modes : 1;
 }
 
 /// Whether a GPU would finish sooner, start-up included. The constants are those of doc/performance.md.

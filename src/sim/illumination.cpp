@@ -24,7 +24,7 @@ Illumination::Illumination(Problem& problem, const Frame& frame, Polarization po
     Frame in_user_units = frame;
     in_user_units.centre = side * frame.centre;
     stored_ = problem.sample(
-        [&](const Vec3& r) { return profile_field(beam, k / side, in_user_units, polarization, side * r); });
+        [&](Index, const Vec3& r) { return profile_field(beam, k / side, in_user_units, polarization, side * r); });
   }
 }
 
@@ -43,7 +43,7 @@ Vector Illumination::dipole_field(Problem& problem, const Frame& frame) {
     const double own = source_height + source.z;
     self_reflection_ = dot(moment, reflect(problem.couplings.reflection(own, 1, 0)({0, 0, own}), moment));
   }
-  return problem.sample([&](const Vec3& r) {
+  return problem.sample([&](Index, const Vec3& r) {
     const Vec3 offset = r - source;
     if (length(offset) < 1e-9)
       throw Error("-beam dipole: the source is at the centre of a voxel; move it with -beam_center");

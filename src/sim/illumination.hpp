@@ -9,6 +9,9 @@ class Illumination {
  public:
   Illumination(Problem& problem, const Frame& frame, Polarization polarization);
 
+  Illumination(Problem& problem, Vector field)
+      : space_(problem.space), timer_(problem.context.timer), stored_(std::move(field)) {}
+
   /// Plane waves are made anew each time, which is as fast as a copy and holds no memory.
   Vector field() const;
 

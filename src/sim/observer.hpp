@@ -18,8 +18,9 @@ class Observer : public SolverMonitor {
   virtual void voxel_values(VoxelQuantity /*quantity*/, Polarization /*polarization*/,
                             std::span<const double> /*values*/) {}
   virtual void cross_sections(const Named<CrossSections>& /*values*/) {}
-  /// `expected` is the most that the average may take.
-  virtual void orientation_done(const Orientation& /*orientation*/, Index /*done*/, Index /*expected*/) {}
+  virtual void orientation_done(const Orientation& /*orientation*/) {}
+  /// Through a task of many solves.
+  virtual void progressed(double /*fraction*/) {}
 };
 
 }  // namespace aureole

@@ -1,114 +1,160 @@
 #include "sim/orientation_average.hpp"
 
-#include <map>
-
+#include "sim/ledger.hpp"
 #include "sim/orientation_sampler.hpp"
 
 namespace aureole {
 namespace {
 
-/// Deals orientations out to groups of ranks and to threads, and keeps what they find for checkpoints.
-class Dispatcher {
+constexpr double automatic_tolerance = 1e-3;
+
+/// Enough equally spaced angles for the mean of a trigonometric polynomial of this degree.
+AngleRule resolving(double top) { return {.last_stage = std::max(2, int(std::ceil(std::log2(top + 1))))}; }
+
+/// The degree in each Euler angle beyond which the Mueller matrix is negligible.
+int mueller_degree(const Problem& problem) {
+  return 4 * band_limit(problem.far_field.k * circumradius(problem.far_field.sampling), 1) + 4;
+}
+
+/// Stages are added until Cext settles, over no more than the orientations that the particle's rotations tell apart.
+OrientationRule automatic_rule(const Problem& problem) {
+  OrientationRule rule{resolving(mueller_degree(problem)),
+                       AngleRule::polar(7, automatic_tolerance),
+                       {.last_stage = 7, .tolerance = automatic_tolerance}};
+  rule.beta.least_stage = rule.gamma.least_stage = 3;
+  const Particle& particle = problem.particle;
+  if (problem.config.particle.symmetry == SymmetryUse::ignore || particle.granules) return rule;
+  const Symmetry& has = particle.grid.symmetry;
+  const bool quarter_turn =
+      has.quarter_turn && std::ranges::all_of(particle.indices, [](const CVec3& m) { return m.x == m.y; });
+  rule.gamma.max = quarter_turn ? 90 : has.mirror_x && has.mirror_y ? 180 : 360;
+  if (has.mirror_z && (has.mirror_x || has.mirror_y)) rule.beta.max = 90;
+  if (quarter_turn) rule.gamma.least_stage = 2;
+  return rule;
+}
+
+/// The solves that a rule will probably take. An adaptive one stops at about two nodes for each period of Cext.
+double expected_solves(const Problem& problem, const OrientationRule& rule) {
+  const double periods = problem.far_field.k * circumradius(problem.far_field.sampling) + 2;
+  const auto nodes = [&](const AngleRule& angle) {
+    const double settled = std::max(std::ldexp(1, angle.least_stage), 4 * periods * (angle.max - angle.min) / 360);
+    return angle.tolerance > 0 ? std::min(double(angle.nodes()), settled) : double(angle.nodes());
+  };
+  return 2 * nodes(rule.beta) * nodes(rule.gamma);
+}
+
+bool modes_apply(const Problem& problem) {
+  return problem.config.light.beam.kind == BeamKind::plane && !problem.plan.polarizability.depends_on_direction() &&
+         !problem.far_field.integrates_voxels && problem.config.solver.initial_files.empty();
+}
+
+class Averager {
  public:
-  Dispatcher(Problem& problem, Observer& observer, Journal& journal)
-      : sampler(problem), problem_(problem), context_(problem.context), observer_(observer), journal_(journal) {
-    records_ = journal.recall(entry_name, {0, std::numeric_limits<Index>::max()});
-    for (Index at = 0; at < std::ssize(records_); at += width()) known_[{records_[at], records_[at + 1]}] = at;
+  Averager(Problem& problem, const AngleRule& alpha, const ModalResponse* modal, Observer& observer, Journal& journal)
+      : sampler_(problem, alpha, modal),
+        observer_(observer),
+        modal_(modal),
+        ledger_(problem, modal != nullptr ? no_journal_ : journal, "orientations", sampler_.size(),
+                modal != nullptr || problem.solves_concurrently(),
+                [this](const Ledger::Key& angles, std::span<double> numbers) {
+                  SolveReport report;
+                  std::ranges::copy(sampler_.sample(angles.first, angles.second, report), numbers.begin());
+                  return report;
+                }) {
+    if (modal != nullptr) result_.solves = modal->solves();
   }
 
-  std::vector<Values> evaluate(std::span<const NodePair> nodes) {
-    const OrientationRule& rule = problem_.config.light.average.value();
-    std::vector<Angles> wanted, missing;
-    for (const auto [outer, inner] : nodes) {
-      if (!known_.contains(wanted.emplace_back(rule.beta.angle(outer), rule.gamma.angle(inner))))
-        missing.push_back(wanted.back());
+  Result by_romberg(const OrientationRule& rule, bool saves_last) {
+    // At the poles gamma turns the particle about the same axis as alpha.
+    const auto at_pole = [&](Index node) {
+      return !rule.beta.is_point() && rule.alpha.max - rule.alpha.min == 360 &&
+             std::fmod(rule.beta.angle(node), 180) == 0;
+    };
+    const auto integrand = [&](std::span<const NodePair> nodes) {
+      std::vector<Ledger::Key> keys;
+      for (const auto [outer, inner] : nodes) keys.emplace_back(rule.beta.angle(outer), rule.gamma.angle(inner));
+      return evaluate(keys, rule.beta.nodes() * rule.gamma.nodes());
+    };
+    const Mean2d average = mean_over_two_angles(rule.beta, rule.gamma, integrand, at_pole);
+    if (saves_last) ledger_.save(true);
+    result_.quadratures.push_back({"_orient_avg", {rule.beta, rule.gamma, average.report}});
+    result_.average_error = average.report.relative_error;
+    if (!average.report.converged && rule.beta.tolerance > 0) {
+      result_.warnings.push_back(
+          fmt::format("the orientation average has a relative error of {:.2g}, above its tolerance of {:g}",
+                      average.report.relative_error, rule.beta.tolerance));
     }
-    const std::size_t at_once = groups() * (by_threads() ? 8 * context_.threads.count() : 1);
-    for (std::size_t at = 0; at < missing.size(); at += at_once) {
-      compute(std::span(missing).subspan(at, std::min(at_once, missing.size() - at)));
-      if (journal_.is_due()) save(false);
-    }
+    return finish(average.mean);
+  }
+
+  /// A product rule that is exact for functions of this degree.
+  Result by_gauss(int top) {
+    const SphereNodes sphere = sphere_rule(top);
+    std::vector<Ledger::Key> keys;
+    for (const Vec3& n : sphere.directions) keys.emplace_back(std::acos(n.z) / degree, std::atan2(n.y, n.x) / degree);
+    Values mean(sampler_.size());
+    for (std::size_t i = 0; const Values& values : evaluate(keys, std::ssize(keys)))
+      mean += sphere.weights[i++] / (4 * pi) * values;
+    result_.average_error = 0;
+    return finish(mean);
+  }
+
+ private:
+  std::vector<Values> evaluate(std::span<const Ledger::Key> keys, Index most) {
+    ledger_.complete(keys, [&](const Ledger::Key& angles, Index done) {
+      if (modal_ != nullptr) return;
+      observer_.orientation_done({0, angles.first, angles.second});
+      observer_.progressed(double(done) / double(most));
+    });
     std::vector<Values> values;
-    for (const Angles& angles : wanted) {
-      const double* record = &records_[known_.at(angles)];
-      solves.absorb({Index(record[2]), Index(record[3]), record[4], record[4] <= problem_.plan.solver.tolerance});
-      values.emplace_back(record + head, sampler.size());
+    for (const Ledger::Key& key : keys) {
+      result_.solves.absorb(ledger_.report(key));
+      values.emplace_back(ledger_.numbers(key).data(), sampler_.size());
     }
     return values;
   }
 
-  void save(bool last) {
-    journal_.save(std::array{Journal::Entry{entry_name, context_.job.is_root() ? records_ : std::span<const double>{}}},
-                  last);
+  Result finish(const Values& mean) {
+    sampler_.report(mean, result_);
+    observer_.cross_sections(result_.cross_sections.back());
+    return std::move(result_);
   }
 
-  const OrientationSampler sampler;
-  SolveReport solves;
-
- private:
-  using Angles = std::pair<double, double>;
-  static constexpr const char* entry_name = "orientations";
-  static constexpr Index head = 5;  // a record is beta, gamma, iterations, products, residual, and the sample
-
-  Index width() const { return head + sampler.size(); }
-  int groups() const { return context_.job.size() / context_.ranks.size(); }
-  bool by_threads() const { return problem_.plan.concurrent_solves > 1 && problem_.backend.is_reentrant(); }
-
-  void compute(std::span<const Angles> orientations) {
-    const Index start = std::ssize(records_), group = context_.job.rank() / context_.ranks.size();
-    records_.resize(start + std::ssize(orientations) * width());
-    const auto compute_one = [&](Index i) {
-      if (i % groups() != group) return;
-      const auto [beta, gamma] = orientations[i];
-      SolveReport report;
-      const Values values = sampler.sample(beta, gamma, report);
-      if (!context_.ranks.is_root()) return;
-      const std::array<double, head> first{beta, gamma, double(report.iterations), double(report.products),
-                                           report.residual};
-      std::ranges::copy(values, std::ranges::copy(first, &records_[start + i * width()]).out);
-    };
-    if (by_threads()) context_.threads.for_each(std::ssize(orientations), compute_one);
-    for (Index i = 0; i < std::ssize(orientations) && !by_threads(); ++i) compute_one(i);
-    context_.job.sum(std::span(records_).subspan(start));
-    const OrientationRule& rule = problem_.config.light.average.value();
-    for (Index i = 0; i < std::ssize(orientations); ++i) {
-      known_[orientations[i]] = start + i * width();
-      observer_.orientation_done({0, orientations[i].first, orientations[i].second}, std::ssize(known_),
-                                 rule.beta.nodes() * rule.gamma.nodes());
-    }
-  }
-
-  Problem& problem_;
-  const Context& context_;
+  OrientationSampler sampler_;
   Observer& observer_;
-  Journal& journal_;
-  std::vector<double> records_;
-  std::map<Angles, Index> known_;
+  const ModalResponse* modal_;
+  Journal no_journal_;
+  Ledger ledger_;
+  Result result_;
 };
 
 }  // namespace
 
 Result run_orientation_average(Problem& problem, Observer& observer, Journal& journal) {
-  const OrientationRule& rule = problem.config.light.average.value();
-  Dispatcher dispatcher(problem, observer, journal);
-  // At the poles gamma turns the particle about the same axis as alpha.
-  const auto at_pole = [&](Index node) {
-    return !rule.beta.is_point() && rule.alpha.max - rule.alpha.min == 360 &&
-           std::fmod(rule.beta.angle(node), 180) == 0;
-  };
-  const Mean2d average = mean_over_two_angles(
-      rule.beta, rule.gamma, [&](auto nodes) { return dispatcher.evaluate(nodes); }, at_pole);
-  if (journal.wants_last()) dispatcher.save(true);
-  Result result;
-  result.solves = dispatcher.solves;
-  result.quadratures.push_back({"_orient_avg", {rule.beta, rule.gamma, average.report}});
-  if (!average.report.converged && rule.beta.tolerance > 0) {
-    result.warnings.push_back(
-        fmt::format("the orientation average has a relative error of {:.2g}, above its tolerance of {:g}",
-                    average.report.relative_error, rule.beta.tolerance));
+  const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
+  const Config& config = problem.config;
+  const bool automatic = config.light.average.value().automatic;
+  const OrientationRule rule = automatic ? automatic_rule(problem) : *config.light.average;
+  std::optional<ModeSet> modes;
+  std::optional<ModalResponse> modal;
+  const double solves = expected_solves(problem, rule),
+               size = problem.far_field.k * circumradius(problem.far_field.sampling);
+  // There are at least 2 x^2 modes that matter. The exact average that they give is worth some extra solves.
+  const double affordable = automatic ? 2 * solves : solves;
+  if (config.wanted.t_matrix || (modes_apply(problem) && 2 * square(size) < affordable)) modes.emplace(problem);
+  const bool answers =
+      modes && modes_apply(problem) && (automatic || ModalResponse::can_absorb_by_direction(problem, *modes));
+  if (config.wanted.t_matrix || (answers && modes->cost() < affordable)) {
+    observer.changed_course(fmt::format("solving for {} spherical waves, up to degree {}", modes->waves().count(),
+                                        modes->waves().degree()));
+    modal.emplace(problem, *modes, answers && !automatic, observer, journal);
   }
-  dispatcher.sampler.report(average.mean, result);
-  observer.cross_sections(result.cross_sections.back());
+  Averager averager(problem, rule.alpha, modal && answers ? &*modal : nullptr, observer, journal);
+  Result result = modal && answers && automatic
+                      ? averager.by_gauss(std::max(2 * modal->degree(), mueller_degree(problem)))
+                      : averager.by_romberg(rule, journal.wants_last());
+  if (modal && !answers) result.solves.absorb(modal->solves());
+  if (config.wanted.t_matrix) result.t_matrix = modal->t_matrix();
   return result;
 }
 

@@ -1,16 +1,16 @@
 #pragma once
 
 #include "observables/great_circles.hpp"
-#include "sim/problem.hpp"
-#include "sim/result.hpp"
+#include "physics/gauss_rule.hpp"
+#include "sim/modal_response.hpp"
 
 namespace aureole {
 
 /// What is averaged over beta and gamma: cross sections, and the Mueller matrix already averaged over alpha.
-/// Threads may sample different orientations at once if the back end allows it.
 class OrientationSampler {
  public:
-  explicit OrientationSampler(Problem& problem);
+  /// Each orientation is solved for, unless `modal` gives its answer.
+  OrientationSampler(Problem& problem, const AngleRule& alpha, const ModalResponse* modal);
 
   Index size() const { return first_mueller + 16 * problem_.plan.theta_rows; }
   Values sample(double beta, double gamma, SolveReport& report) const;
@@ -18,15 +18,30 @@ class OrientationSampler {
   void report(const Values& mean, Result& result) const;
 
  private:
-  enum Slot { extinction, absorption, scattering, forward_scattering, first_mueller };
+  enum Slot {
+    extinction,
+    absorption,
+    scattering,
+    forward_scattering,
+    dichroism,
+    copolarized,
+    crosspolarized,
+    first_mueller
+  };
+  using Fields = std::array<std::vector<CVec3>, 2>;  // by polarization
 
   Values sample_at(const Orientation& solved_at, const AngleRule& turns, SolveReport& report) const;
-  void add_integrals(const Frame& frame, const Vector& dipoles, Values& values) const;
+  /// The far fields in these directions; adds extinction and absorption to `values`.
+  Fields respond(const Frame& frame, std::span<const Vec3> directions, Values& values, SolveReport& report) const;
+  void add_derived(const Frame& frame, const Fields& fields, Values& values) const;
 
   Problem& problem_;
+  AngleRule alpha_;
+  const ModalResponse* modal_;
+  int degree_;  // of the far field
   GreatCircles circles_;
   std::vector<Complex> angles_;
-  std::vector<std::pair<Vec3, double>> sphere_;  // directions and weights, exact for the far field's intensity
+  SphereNodes sphere_;
 };
 
 }  // namespace aureole

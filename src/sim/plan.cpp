@@ -11,6 +11,10 @@ void resolve_formulation(const Config& config, Plan& plan) {
       config.particle.grid.voxel_ratios ? PolarizabilityKind::cldr : PolarizabilityKind::ldr;
   plan.polarizability = config.formulation.polarizability.value_or(PolarizabilityModel{usual});
   plan.polarizability.gaussian_width /= side;
+  // One matrix must serve all directions.
+  if (!config.formulation.polarizability &&
+      (config.wanted.t_matrix || (config.light.average && config.light.average->automatic)))
+    plan.polarizability.average_direction = true;
   if (config.light.average) plan.polarizability.average_polarization = true;
   plan.interaction = config.formulation.interaction.value_or(InteractionModel{});
   plan.interaction.gaussian_width /= side;
@@ -19,6 +23,10 @@ void resolve_formulation(const Config& config, Plan& plan) {
     plan.interaction.kind = InteractionKind::lattice;
   }
   if (plan.interaction.tolerance == 0) plan.interaction.tolerance = config.solver.tolerance;
+  if (config.wanted.t_matrix && plan.polarizability.depends_on_direction())
+    throw Error(
+        "-store_tmatrix needs a polarizability that does not depend on the direction, such as -pol ldr avgdir, fcd or "
+        "igt_so");
   const bool filtered =
       plan.polarizability.kind == PolarizabilityKind::fcd || plan.interaction.kind == InteractionKind::fcd;
   if (filtered && plan.particle.voxels_per_wavelength() <= 2)

@@ -14,19 +14,19 @@ struct Problem {
         context(context),
         backend(backend),
         space(backend.space()),
-        couplings(plan, context, backend, config.solver.save_memory && !config.light.average),
+        couplings(plan, context, backend, config.solver.save_memory && !config.has_many_solves()),
         far_field{{context, space, particle.voxels, particle.lattice.sides,
                    kernels_for<HostKernels>(config.hardware.instruction_set)},
                   particle.lattice.k,
                   plan.substrate,
                   config.formulation.scattering == ScatteringFormula::integrated} {}
 
-  /// A vector with this value at each position.
-  Vector sample(const std::function<CVec3(const Vec3&)>& field) const {
+  /// A vector with this value for each voxel's number and position.
+  Vector sample(const std::function<CVec3(Index, const Vec3&)>& field) const {
     std::vector<Complex> values(3 * particle.voxels.count);
     context.threads.for_ranges(particle.voxels.count, 512, [&](Range part) {
       particle.voxels.for_each(part, [&](Index i, const Int3& cell, int) {
-        const CVec3 value = field(particle.voxels.position(cell, particle.lattice.sides));
+        const CVec3 value = field(i, particle.voxels.position(cell, particle.lattice.sides));
         for (int c = 0; c < 3; ++c) values[3 * i + c] = value[c];
       });
     });
@@ -38,6 +38,8 @@ struct Problem {
     space.write(values, x);
     return x;
   }
+
+  bool solves_concurrently() const { return plan.concurrent_solves > 1 && backend.is_reentrant(); }
 
   /// Cross sections are relative to the incident flux, which is that in the substrate for light from below.
   double flux_factor() const {

@@ -14,6 +14,7 @@ void for_numbers(Result& result, auto visit) {
   for (auto& [name, sections] : result.cross_sections) {
     for (double* value : {&sections.extinction, &sections.absorption}) visit(*value);
     if (sections.scattering) visit(*sections.scattering);
+    for (auto& derived : sections.derived) visit(derived.value);
     const auto visit_vector = [&](Vec3& v) {
       for (int axis = 0; axis < 3; ++axis) visit(v[axis]);
     };
@@ -65,11 +66,13 @@ struct Estimate {
 };
 
 /// The error covers the scatter about the fit, its drift as the finest rung joins, and doubt about the order.
-Estimate extrapolate(std::span<const Rung> rungs, double order) {
+Estimate extrapolate(std::span<const Rung> rungs, bool smooth) {
+  // With a smooth boundary the order goes from 2 at low contrast to 1 at high; a staircase has 1.
+  const double order = smooth ? 1.3 : 1, doubt = smooth ? 0.6 : 0.2;
   const auto latest = rungs.last(least_rungs - 1);
   const Fit best = fit(latest, order), earlier = fit(rungs.last(least_rungs).first(least_rungs - 1), order);
   const Values correction = std::abs(best.limit - rungs.back().numbers);
-  return {best.limit, best.scatter + std::abs(best.limit - earlier.limit) + 0.15 * correction};
+  return {best.limit, best.scatter + std::abs(best.limit - earlier.limit) + doubt * correction};
 }
 
 /// The same particle on a grid `cells` wide.
@@ -96,7 +99,7 @@ Config on_grid(const Simulation& base, Index cells) {
 
 Result run_refinement(const Simulation& base, Observer& observer) {
   const Particle& particle = base.plan().particle;
-  const double tolerance = base.config().refinement.value(), order = particle.discretisation.smooth ? 2 : 1;
+  const double tolerance = base.config().refinement.value();
   const Index own = particle.grid.box.x, jagged = particle.grid.jagged;
   // A voxel file can only be subdivided. Other grids keep their parity, which decides where the voxel centres lie.
   const bool listed = base.config().particle.shape.cells && base.config().particle.shape.cells->extent.x > 0;
@@ -128,7 +131,7 @@ Result run_refinement(const Simulation& base, Observer& observer) {
     observer.changed_course(fmt::format("grid {}: Cext = {:.8g}, Cabs = {:.8g}", cells, numbers[0], numbers[1]));
     cells += unit * std::max<Index>(1, std::lround((rung_ratio - 1) * double(cells) / double(unit)));
     if (rungs.size() < least_rungs) continue;
-    estimate = extrapolate(rungs, order);
+    estimate = extrapolate(rungs, particle.discretisation.smooth);
     estimate.error += 3 * base.plan().solver.tolerance * std::abs(estimate.value);
     error = 0;
     for (const std::size_t i : {0, 1})

@@ -10,6 +10,12 @@
 
 namespace aureole {
 
+template <class Value>
+struct Named {
+  std::string name;
+  Value value;
+};
+
 /// Areas are in the user's units. Vectors are in the basis (e_x, e_y, direction), or the laboratory's over a substrate.
 struct CrossSections {
   double extinction = 0, absorption = 0;
@@ -29,6 +35,8 @@ struct CrossSections {
   };
   std::optional<Pressure> pressure;
 
+  std::vector<Named<double>> derived;
+
   /// The integral of which `scattering` is 4 pi times the mean, if the angles cover only part of the sphere.
   std::optional<double> scattering_in_cone;
   /// Estimates for each of these numbers, if the grid was refined.
@@ -45,12 +53,6 @@ struct AngularTable {
   std::vector<double> error;
 };
 
-template <class Value>
-struct Named {
-  std::string name;
-  Value value;
-};
-
 struct Quadrature {
   AngleRule outer, inner;
   RombergReport report;
@@ -61,6 +63,8 @@ struct Result {
   std::vector<Named<CrossSections>> cross_sections;
   std::vector<Named<AngularTable>> tables;
   std::vector<Named<Quadrature>> quadratures;
+  std::optional<double> average_error;  ///< Relative, of Cext, from the quadrature over orientations.
+  Matrix t_matrix;
   SolveReport solves;
   std::vector<std::string> warnings;
 };

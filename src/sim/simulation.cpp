@@ -26,7 +26,7 @@ Simulation::Simulation(Config config, Session& session)
   std::ranges::move(cautions_before(config_, plan_), std::back_inserter(plan_.warnings));
   // Small boxes gain more from a thread for each orientation than from sharing each product.
   constexpr double small_box = 80 * 80 * 80;
-  if (config_.light.average && planned_ranks() == 1 && cell_count(grid_.box) <= small_box &&
+  if (config_.has_many_solves() && planned_ranks() == 1 && cell_count(grid_.box) <= small_box &&
       !config_.solver.save_memory)
     plan_.concurrent_solves = threads_.count();
   const Voxels& voxels = plan_.particle.voxels;

@@ -7,6 +7,8 @@ constexpr std::size_t most_media = 3;
 
 bool is_metal(const CVec3& m) { return std::min({square(m.x).real(), square(m.y).real(), square(m.z).real()}) < 0; }
 
+bool is_void(const CVec3& m) { return m == CVec3{1, 1, 1}; }
+
 /// The index of the mean permittivity of some domains, by volume.
 CVec3 mean_index(const Particle& particle, const std::vector<bool>& domains) {
   CVec3 sum;
@@ -43,27 +45,33 @@ CVec3 damped_root(const Plan& plan, CVec3 m, double strength) {
 
 bool preconditioner_pays(const Plan& plan) {
   const Particle& particle = plan.particle;
-  const CVec3 m = mean_index(particle, {});
-  const double contrast = std::max({std::abs(m.x - 1.0), std::abs(m.y - 1.0), std::abs(m.z - 1.0)});
-  // The lattice interaction alone already makes a very dense material easy.
-  const bool easy =
-      particle.discretisation.lattice && (std::abs(m.x) >= 6 || (is_metal(m) && !particle.discretisation.smooth));
-  return !easy && contrast >= 0.1 && particle.mean_chord >= 2.5;
+  double contrast = 0;
+  for (std::size_t i = 0; i < particle.indices.size(); ++i) {
+    const CVec3& m = particle.indices[i];
+    // The lattice interaction alone already makes a very dense material easy.
+    if (particle.discretisation.lattice && (std::abs(m.x) >= 6 || (is_metal(m) && !particle.discretisation.smooth)))
+      return false;
+    contrast += particle.domain_voxels[i] / double(particle.voxels.total) * std::sqrt(norm2(m - CVec3{1, 1, 1}) / 3);
+  }
+  return contrast >= 0.04 && particle.mean_chord >= 2.5;
 }
 
 }  // namespace
 
 std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind) {
   const Particle& particle = plan.particle;
-  // Dielectrics share one medium. A metal has little in common with anything else.
+  bool has_void = false;  // whose unknowns are zero, and must stay so
+                          // Dielectrics share one medium. A metal has little in common with anything else.
   std::vector<std::vector<bool>> groups(1, std::vector<bool>(particle.indices.size()));
   for (std::size_t i = 0; i < particle.indices.size(); ++i) {
     if (particle.domain_voxels[i] == 0) continue;
+    has_void = has_void || is_void(particle.indices[i]);
+    if (is_void(particle.indices[i])) continue;
     if (is_metal(particle.indices[i]) && groups.size() < most_media) groups.emplace_back(particle.indices.size());
     (is_metal(particle.indices[i]) ? groups.back() : groups.front())[i] = true;
   }
   std::erase_if(groups, [](const std::vector<bool>& group) { return std::ranges::count(group, true) == 0; });
-  if (groups.size() == 1) groups.front().clear();
+  if (groups.size() == 1 && !has_void) groups.front().clear();
   // A thin body and a metal's laminates are less like the infinite medium, and want more damping.
   std::array sides{particle.grid.box.x, particle.grid.box.y, particle.grid.box.z};
   std::ranges::sort(sides);

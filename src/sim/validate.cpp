@@ -98,6 +98,11 @@ void check_light(const Config& config) {
        {beam == BeamKind::read || !config.solver.initial_files.empty(), "fields read from files"},
        {config.particle.granules.has_value(), "-granul"},
        {config.particle.shape.name == "line", "-shape line"}});
+  exclude(wanted.t_matrix, "-store_tmatrix",
+          {{light.substrate.has_value(), "-surf"},
+           {config.refinement.has_value(), "-refine"},
+           {!config.solver.initial_files.empty(), "-init_field read"}});
+  exclude(wanted.derived, "-derived or -density", {{beam != BeamKind::plane, "a -beam other than plane"}});
   exclude(wanted.mie, "-mie",
           {{config.particle.shape.sphere_layers.empty() || config.particle.granules,
             "a particle other than concentric spheres"},

@@ -1,0 +1,122 @@
+// The HDF5 part. The file is built in memory, so that it reaches the disk as any other result does, and HDF5's own
+// locking and its faults on a full disk never come into play.
+#include <hdf5.h>
+
+#include "io/t_matrix_file.hpp"
+#include "io/version.hpp"
+#include "physics/spherical_waves.hpp"
+
+namespace aureole {
+namespace {
+
+template <class Status>
+Status checked(Status status) {
+  if (status < 0) throw Error("the HDF5 library failed while encoding the T-matrix");
+  return status;
+}
+
+class Handle {
+ public:
+  explicit Handle(hid_t id) : id_(checked(id)) {}
+  ~Handle() { H5Idec_ref(id_); }
+  Handle(const Handle&) = delete;
+  Handle& operator=(const Handle&) = delete;
+  operator hid_t() const { return id_; }  // NOLINT(google-explicit-constructor)
+
+ private:
+  hid_t id_;
+};
+
+hid_t file_in_memory() {
+  const Handle access(H5Pcreate(H5P_FILE_ACCESS));
+  checked(H5Pset_fapl_core(access, 1 << 20, false));
+  return H5Fcreate("aureole T-matrix in memory", H5F_ACC_TRUNC, H5P_DEFAULT, access);
+}
+
+class Hdf5File {
+ public:
+  Hdf5File() {
+    checked(H5Tinsert(complex_type, "r", 0, H5T_NATIVE_DOUBLE));
+    checked(H5Tinsert(complex_type, "i", sizeof(double), H5T_NATIVE_DOUBLE));
+    checked(H5Tset_size(text_type, H5T_VARIABLE));
+    checked(H5Tset_cset(text_type, H5T_CSET_UTF8));
+    checked(H5Pset_create_intermediate_group(with_parents_, 1));
+  }
+
+  void dataset(const std::string& path, hid_t type, const std::vector<hsize_t>& shape, const void* data) const {
+    const Handle space(H5Screate_simple(int(shape.size()), shape.data(), nullptr));
+    const Handle set(H5Dcreate2(file_, path.c_str(), type, space, with_parents_, H5P_DEFAULT, H5P_DEFAULT));
+    checked(H5Dwrite(set, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, data));
+  }
+  void number(const std::string& path, double value) const { dataset(path, H5T_NATIVE_DOUBLE, {}, &value); }
+
+  void attribute(const std::string& path, const char* name, const std::string& text) const {
+    const Handle space(H5Screate(H5S_SCALAR));
+    const Handle attribute(
+        H5Acreate_by_name(file_, path.c_str(), name, text_type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    const char* pointer = text.c_str();
+    checked(H5Awrite(attribute, text_type, &pointer));
+  }
+
+  std::string bytes() const {
+    checked(H5Fflush(file_, H5F_SCOPE_GLOBAL));
+    std::string image(checked(H5Fget_file_image(file_, nullptr, 0)), '\0');
+    checked(H5Fget_file_image(file_, image.data(), image.size()));
+    return image;
+  }
+
+  const Handle complex_type{H5Tcreate(H5T_COMPOUND, sizeof(Complex))}, text_type{H5Tcopy(H5T_C_S1)};
+
+ private:
+  const Handle file_{file_in_memory()}, with_parents_{H5Pcreate(H5P_LINK_CREATE)};
+};
+
+std::string encode(const Matrix& t_matrix, const Simulation& simulation) {
+  checked(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
+  const Hdf5File file;
+  const Particle& particle = simulation.plan().particle;
+  const hsize_t count = t_matrix.rows;
+  file.attribute("/", "storage_format_version", "v1");
+  file.attribute("/", "name", simulation.config().particle.shape.name);
+  file.dataset("tmatrix", file.complex_type, {1, count, count}, t_matrix.values.data());
+  file.dataset("vacuum_wavelength", H5T_NATIVE_DOUBLE, {1}, &simulation.config().light.wavelength);
+  file.attribute("vacuum_wavelength", "unit", "um");
+  file.number("embedding/relative_permittivity", 1);
+  file.number("embedding/relative_permeability", 1);
+
+  std::vector<int> degrees, orders;
+  std::vector<const char*> polarizations;
+  for (Index j = 0; j < t_matrix.rows; ++j) {
+    const Mode mode = SphericalWaves::mode(j);
+    degrees.push_back(mode.l);
+    orders.push_back(mode.m);
+    polarizations.push_back(mode.electric ? "electric" : "magnetic");
+  }
+  file.dataset("modes/l", H5T_NATIVE_INT, {count}, degrees.data());
+  file.dataset("modes/m", H5T_NATIVE_INT, {count}, orders.data());
+  file.dataset("modes/polarization", file.text_type, {count}, polarizations.data());
+
+  for (std::size_t i = 0; i < particle.indices.size(); ++i) {
+    const std::string group = particle.indices.size() == 1 ? "scatterer" : fmt::format("scatterer_{}", i);
+    const CVec3& m = particle.indices[i];
+    const CVec3 permittivity{m.x * m.x, m.y * m.y, m.z * m.z};
+    file.dataset(group + "/material/relative_permittivity", file.complex_type,
+                 simulation.config().particle.anisotropic ? std::vector<hsize_t>{3} : std::vector<hsize_t>{},
+                 &permittivity);
+    file.number(group + "/material/relative_permeability", 1);
+    file.number(group + "/geometry/size_along_x", particle.scale.extent);
+    file.attribute(group + "/geometry", "shape", simulation.config().particle.shape.name);
+    file.attribute(group + "/geometry", "unit", "um");
+  }
+  file.number("computation/method_parameters/voxel_side", particle.scale.side);
+  file.number("computation/method_parameters/tolerance", simulation.plan().solver.tolerance);
+  file.attribute("computation", "method", "DDA, Discrete Dipole Approximation");
+  file.attribute("computation", "software", "aureole=" + version());
+  return file.bytes();
+}
+
+}  // namespace
+
+extern "C" TMatrixEncoder aureole_hdf5() { return encode; }
+
+}  // namespace aureole

@@ -1,0 +1,13 @@
+// particle.tmat.h5, in version 1 of the format that treams reads.
+#pragma once
+
+#include <string>
+
+#include "sim/simulation.hpp"
+
+namespace aureole {
+
+/// The bytes of the file. The HDF5 part, which is loaded only when used, returns this from its entry point.
+using TMatrixEncoder = std::string (*)(const Matrix& t_matrix, const Simulation& simulation);
+
+}  // namespace aureole

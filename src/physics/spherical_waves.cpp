@@ -1,0 +1,106 @@
+#include "physics/spherical_waves.hpp"
+
+#include <gsl/gsl_sf_bessel.h>
+
+#include <utility>
+
+namespace aureole {
+namespace {
+
+struct Angles {
+  explicit Angles(const Vec3& n)
+      : cosine(n.z), sine(std::sqrt(n.x * n.x + n.y * n.y)), turn(sine > 0 ? Complex{n.x, n.y} / sine : 1) {}
+  Vec3 polar() const { return {cosine * turn.real(), cosine * turn.imag(), -sine}; }
+  Vec3 azimuthal() const { return {-turn.imag(), turn.real(), 0}; }
+
+  double cosine, sine;
+  Complex turn;  // exp(i phi)
+};
+
+/// Y_(l,-m) = (-1)^m conj(Y_lm).
+Complex phase_of(int m, Complex turn_to_abs_m) {
+  return m >= 0 ? turn_to_abs_m : (m % 2 == 0 ? 1.0 : -1.0) * std::conj(turn_to_abs_m);
+}
+
+}  // namespace
+
+SphericalWaves::SphericalWaves(int degree)
+    : degree_(degree), recurrences_(square(degree + 1)), sectoral_{1 / std::sqrt(4 * pi)}, roots_{0} {
+  for (int m = 1; m <= degree; ++m) {
+    sectoral_.push_back(-sectoral_.back() * std::sqrt((2.0 * m + 1) / (2 * m)));
+    roots_.push_back(std::sqrt(m * (m + 1.0)));
+    for (int l = m + 1; l <= degree; ++l) {
+      const auto rise = [m](double n) { return std::sqrt((4 * n * n - 1) / (n * n - m * m)); };
+      recurrences_[m * (degree + 1) + l] = {rise(l), l == m + 1 ? 0 : rise(l) / rise(l - 1), (2 * l + 1) / rise(l)};
+    }
+  }
+}
+
+Mode SphericalWaves::mode(Index number) {
+  const int pair = int(number / 2) + 1, l = int(std::sqrt(pair));
+  return {l, pair - l * (l + 1), number % 2 == 0};
+}
+
+void SphericalWaves::for_degrees(int m, int last, double cosine, double sine, auto visit) const {
+  const int order = std::max(m, 1);  // P / sin is regular at the poles; order 0 follows from order 1
+  double previous = 0, current = sectoral_[order];
+  for (int i = 1; i < order; ++i) current *= sine;
+  for (int l = order; l <= last; ++l) {
+    const Recurrence& step = recurrences_[order * (degree_ + 1) + l];
+    if (l > order) previous = std::exchange(current, step.rise * cosine * current - step.fall * previous);
+    const double slope = l * cosine * current - step.slope * previous;
+    if (m > 0) visit(l, current * sine, m * current, slope);
+    if (m == 0) visit(l, -(slope + cosine * current) / roots_[l], 0.0, roots_[l] * current * sine);
+  }
+}
+
+void SphericalWaves::evaluate(const Vec3& direction, Harmonics& harmonics) const {
+  const Angles angles(direction);
+  harmonics.polar = angles.polar();
+  harmonics.azimuthal = angles.azimuthal();
+  harmonics.along_polar.resize(count());
+  harmonics.along_azimuthal.resize(count());
+  Complex turn = 1;
+  for (int order = 0; order <= degree_; ++order, turn *= angles.turn) {
+    for_degrees(order, degree_, angles.cosine, angles.sine, [&](int l, double, double quotient, double slope) {
+      for (const int m : {order, -order}) {
+        const Complex phase = phase_of(m, turn) / roots_[l];
+        const Complex polar = (m < 0 ? quotient : -quotient) * phase,
+                      azimuthal = slope * Complex{phase.imag(), -phase.real()};
+        const int electric = 2 * (l * (l + 1) + m - 1);
+        harmonics.along_polar[electric] = {azimuthal.imag(), -azimuthal.real()};
+        harmonics.along_azimuthal[electric] = {-polar.imag(), polar.real()};
+        harmonics.along_polar[electric + 1] = polar;
+        harmonics.along_azimuthal[electric + 1] = azimuthal;
+      }
+    });
+  }
+}
+
+CVec3 SphericalWaves::standing_wave(const Mode& mode, const Vec3& r, std::span<const double> bessel) const {
+  const int l = mode.l, order = std::abs(mode.m);
+  const double distance = length(r);
+  const Vec3 n = distance > 0 ? (1 / distance) * r : Vec3{0, 0, 1};
+  const Angles angles(n);
+  Complex turn = 1;
+  for (int i = 0; i < order; ++i) turn *= angles.turn;
+  std::array<double, 3> last{};
+  for_degrees(order, l, angles.cosine, angles.sine, [&](int, double value, double quotient, double slope) {
+    last = {value, quotient, slope};
+  });
+  const Complex phase =
+      4 * pi * std::array<Complex, 4>{1, imaginary_unit, -1, -imaginary_unit}.at(l % 4) * phase_of(mode.m, turn);
+  const Complex polar = (mode.m < 0 ? last[1] : -last[1]) / roots_[l] * phase,
+                azimuthal = Complex{0, -last[2] / roots_[l]} * phase;
+  if (!mode.electric) return bessel[l] * (polar * angles.polar() + azimuthal * angles.azimuthal());
+  const double over_x = (bessel[l - 1] + bessel[l + 1]) / (2 * l + 1),
+               derivative = bessel[l - 1] - l * over_x;  // j/x and (x j)'/x
+  return Complex{0, roots_[l] * over_x * last[0]} * phase * n +
+         derivative * (polar * angles.azimuthal() - azimuthal * angles.polar());
+}
+
+void spherical_bessel(double x, std::span<double> values) {
+  gsl_sf_bessel_jl_steed_array(int(values.size()) - 1, x, values.data());
+}
+
+}  // namespace aureole

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "sim/journal.hpp"
+#include "sim/problem.hpp"
+
+namespace aureole {
+
+/// Deals independent tasks out to groups of ranks and to threads, gives every rank all their results, and keeps those
+/// for checkpoints. A task is named by two numbers, such as an orientation's angles.
+class Ledger {
+ public:
+  using Key = std::pair<double, double>;
+  /// Fills its numbers on the root of its group, at least.
+  using Task = std::function<SolveReport(const Key&, std::span<double>)>;
+  using Progress = std::function<void(const Key&, Index done)>;
+
+  /// Each task yields `size` numbers. With `concurrent`, threads take tasks of their own.
+  Ledger(const Problem& problem, Journal& journal, std::string name, Index size, bool concurrent, Task task);
+
+  /// Runs those of the tasks that are not yet done.
+  void complete(std::span<const Key> keys, const Progress& progress);
+  std::span<const double> numbers(const Key& key) const {
+    return std::span(records_).subspan(known_.at(key) + head, size_);
+  }
+  SolveReport report(const Key& key) const;
+  void save(bool last) const;
+
+ private:
+  static constexpr Index head = 6;  // a record opens with its key, iterations, products, residual and convergence
+
+  void run(std::span<const Key> keys);
+
+  const Context& context_;
+  Journal& journal_;
+  std::string name_;
+  Index size_;
+  bool concurrent_;
+  Task task_;
+  std::vector<double> records_;
+  std::map<Key, Index> known_;
+};
+
+}  // namespace aureole

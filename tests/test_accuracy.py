@@ -1,0 +1,123 @@
+"""The accurate scheme against exact and published results."""
+
+import mie
+import numpy as np
+import pytest
+from conftest import ADDA, needs_mpi
+
+
+def percent_errors(result):
+    exact = result.record["mie"]
+    return [abs(100 * (result[key] / exact[key] - 1)) for key in ("Qext", "Qabs")]
+
+
+@pytest.mark.parametrize("m, x", [(1.5 + 0.01j, 3), (0.16 + 5.083j, 0.115), (10 + 10j, 0.1), (1.33 + 1e-8j, 60)])
+def test_our_mie_theory_is_scipys(run, m, x):
+    exact = run(f"-shape onion 0.7 0.2 -m {f'{m.real} {m.imag} ' * 3} -eq_rad {x} -grid 4 -mie -prognosis").record[
+        "mie"
+    ]
+    assert [exact["Qext"], exact["Qabs"]] == pytest.approx(mie.efficiencies(m, x), rel=1e-7)
+
+
+def test_mie_theory_of_a_small_coated_sphere_is_electrostatic(run):
+    shell, core, share, x = (1.5 + 0.02j) ** 2, (0.3 + 3j) ** 2, 0.6**3, 1e-3
+    top = (shell - 1) * (core + 2 * shell) + share * (core - shell) * (1 + 2 * shell)
+    bottom = (shell + 2) * (core + 2 * shell) + share * (2 * shell - 2) * (core - shell)
+    result = run(f"-shape coated 0.6 -m 1.5 0.02 0.3 3 -eq_rad {x} -grid 4 -mie -prognosis")
+    assert result.record["mie"]["Qabs"] == pytest.approx(4 * x * (top / bottom).imag, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    "sphere, most",
+    [
+        ("-m 1.5 0.01 -eq_rad 3", 0.15),
+        ("-m 1.75 0.6 -eq_rad 1", 0.15),
+        ("-m 3.5 0.01 -eq_rad 1", 0.65),
+        ("-m 8.6 1.7 -eq_rad 0.3", 3.6),
+        ("-m 0.43 2.455 -eq_rad 0.457", 1.1),
+        ("-m 0.16 5.083 -eq_rad 0.115", 36),
+        ("-m 10 10 -eq_rad 0.1", 0.78),
+        ("-shape coated 0.6 -m 1.5 0.01 3.5 0.05 -eq_rad 1.2", 1),
+        ("-shape coated 0.6 -m 1.46 0 0.43 2.455 -eq_rad 0.5", 4),
+        ("-shape coated 0.95 -m 2.5 0.1 1.33 0 -eq_rad 1.5", 2),
+    ],
+)
+def test_spheres_on_a_coarse_grid(run, sphere, most):
+    assert max(percent_errors(run(f"{sphere} -grid 16 -scheme accurate -mie"))) < most
+
+
+def test_the_angular_pattern_follows_mie_theory(run):
+    result = run("-eq_rad 4 -m 1.5 0 -grid 32 -scheme accurate")
+    assert result.table("mueller")[-1, 1] == pytest.approx(mie.backscattered_s11(1.5, 4), rel=0.02)
+
+
+@pytest.mark.parametrize("index, published", [("3.1622776602 0", 2.5112), ("100 0", 3.6442)])
+def test_static_polarizability_of_a_cube(run, index, published):
+    """Per volume, for permittivities 10 and nearly infinite, as known from boundary-element calculations."""
+    result = run(f"-shape box -size 1e-4 -grid 16 -m {index} -scat_matr ampl -eps 8")
+    assert -4 * np.pi * result.table("ampl")[0, 2] / 1e-12 == pytest.approx(published, rel=1e-3)
+
+
+def test_two_spheres_in_line_follow_the_converged_result(run):
+    common = "-shape bisphere 1.25 -size 1 -m 3 0.1 -prop 1 0 0"
+    converged = run(f"{common} -grid 16 -refine 0.003").record["results"]["X"]["Cabs"]
+    ours, classic = (
+        run(f"{common} -grid 16 -scheme {name}").record["results"]["X"]["Cabs"] for name in ("auto", "classic")
+    )
+    assert abs(ours / converged - 1) < min(0.015, abs(classic / converged - 1) / 3)
+
+
+def test_a_metal_spheroid_at_resonance(run):
+    eps, eccentricity = -8.2 + 0.7j, np.sqrt(8 / 9)
+    depolarization = (1 / eccentricity**2 - 1) * (np.arctanh(eccentricity) / eccentricity - 1)
+    exact = np.pi / 2 * 1e-6 * ((eps - 1) / (1 + depolarization * (eps - 1))).imag
+    result = run(f"-shape ellipsoid 3 1 -size 0.01 -grid 12 -m {np.sqrt(eps).real} {np.sqrt(eps).imag}")
+    assert result["Cabs"] == pytest.approx(exact, rel=0.03)
+    assert result["convergence"]["iterations"] < 400
+
+
+def test_gold_in_the_infrared(run):
+    common = "-size 0.03 -lambda 0.82 -m 0.16 5.083"
+    assert run(common)["Qabs"] == pytest.approx(0.004335, rel=0.15)
+    refined = run(f"{common} -refine")
+    assert abs(refined["Qabs"] - 0.004335) < refined["errors"]["Qabs"] < 0.03 * 0.004335
+    assert refined.table("mueller_error").shape == refined.table("mueller").shape
+
+
+def test_the_scheme_is_announced_and_adda_keeps_its_own(run):
+    assert "scheme is accurate" in run("-grid 8 -m 3 0").stderr
+    as_adda = run("-grid 8 -m 3 0", program=ADDA)
+    assert "Scheme: classic" in as_adda.log and "may err" in as_adda.stderr
+    assert run("-grid 8 -m 3 0 -pol ldr")["Cext"] == as_adda["Cext"]
+    assert run("-grid 8 -m 1.9 0").stderr == ""
+
+
+@pytest.mark.parametrize(
+    "arguments, warning",
+    [
+        ("-grid 8 -size 20", "span a wavelength"),
+        ("-grid 8 -size 3 -m 0.5 5", "skin depth"),
+        ("-grid 8 -pol cm", "absorption is negative"),
+        ("-grid 8 -lambda 25", "no size is given"),
+    ],
+)
+def test_doubtful_results_get_a_warning(run, arguments, warning):
+    assert warning in run(arguments).stderr
+
+
+@pytest.mark.parametrize("light", ["-beam barton5 2 -orient 10 20 30", "-prop 1 0 1"])
+def test_cut_voxels_conserve_energy(run, light):
+    result = run(f"-shape coated 0.5 0.1 0 0.1 -grid 10 -size 2 -m 2.5 0.1 0.4 3 {light} -Csca -eps 10")
+    assert result["Csca"] + result["Cabs"] == pytest.approx(result["Cext"], rel=1e-7)
+
+
+@pytest.mark.parametrize("shape", ["sphere", "prism 6 0.7", "egg 0.6 0.3", "capsule 1"])
+def test_the_smooth_boundary_keeps_the_mirror_planes(run, shape):
+    common = f"-shape {shape} -grid 11 -size 1 -m 3 0.1 -eps 10 -prop 1 0 1"
+    assert run(common)["Cext"] == pytest.approx(run(f"{common} -sym no")["Cext"], rel=1e-8)
+
+
+@needs_mpi
+def test_ranks_agree_on_cut_voxels(run):
+    common = "-shape coated 0.6 -grid 14 -size 1 -m 1.5 0 0.3 3 -eps 10 -surf 0.6 1.5 0"
+    assert run(common, ranks=3)["Cabs"] == pytest.approx(run(common)["Cabs"], rel=1e-8)
