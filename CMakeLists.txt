@@ -4,6 +4,7 @@ project(aureole VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Discrete-dipole simul
 option(AUREOLE_OPENCL "Build the OpenCL part if its libraries are found" ON)
 option(AUREOLE_MPI "Build the MPI part if its library is found" ON)
 option(AUREOLE_HDF5 "Build the HDF5 part if its library is found" ON)
+option(AUREOLE_MESH "Build the mesh part if its library is found" ON)
 option(AUREOLE_TESTS "Build the tests and benchmarks" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -29,6 +30,7 @@ find_package(TBB REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(FFTW REQUIRED IMPORTED_TARGET fftw3)
 find_path(XXHASH_HEADER xxhash.h REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
 
 add_subdirectory(src)

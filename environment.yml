@@ -21,5 +21,7 @@ dependencies:
   - clfft
   - clblast
   - hdf5
+  - assimp
+  - yaml-cpp
   - gtest
   - python

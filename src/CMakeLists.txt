@@ -14,17 +14,17 @@ set(avx512_options -DAUREOLE_VECTOR_BYTES=64 -mavx512f -mavx512dq -mfma -mprefer
 
 file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp parallel/*.cpp shapes/*.cpp
      physics/*.cpp linalg/*.cpp solvers/*.cpp matvec/*.cpp observables/*.cpp sim/*.cpp io/*.cpp cli/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|host_kernels|mpi_communicator|hdf5_|cli/main")
+list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|host_kernels|mpi_communicator|hdf5_|assimp_|cli/main")
 
 add_library(aureole_common OBJECT ${library_sources} ${detection})
 target_include_directories(aureole_common PUBLIC . PRIVATE ${XXHASH_HEADER})
 target_compile_definitions(aureole_common PRIVATE AUREOLE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(aureole_common PUBLIC fmt::fmt TBB::tbb nlohmann_json::nlohmann_json PkgConfig::FFTW PkgConfig::GSL)
+target_link_libraries(aureole_common PUBLIC fmt::fmt TBB::tbb nlohmann_json::nlohmann_json PkgConfig::FFTW PkgConfig::GSL PkgConfig::YAML)
 
 add_library(aureole_library SHARED $<TARGET_OBJECTS:aureole_common>)
 set_target_properties(aureole_library PROPERTIES OUTPUT_NAME aureole)
 target_include_directories(aureole_library PUBLIC .)
-target_link_libraries(aureole_library PUBLIC fmt::fmt PRIVATE TBB::tbb PkgConfig::FFTW PkgConfig::GSL ${CMAKE_DL_LIBS})
+target_link_libraries(aureole_library PUBLIC fmt::fmt PRIVATE TBB::tbb PkgConfig::FFTW PkgConfig::GSL PkgConfig::YAML ${CMAKE_DL_LIBS})
 target_link_options(aureole_library PRIVATE -Wl,-Bsymbolic-functions)
 foreach(set IN LISTS instruction_sets)
   add_library(aureole_${set} OBJECT ${kernel_sources})
@@ -82,4 +82,12 @@ endif()
 if(AUREOLE_HDF5 AND HDF5_FOUND)
   add_part(hdf5 io/hdf5_t_matrix.cpp)
   target_link_libraries(aureole_hdf5 PRIVATE HDF5::HDF5)
+endif()
+
+if(AUREOLE_MESH)
+  pkg_check_modules(ASSIMP IMPORTED_TARGET assimp)
+endif()
+if(AUREOLE_MESH AND ASSIMP_FOUND)
+  add_part(mesh shapes/assimp_reader.cpp)
+  target_link_libraries(aureole_mesh PRIVATE PkgConfig::ASSIMP)
 endif()

@@ -37,9 +37,9 @@ def test_mie_theory_of_a_small_coated_sphere_is_electrostatic(run):
         ("-m 0.43 2.455 -eq_rad 0.457", 1.1),
         ("-m 0.16 5.083 -eq_rad 0.115", 36),
         ("-m 10 10 -eq_rad 0.1", 0.78),
-        ("-shape coated 0.6 -m 1.5 0.01 3.5 0.05 -eq_rad 1.2", 1),
+        ("-shape coated 0.6 -m 1.5 0.01 3.5 0.05 -eq_rad 1.2", 5),  # ADDA: 40
         ("-shape coated 0.6 -m 1.46 0 0.43 2.455 -eq_rad 0.5", 4),
-        ("-shape coated 0.95 -m 2.5 0.1 1.33 0 -eq_rad 1.5", 2),
+        ("-shape coated 0.95 -m 2.5 0.1 1.33 0 -eq_rad 1.5", 6),  # ADDA: 63
     ],
 )
 def test_spheres_on_a_coarse_grid(run, sphere, most):

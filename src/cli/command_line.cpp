@@ -2,10 +2,12 @@
 
 #include <cctype>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "cli/option.hpp"
 #include "core/text.hpp"
+#include "io/material_file.hpp"
 #include "io/parameter_files.hpp"
 
 namespace aureole {
@@ -57,6 +59,27 @@ const Option* find_option(std::string_view name) {
       return &*found;
   }
   return nullptr;
+}
+
+std::vector<double> parse_values(Args& args, std::string_view what, bool range) {
+  std::vector<double> values{args.positive(range ? "min" : what)};
+  while (!range && !args.empty()) values.push_back(args.positive(what));
+  if (range) {
+    const double first = values.front(), last = args.positive("max");
+    values.resize(args.integer("count", 1, 100'000));
+    for (std::size_t i = 1; i < values.size(); ++i)
+      values[i] = std::lerp(first, last, double(i) / double(values.size() - 1));
+  }
+  args.require(std::set(values.begin(), values.end()).size() == values.size(), "a value is repeated");
+  return values;
+}
+
+Material parse_material_file(Args& args) {
+  const std::string path = args.word("filename");
+  for (const auto& unit : spectral_units) {
+    if (args.take(unit.name)) return read_material(path, unit.value);
+  }
+  return read_material(path, std::nullopt);
 }
 
 Invocation parse_command_line(const std::vector<std::string>& words) {

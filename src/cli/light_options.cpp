@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "cli/option.hpp"
 
 namespace aureole {
@@ -7,6 +9,14 @@ constexpr std::array<Choice<ReflectionKind>, 2> reflection_kinds{{
     {"img", ReflectionKind::image, "One image dipole: exact for a mirror."},
     {"som", ReflectionKind::sommerfeld, "Sommerfeld integrals: exact (default)."},
 }};
+
+template <bool range>
+void parse_wavelengths(Args& args, Invocation& invocation) {
+  args.require(!std::exchange(invocation.has_wavelength, true), "only one of -lambda and -lambda_range may be given");
+  const std::vector<double> values = parse_values(args, "wavelength", range);
+  invocation.config.light.wavelength = values.front();
+  if (range || values.size() > 1) invocation.config.optics.wavelengths = values;
+}
 
 void parse_direction(Args& args, Invocation& invocation) {
   invocation.config.light.direction = args.vector();
@@ -30,8 +40,17 @@ void parse_substrate(Args& args, Invocation& invocation) {
 }
 
 constexpr Option options[] = {
-    {"lambda", "<wavelength>", "Wavelength in the medium. Its unit, usually um, is that of all lengths. Default: 2 pi.",
-     [](Args& a, Invocation& i) { i.config.light.wavelength = a.positive("wavelength"); }},
+    {"lambda", "<wavelength>...",
+     "Wavelength in the medium, or in vacuum with -mhost. Its unit, usually um, is that of all lengths. Several make a "
+     "sweep. Default: 2 pi.",
+     parse_wavelengths<false>},
+    {"lambda_range", "<min> <max> <count>", "A sweep over equally spaced wavelengths, written to spectrum.csv.",
+     parse_wavelengths<true>},
+    {"mhost", "{<index>|<filename> [um|nm|eV]}",
+     "The transparent medium around the particle. Wavelengths are then in vacuum, and all refractive indices absolute.",
+     [](Args& a, Invocation& i) {
+       i.config.optics.host = a.has_number() ? Material::constant(a.positive("index")) : parse_material_file(a);
+     }},
     {"prop", "<x> <y> <z>", "Direction of propagation, of any length. Default: 0 0 1.", parse_direction},
     {"beam", "<type> [<args>]", "The incident field.",
      [](Args& a, Invocation& i) { i.config.light.beam = make_beam(a); }, [] { return describe(all_beams()); }},

@@ -15,7 +15,7 @@ struct Invocation {
   Config config;
   ReportOptions report;
   CheckpointOptions checkpoints;
-  bool average = false;
+  bool average = false, has_wavelength = false;
   std::optional<std::string> orientation_file, sphere_file, grid_file;
   std::optional<int> stdout_buffering;
   std::optional<std::string> answer;  ///< To print in place of a run.
@@ -63,6 +63,11 @@ template <const auto& table>
 std::vector<SubOption> choices_of() {
   return describe(table);
 }
+
+/// Distinct positive numbers: listed, or as the ends and the count of a range.
+std::vector<double> parse_values(Args& args, std::string_view what, bool range);
+/// A file's name, and perhaps the unit of its first column.
+Material parse_material_file(Args& args);
 
 /// The first word is the program's name, which may be one of ADDA's.
 Invocation parse_command_line(const std::vector<std::string>& words);

@@ -19,10 +19,33 @@ constexpr std::array<Choice<GeometryFormat>, 4> geometry_formats{{
 void parse_indices(Args& args, Invocation& invocation) {
   auto& indices = invocation.config.particle.indices;
   indices.clear();
+  invocation.config.particle.indices_given = true;
   do {
     const double real = args.within("real part", -1e6, 1e6);
     indices.emplace_back(real, args.within("imaginary part", -1e6, 1e6));
   } while (!args.empty());
+}
+
+void parse_materials(Args& args, Invocation& invocation) {
+  do {
+    const bool constant = args.has_number();
+    const double real = constant ? args.within("real part", -1e6, 1e6) : 0;
+    invocation.config.optics.materials.push_back(
+        constant ? Material::constant({real, args.within("imaginary part", -1e6, 1e6)}) : parse_material_file(args));
+  } while (!args.empty());
+}
+
+template <bool radii, bool range>
+void parse_sizes(Args& args, Invocation& invocation) {
+  OpticsConfig& optics = invocation.config.optics;
+  std::optional<double>& size =
+      radii ? invocation.config.particle.grid.equivalent_radius : invocation.config.particle.grid.size;
+  args.require(!size, "the size is given twice");
+  const std::vector<double> values = parse_values(args, "length", range);
+  size = values.front();
+  if (!range && values.size() == 1) return;
+  optics.sizes = values;
+  optics.sizes_are_radii = radii;
 }
 
 void parse_grid(Args& args, Invocation& invocation) {
@@ -43,12 +66,17 @@ constexpr Option options[] = {
      "Refractive index of each domain, relative to the medium; absorption has a positive imaginary part. Default: 1.5 "
      "0.",
      parse_indices},
+    {"m_file", "{<filename> [um|nm|eV]|<re> <im>}...",
+     "In place of -m: for each domain, a file of optical constants or a constant. Lengths are then in um. The unit is "
+     "that of the file's first column, where the file does not state it.",
+     parse_materials},
     {"anisotr", "", "-m gives three indices for each domain, along x, y and z.",
      [](Args&, Invocation& i) { i.config.particle.anisotropic = true; }},
-    {"size", "<length>", "Extent of the particle along x, in the units of -lambda.",
-     [](Args& a, Invocation& i) { i.config.particle.grid.size = a.positive("length"); }},
-    {"eq_rad", "<radius>", "Radius of the sphere of equal volume, in place of -size.",
-     [](Args& a, Invocation& i) { i.config.particle.grid.equivalent_radius = a.positive("radius"); }},
+    {"size", "<length>...", "Extent of the particle along x, in the units of -lambda. Several make a sweep.",
+     parse_sizes<false, false>},
+    {"size_range", "<min> <max> <count>", "A sweep over equally spaced sizes.", parse_sizes<false, true>},
+    {"eq_rad", "<radius>...", "Radius of the sphere of equal volume, in place of -size.", parse_sizes<true, false>},
+    {"eq_rad_range", "<min> <max> <count>", "A sweep over equally spaced radii.", parse_sizes<true, true>},
     {"grid", "<nx> [<ny> <nz>]",
      "Voxels along each side of the box. Default: 10 |m| for each wavelength, and at least 16.", parse_grid},
     {"dpl", "<number>", "Voxels per wavelength. Only two of the size, -grid and -dpl may be given. Default: 10 |m|.",

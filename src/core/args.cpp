@@ -9,6 +9,8 @@ std::string Args::word(std::string_view what) {
   return words_[next_++];
 }
 
+bool Args::has_number() const { return !empty() && parse_real(words_[next_]); }
+
 bool Args::take(std::string_view expected) {
   const bool found = !empty() && words_[next_] == expected;
   if (found) ++next_;

@@ -27,6 +27,8 @@ class Args {
   bool empty() const { return remaining() == 0; }
   const std::vector<std::string>& words() const { return words_; }
 
+  bool has_number() const;
+
   std::string word(std::string_view what);
   /// Takes the next word if it is `expected`.
   bool take(std::string_view expected);

@@ -37,7 +37,7 @@ class Checkpoints final : public Journal {
   bool wants_last() const override { return type_ == CheckpointType::always; }
   void save(std::span<const Entry> entries, bool last) override;
 
-  /// Removes the checkpoint that a signal left, once the run that resumed from it is done.
+  /// Removes a checkpoint that nobody asked for, once the run is done.
   void finish();
 
  private:
@@ -46,7 +46,8 @@ class Checkpoints final : public Journal {
   CheckpointType type_;
   const volatile std::sig_atomic_t& signal_;
   int agreed_signal_ = 0;
-  double next_due_;
+  double next_due_, next_note_ = std::numeric_limits<double>::infinity();
+  bool time_is_up_ = false, resumable_ = false;
   std::string identity_;
   std::filesystem::path path_;
   std::optional<CheckpointFile> loaded_;

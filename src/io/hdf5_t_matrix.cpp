@@ -79,9 +79,10 @@ std::string encode(const Matrix& t_matrix, const Simulation& simulation) {
   file.attribute("/", "storage_format_version", "v1");
   file.attribute("/", "name", simulation.config().particle.shape.name);
   file.dataset("tmatrix", file.complex_type, {1, count, count}, t_matrix.values.data());
-  file.dataset("vacuum_wavelength", H5T_NATIVE_DOUBLE, {1}, &simulation.config().light.wavelength);
+  const double host = simulation.config().light.host_index, wavelength = host * simulation.config().light.wavelength;
+  file.dataset("vacuum_wavelength", H5T_NATIVE_DOUBLE, {1}, &wavelength);
   file.attribute("vacuum_wavelength", "unit", "um");
-  file.number("embedding/relative_permittivity", 1);
+  file.number("embedding/relative_permittivity", host * host);
   file.number("embedding/relative_permeability", 1);
 
   std::vector<int> degrees, orders;
@@ -98,7 +99,7 @@ std::string encode(const Matrix& t_matrix, const Simulation& simulation) {
 
   for (std::size_t i = 0; i < particle.indices.size(); ++i) {
     const std::string group = particle.indices.size() == 1 ? "scatterer" : fmt::format("scatterer_{}", i);
-    const CVec3& m = particle.indices[i];
+    const CVec3 m = host * particle.indices[i];
     const CVec3 permittivity{m.x * m.x, m.y * m.y, m.z * m.z};
     file.dataset(group + "/material/relative_permittivity", file.complex_type,
                  simulation.config().particle.anisotropic ? std::vector<hsize_t>{3} : std::vector<hsize_t>{},

@@ -36,6 +36,10 @@ std::string particle_text(const Config& config, const Plan& plan) {
         request.domain, granules->centres.size(), granules->diameter, granules->seed, request.volume_fraction,
         filled / (filled + particle.domain_voxels[request.domain - 1]));
   }
+  if (config.light.host_index != 1)
+    text += fmt::format("Host medium: {:.10g}; the wavelength and the indices are relative to it\n",
+                        config.light.host_index);
+  if (config.sweep) text += "A sweep: these lines describe its most demanding point\n";
   text += fmt::format("box dimensions: {}\n", text_of(particle.grid.box));
   const bool anisotropic = config.particle.anisotropic;
   if (anisotropic) text += "refractive index (diagonal elements of the tensor):\n";

@@ -65,6 +65,26 @@ std::string cross_sections_text(const CrossSections& sections, double geometric_
   return text;
 }
 
+std::string spectrum_text(std::span<const SweepRow> rows) {
+  std::string text =
+      "lambda,Cext,Cabs,Csca,Cext_Y,Cabs_Y,Csca_Y,Cext_X,Cabs_X,Csca_X,eq_rad,iterations_Y,iterations_X,status\n";
+  for (const SweepRow& row : rows) {
+    const auto& [y, x] = row.by_polarization;
+    const auto sections = [&](double extinction, double absorption) {
+      return row.failed ? "nan,nan,nan"
+                        : fmt::format("{:.10g},{:.10g},{:.10g}", extinction, absorption, extinction - absorption);
+    };
+    text += fmt::format("{:.10g},{},{},{},{:.10g},{},{},{}\n", row.wavelength,
+                        sections((y.extinction + x.extinction) / 2, (y.absorption + x.absorption) / 2),
+                        sections(y.extinction, y.absorption), sections(x.extinction, x.absorption),
+                        row.equivalent_radius, y.iterations, x.iterations,
+                        row.failed      ? "failed"
+                        : row.converged ? "ok"
+                                        : "unconverged");
+  }
+  return text;
+}
+
 std::string quadrature_text(const Quadrature& quadrature) {
   const auto& [outer, inner, report] = quadrature;
   std::string text;

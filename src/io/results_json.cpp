@@ -30,6 +30,7 @@ Json inputs(const Config& config, const Plan& plan) {
   Json json{{"shape", config.particle.shape.name},
             {"shape_arguments", config.particle.shape.arguments},
             {"wavelength", config.light.wavelength},
+            {"host_index", config.light.host_index},
             {"refractive_indices", indices},
             {"box", json_of(particle.grid.box)},
             {"voxels", particle.voxels.total},

@@ -34,7 +34,8 @@ bool is_result_name(const std::string& name) {
                              "granules",
                              "log",
                              "results.json",
-                             "particle.tmat.h5"};
+                             "particle.tmat.h5",
+                             "spectrum.csv"};
   if (name.ends_with("_error")) return is_result_name(name.substr(0, name.rfind('_')));
   const bool has_suffix = name.ends_with("-X") || name.ends_with("-Y");
   return has_suffix ? std::ranges::count(polarized, name.substr(0, name.size() - 2)) > 0

@@ -61,7 +61,9 @@ void RunReport::open_folder() {
     folder_ = *options_.folder;
     // A prognosis has no results to put in the place of earlier ones.
     std::vector<std::string> replaceable = recorded_files(folder_);
-    if (config.prognosis && std::ranges::any_of(replaceable, [](auto& name) { return name.starts_with("CrossSec"); }))
+    if (config.prognosis && std::ranges::any_of(replaceable, [](auto& name) {
+          return name.starts_with("CrossSec") || name == "spectrum.csv";
+        }))
       replaceable.clear();
     warning = make_named_folder(folder_, replaceable);
   } else {
@@ -130,7 +132,7 @@ void RunReport::save(const std::string& name, const std::function<void(const Tex
     if (file) on_file([&] { file->write(text); });
   });
   if (file) on_file([&] { file->close(); });
-  if (!file) return;
+  if (!file || std::ranges::count(record_.files, name) > 0) return;
   record_.files.push_back(name);
   if (record_.status == "running") save_record(nullptr);
 }
@@ -206,7 +208,20 @@ void RunReport::orientation_done(const Orientation& orientation) {
   say(fmt::format("ORIENTATION STEP beta={:g} gamma={:g}\n", orientation.beta, orientation.gamma));
 }
 
+void RunReport::sweep_rows(const std::function<std::vector<SweepRow>()>& finished) {
+  // The file is replaced whole, so a long list of quick points is saved only as often as keeps that cheap.
+  const double now = context_.timer.elapsed();
+  if (context_.job.total(now >= next_spectrum_ ? 1 : 0) == 0) return;
+  save("spectrum.csv", [&](const TextSink& sink) { sink(spectrum_text(finished())); });
+  next_spectrum_ = now + 20 * (context_.timer.elapsed() - now);
+}
+
 void RunReport::finish(const Result& result) {
+  if (!result.sweep.empty()) {
+    const std::string text = spectrum_text(result.sweep);
+    print(text);
+    save("spectrum.csv", [&](const TextSink& sink) { sink(text); });
+  }
   for (const auto& named : result.tables) {
     const AngularTable& table = named.value;
     const auto on_root = [&](auto write) {

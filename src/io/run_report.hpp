@@ -38,6 +38,7 @@ class RunReport final : public Observer {
   void voxel_values(VoxelQuantity quantity, Polarization polarization, std::span<const double> values) override;
   void cross_sections(const Named<CrossSections>& values) override;
   void orientation_done(const Orientation& orientation) override;
+  void sweep_rows(const std::function<std::vector<SweepRow>()>& finished) override;
   void progressed(double fraction) override { progress_.show(fraction); }
 
  private:
@@ -60,6 +61,7 @@ class RunReport final : public Observer {
   RunRecord record_;
   std::string first_failure_;
   ProgressBar progress_;
+  double next_spectrum_ = 0;
   TMatrixEncoder encode_t_matrix_ = nullptr;
   Polarization polarization_ = Polarization::y;
   double first_residual_ = 1, last_residual_ = 1, least_residual_ = 1;

@@ -103,7 +103,7 @@ class Surveyor {
     return normalized(normal);
   }
 
-  /// Mirror images are surveyed at the same place, so that the voxels keep the shape's symmetry exactly.
+  /// Mirror images are surveyed at the same place, so that the voxels keep the shape's symmetry.
   CutVoxel survey(const Vec3& centre, const Stencil& stencil) const {
     const Symmetry& symmetry = shape_.symmetry;
     const std::array mirrors{symmetry.mirror_x, symmetry.mirror_y, symmetry.mirror_z};
@@ -111,10 +111,10 @@ class Surveyor {
     for (int axis = 0; axis < 3; ++axis) signs[axis] = mirrors.at(axis) && centre[axis] < 0 ? -1 : 1;
     CutVoxel cut = measure(elementwise(signs, centre), steepest_axis(stencil));
     for (int axis = 0; axis < 3; ++axis) {
-      if (mirrors.at(axis) && centre[axis] == 0 && std::abs(cut.normal[axis]) < 0.9) signs[axis] = 0;
+      // On the mirror plane a smooth surface is normal to it. An edge there keeps the normal of one of its faces.
+      if (mirrors.at(axis) && centre[axis] == 0 && std::abs(cut.normal[axis]) < 0.1) signs[axis] = 0;
     }
-    cut.normal = elementwise(signs, cut.normal);
-    cut.normal = length(cut.normal) > 0 ? normalized(cut.normal) : Vec3{0, 0, 1};
+    cut.normal = normalized(elementwise(signs, cut.normal));
     return cut;
   }
 

@@ -5,13 +5,14 @@
 namespace aureole {
 
 extern const ShapeEntry axisymmetric, bicoated, biellipsoid, bisphere, box, capsule, chebyshev, coated, coated2,
-    cylinder, egg, ellipsoid, line, onion, onion_ell, plate, prism, rbc, voxel_file, sphere, spherebox, superellipsoid;
+    cylinder, egg, ellipsoid, line, mesh, onion, onion_ell, plate, prism, rbc, voxel_file, sphere, spherebox,
+    sphere_list, superellipsoid;
 
 std::span<const ShapeEntry> all_shapes() {
-  static const std::array shapes{axisymmetric, bicoated, biellipsoid, bisphere,      box,   capsule,
-                                 chebyshev,    coated,   coated2,     cylinder,      egg,   ellipsoid,
-                                 line,         onion,    onion_ell,   plate,         prism, rbc,
-                                 voxel_file,   sphere,   spherebox,   superellipsoid};
+  static const std::array shapes{axisymmetric, bicoated,   biellipsoid, bisphere,  box,         capsule,
+                                 chebyshev,    coated,     coated2,     cylinder,  egg,         ellipsoid,
+                                 line,         mesh,       onion,       onion_ell, plate,       prism,
+                                 rbc,          voxel_file, sphere,      spherebox, sphere_list, superellipsoid};
   return shapes;
 }
 

@@ -10,6 +10,7 @@
 #include "observables/romberg.hpp"
 #include "observables/scattering_matrix.hpp"
 #include "physics/beam.hpp"
+#include "physics/material.hpp"
 #include "physics/polarizability.hpp"
 #include "physics/substrate.hpp"
 #include "shapes/granules.hpp"
@@ -31,6 +32,7 @@ struct ParticleConfig {
   std::optional<GranuleRequest> granules;
   std::optional<std::uint64_t> seed;
   std::vector<Complex> indices{1.5};  ///< Three to a domain if anisotropic.
+  bool indices_given = false;
   bool anisotropic = false;
   SymmetryUse symmetry = SymmetryUse::automatic;
 
@@ -54,13 +56,24 @@ struct SphereRule {
 };
 
 struct LightConfig {
-  double wavelength = 2 * pi;
+  double wavelength = 2 * pi;  ///< In the medium; with a host in OpticsConfig, in vacuum.
+  double host_index = 1;
   std::optional<Vec3> direction, centre;
   Beam beam;
   std::optional<Orientation> orientation;
   std::optional<OrientationRule> average;
   std::optional<Substrate> substrate;
   std::optional<ReflectionKind> reflection;
+};
+
+/// What depends on the wavelength. resolve_optics turns it into plain numbers.
+struct OpticsConfig {
+  std::vector<Material> materials;
+  std::optional<Material> host;
+  std::vector<double> wavelengths, sizes;
+  bool sizes_are_radii = false;
+
+  bool is_sweep() const { return !wavelengths.empty() || !sizes.empty(); }
 };
 
 struct FormulationConfig {
@@ -123,11 +136,13 @@ struct HardwareConfig {
 struct Config {
   ParticleConfig particle;
   LightConfig light;
+  OpticsConfig optics;
   FormulationConfig formulation;
   SolverConfig solver;
   WantedResults wanted;
   HardwareConfig hardware;
   std::optional<Discretisation> discretisation;  ///< Set when several runs must share one.
+  std::shared_ptr<const Config> sweep;           ///< The whole sweep of which this is the most demanding point.
   std::optional<double> refinement;              ///< The relative error to refine the grid for.
   bool prognosis = false;
   std::optional<int> prognosis_ranks;

@@ -9,6 +9,9 @@ namespace {
 double solve_count(const Config& config) {
   const auto& average = config.light.average;
   constexpr double usual_modes = 200;
+  const auto points = [](const std::vector<double>& list) { return std::max(1.0, double(list.size())); };
+  if (config.sweep)
+    return points(config.sweep->optics.wavelengths) * points(config.sweep->optics.sizes) * solve_count(*config.sweep);
   return average ? double(average->beta.nodes() * average->gamma.nodes()) : config.wanted.t_matrix ? usual_modes : 1;
 }
 
@@ -66,7 +69,7 @@ int choose_threads(const Config& config, const Grid& grid, const Communicator& r
 std::unique_ptr<Communicator> choose_group(const Config& config, const Grid& grid, Communicator& job) {
   constexpr double bytes_per_cell = 600;  // a generous bound on any solve
   const double mean_limit = job.total(memory_limit(job.node_size()).bytes) / job.size();
-  int size = config.light.average && !config.prognosis ? 1 : job.size();
+  int size = (config.light.average || config.sweep) && !config.prognosis ? 1 : job.size();
   while (size < job.size() &&
          (job.size() % size != 0 || bytes_per_cell * cell_count(grid.box) / size > mean_limit / 2 ||
           job.size() / size > solve_count(config) / 4))

@@ -1,9 +1,12 @@
 #include "sim/ledger.hpp"
 
+#include <algorithm>
+#include <limits>
+
 namespace aureole {
 
-Ledger::Ledger(const Problem& problem, Journal& journal, std::string name, Index size, bool concurrent, Task task)
-    : context_(problem.context),
+Ledger::Ledger(const Context& context, Journal& journal, std::string name, Index size, bool concurrent, Task task)
+    : context_(context),
       journal_(journal),
       name_(std::move(name)),
       size_(size),

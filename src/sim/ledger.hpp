@@ -3,8 +3,9 @@
 #include <functional>
 #include <map>
 
+#include "parallel/context.hpp"
 #include "sim/journal.hpp"
-#include "sim/problem.hpp"
+#include "solvers/driver.hpp"
 
 namespace aureole {
 
@@ -18,13 +19,14 @@ class Ledger {
   using Progress = std::function<void(const Key&, Index done)>;
 
   /// Each task yields `size` numbers. With `concurrent`, threads take tasks of their own.
-  Ledger(const Problem& problem, Journal& journal, std::string name, Index size, bool concurrent, Task task);
+  Ledger(const Context& context, Journal& journal, std::string name, Index size, bool concurrent, Task task);
 
   /// Runs those of the tasks that are not yet done.
   void complete(std::span<const Key> keys, const Progress& progress);
   std::span<const double> numbers(const Key& key) const {
     return std::span(records_).subspan(known_.at(key) + head, size_);
   }
+  bool is_done(const Key& key) const { return known_.contains(key); }
   SolveReport report(const Key& key) const;
   void save(bool last) const;
 

@@ -175,7 +175,7 @@ ModalResponse::ModalResponse(Problem& problem, const ModeSet& modes, bool by_dir
           values + 1 + count);
     return report;
   };
-  Ledger ledger(problem, journal, fmt::format("modes {} {}", count, kept), 2 * (1 + count + kept),
+  Ledger ledger(problem.context, journal, fmt::format("modes {} {}", count, kept), 2 * (1 + count + kept),
                 problem.solves_concurrently(), solve_mode);
   std::vector<Ledger::Key> keys(count);
   for (Index j = 0; j < count; ++j) keys[j] = {double(j), 0};

@@ -19,6 +19,7 @@ class Observer : public SolverMonitor {
                             std::span<const double> /*values*/) {}
   virtual void cross_sections(const Named<CrossSections>& /*values*/) {}
   virtual void orientation_done(const Orientation& /*orientation*/) {}
+  virtual void sweep_rows(const std::function<std::vector<SweepRow>()>& /*finished*/) {}
   /// Through a task of many solves.
   virtual void progressed(double /*fraction*/) {}
 };

@@ -54,7 +54,7 @@ class Averager {
       : sampler_(problem, alpha, modal),
         observer_(observer),
         modal_(modal),
-        ledger_(problem, modal != nullptr ? no_journal_ : journal, "orientations", sampler_.size(),
+        ledger_(problem.context, modal != nullptr ? no_journal_ : journal, "orientations", sampler_.size(),
                 modal != nullptr || problem.solves_concurrently(),
                 [this](const Ledger::Key& angles, std::span<double> numbers) {
                   SolveReport report;

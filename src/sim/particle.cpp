@@ -30,6 +30,15 @@ std::vector<CVec3> indices_by_domain(const ParticleConfig& config) {
   return indices;
 }
 
+void place_voxels(const LayerSource& source, int domains, Communicator& ranks, Particle& particle) {
+  particle.voxels = distribute(particle.grid.box, source, ranks);
+  for (int domain = 1; domain <= domains && particle.discretisation.smooth; ++domain)
+    particle.damping_profiles.emplace_back(particle.cuts, domain, ranks);
+  double empty = 0;
+  for (const CutVoxel& cut : particle.cuts) empty += 1 - cut.filled();
+  particle.filled = double(particle.voxels.total) - ranks.total(empty);
+}
+
 void add_granules(const ParticleConfig& config, const LayerSource& host, const Context& context, Particle& particle) {
   Communicator& ranks = context.ranks;
   GranuleRequest request = config.granules.value();
@@ -46,9 +55,17 @@ void add_granules(const ParticleConfig& config, const LayerSource& host, const C
 /// Shapes promise symmetries that rounding may break, and files promise none: so the voxels themselves are asked.
 bool has_mirror(const Particle& particle, int axis, Communicator& ranks) {
   const Symmetry& promised = particle.grid.symmetry;
-  if (particle.discretisation.smooth)
-    return axis == 0 ? promised.mirror_x : promised.mirror_y;  // it is built to keep them
   const Voxels& voxels = particle.voxels;
+  if (particle.discretisation.smooth) {  // it is built to keep them, except for an edge in the plane itself
+    const auto is_skew = [&](const Run& run) {
+      if (run.material < std::ssize(particle.indices) || 2 * Index{axis == 0 ? run.x : run.y} + 1 != voxels.box[axis])
+        return false;
+      const double component = std::abs(particle.cuts[run.material - particle.indices.size()].normal[axis]);
+      return component != 0 && component != 1;
+    };
+    return (axis == 0 ? promised.mirror_x : promised.mirror_y) &&
+           ranks.total(double(std::ranges::count_if(voxels.runs, is_skew))) == 0;
+  }
   std::vector<Run> image = voxels.runs;
   for (Run& run : image) {
     if (axis == 0) run.x = std::int32_t(voxels.box.x) - run.x - run.length;
@@ -80,22 +97,18 @@ Grid choose_grid(const Config& config) {
   return choose_grid(config.particle.shape, config.particle.grid, wave_scale(config));
 }
 
-Particle make_particle(const Config& config, const Grid& grid, const Context& context) {
+Particle make_particle(const Config& config, const Grid& grid, const Context& context, const Particle* alike) {
   const PhaseTimer::Scope scope(context.timer, Phase::particle);
   const Shape& shape = config.particle.shape;
-  Particle particle;
+  const bool copied = alike != nullptr && !config.particle.granules;  // whose diameter does not scale with the particle
+  Particle particle = copied ? *alike : Particle{};
   particle.grid = grid;
   particle.indices = indices_by_domain(config.particle);
   particle.discretisation = discretisation_of(config);
   const LayerSource source = particle.discretisation.smooth
                                  ? smooth_boundary(shape, grid, context.threads, particle.cuts)
                                  : staircase(shape, grid, context.threads);
-  particle.voxels = distribute(grid.box, source, context.ranks);
-  for (int domain = 1; domain <= shape.domains && particle.discretisation.smooth; ++domain)
-    particle.damping_profiles.emplace_back(particle.cuts, domain, context.ranks);
-  double empty = 0;
-  for (const CutVoxel& cut : particle.cuts) empty += 1 - cut.filled();
-  particle.filled = double(particle.voxels.total) - context.ranks.total(empty);
+  if (!copied) place_voxels(source, shape.domains, context.ranks, particle);
   particle.scale = choose_scale(shape, config.particle.grid, wave_scale(config), grid, particle.filled);
   particle.lattice = {2 * pi * particle.scale.side / config.light.wavelength, grid.sides};
   if (!std::isnormal(square(cube(particle.lattice.k))) || !std::isnormal(square(particle.scale.side))) {
@@ -103,7 +116,7 @@ Particle make_particle(const Config& config, const Grid& grid, const Context& co
                 particle.scale.side, config.light.wavelength);
   }
   if (config.particle.granules) add_granules(config.particle, source, context, particle);
-  take_census(particle, context.ranks);
+  if (!copied) take_census(particle, context.ranks);
   return particle;
 }
 

@@ -41,6 +41,7 @@ struct Particle {
 };
 
 Grid choose_grid(const Config& config);
-Particle make_particle(const Config& config, const Grid& grid, const Context& context);
+/// `alike`, if not null, has the same shape, grid and discretisation, and lends its voxels.
+Particle make_particle(const Config& config, const Grid& grid, const Context& context, const Particle* alike);
 
 }  // namespace aureole

@@ -61,6 +61,19 @@ Fit fit(std::span<const Rung> rungs, double order) {
   return {limit, std::sqrt(squares * (s2 / determinant / double(rungs.size() - 2)))};
 }
 
+/// The limit of the least-squares parabola, which follows errors of first and second order that pull opposite ways.
+Values parabola_limit(std::span<const Rung> rungs) {
+  Sym3 normal{};
+  const auto powers = [&](const Rung& rung) {
+    return Vec3{rungs.back().step / rung.step, 1, rung.step / rungs.back().step};
+  };  // over the step, as its weight
+  for (const Rung& rung : rungs) normal = normal + Sym3::dyadic(0, 1, powers(rung));
+  Values limit(rungs[0].numbers.size());
+  for (const Rung& rung : rungs)
+    limit += (inverse(normal) * to_complex(powers(rung))).x.real() * powers(rung).x * rung.numbers;
+  return limit;
+}
+
 struct Estimate {
   Values value, error;
 };
@@ -68,11 +81,12 @@ struct Estimate {
 /// The error covers the scatter about the fit, its drift as the finest rung joins, and doubt about the order.
 Estimate extrapolate(std::span<const Rung> rungs, bool smooth) {
   // With a smooth boundary the order goes from 2 at low contrast to 1 at high; a staircase has 1.
-  const double order = smooth ? 1.3 : 1, doubt = smooth ? 0.6 : 0.2;
+  const double order = smooth ? 1.3 : 1, doubt = smooth ? 0.8 : 0.1;
   const auto latest = rungs.last(least_rungs - 1);
   const Fit best = fit(latest, order), earlier = fit(rungs.last(least_rungs).first(least_rungs - 1), order);
   const Values correction = std::abs(best.limit - rungs.back().numbers);
-  return {best.limit, best.scatter + std::abs(best.limit - earlier.limit) + doubt * correction};
+  return {best.limit, best.scatter + std::abs(best.limit - earlier.limit) + doubt * correction +
+                          std::abs(best.limit - parabola_limit(rungs.last(std::min(rungs.size(), least_rungs + 2))))};
 }
 
 /// The same particle on a grid `cells` wide.

@@ -58,6 +58,15 @@ struct Quadrature {
   RombergReport report;
 };
 
+struct SweepRow {
+  double wavelength, equivalent_radius;
+  bool failed, converged;
+  struct Polarized {
+    double extinction, absorption, iterations;
+  };
+  std::array<Polarized, 2> by_polarization;  ///< Y, then X. Both hold an orientation average.
+};
+
 /// Names are the endings of ADDA's file names, such as "-Y", "_scatgrid" or none.
 struct Result {
   std::vector<Named<CrossSections>> cross_sections;
@@ -65,6 +74,7 @@ struct Result {
   std::vector<Named<Quadrature>> quadratures;
   std::optional<double> average_error;  ///< Relative, of Cext, from the quadrature over orientations.
   Matrix t_matrix;
+  std::vector<SweepRow> sweep;
   SolveReport solves;
   std::vector<std::string> warnings;
 };

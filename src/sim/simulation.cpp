@@ -6,12 +6,13 @@
 #include "sim/fixed_orientation.hpp"
 #include "sim/orientation_average.hpp"
 #include "sim/refinement.hpp"
+#include "sim/sweep.hpp"
 
 namespace aureole {
 
-Simulation::Simulation(Config config, Session& session)
+Simulation::Simulation(Config config, Session& session, const Particle* alike)
     : session_(session),
-      config_(std::move(config)),
+      config_(resolve_optics(std::move(config))),
       warnings_(validate(config_)),
       grid_(choose_grid(config_)),
       group_(choose_group(config_, grid_, session.ranks)),
@@ -20,7 +21,7 @@ Simulation::Simulation(Config config, Session& session)
   // A device holds the large arrays, and a prognosis none; both still make the particle, which bounds the box.
   const bool on_host = config_.hardware.backend != BackendKind::opencl && !config_.prognosis;
   require_memory(least_memory(config_, grid_) / group_->size() / (on_host ? 1 : 100), "at least");
-  plan_ = make_plan(config_, make_particle(config_, grid_, context_));
+  plan_ = make_plan(config_, make_particle(config_, grid_, context_, alike));
   plan_.solver = choose_solver(config_, plan_);
   plan_.warnings = warnings_;
   std::ranges::move(cautions_before(config_, plan_), std::back_inserter(plan_.warnings));
@@ -39,6 +40,11 @@ Simulation::Simulation(Config config, Session& session)
   require_memory(hardware_.accelerators ? memory_.host : memory_.total(), "about");
 }
 
+bool Simulation::can_spare_vectors(int count) const {
+  const double bytes = memory_.total() + double(count * plan_.particle.voxels.count) * 3 * sizeof(Complex);
+  return context_.ranks.total(bytes < memory_limit(context_.job.node_size()).bytes / 2 ? 0 : 1) == 0;
+}
+
 void Simulation::require_memory(double bytes, std::string_view bound) const {
   const MemoryLimit limit = memory_limit(context_.ranks.node_size());
   if (bytes <= limit.bytes) return;
@@ -49,6 +55,7 @@ void Simulation::require_memory(double bytes, std::string_view bound) const {
 }
 
 Result Simulation::run(Observer& observer, Journal& journal) {
+  if (config_.sweep) return run_sweep(*this, observer, journal);
   if (config_.refinement) return run_refinement(*this, observer);
   const auto backend = hardware_.make_backend(config_.hardware, context_, plan_.particle.voxels);
   const std::unique_ptr<PhaseTimer, decltype([](PhaseTimer* timer) { timer->synchronise_with({}); })> unhook(

@@ -17,7 +17,8 @@ struct Session {
 class Simulation {
  public:
   /// Checks everything that can be checked, makes the particle and reads the field files, but allocates nothing large.
-  Simulation(Config config, Session& session);
+  /// See make_particle for `alike`.
+  Simulation(Config config, Session& session, const Particle* alike = nullptr);
 
   Result run(Observer& observer, Journal& journal);
 
@@ -29,6 +30,9 @@ class Simulation {
   const Context& context() const { return context_; }
   /// Those of the job, or those that a prognosis was asked about.
   int planned_ranks() const { return config_.prognosis_ranks.value_or(context_.ranks.size()); }
+
+  /// Whether main memory has ample room for this many more vectors.
+  bool can_spare_vectors(int count) const;
 
  private:
   void require_memory(double bytes, std::string_view bound) const;

@@ -98,6 +98,14 @@ void check_light(const Config& config) {
        {beam == BeamKind::read || !config.solver.initial_files.empty(), "fields read from files"},
        {config.particle.granules.has_value(), "-granul"},
        {config.particle.shape.name == "line", "-shape line"}});
+  exclude(config.sweep != nullptr, "a sweep, which gives cross sections only,",
+          {{wanted.incident_field || wanted.internal_field || wanted.dipoles || wanted.forces || wanted.t_matrix,
+            "options that store fields or the T-matrix"},
+           {wanted.needs_grid() || wanted.amplitude || wanted.theta_steps || wanted.plane,
+            "options for scattering matrices"},
+           {wanted.pressure || wanted.asymmetry || wanted.scattering_vector || wanted.derived || wanted.mie,
+            "-Cpr, -asym, -vec, -derived or -mie"},
+           {config.refinement.has_value(), "-refine"}});
   exclude(wanted.t_matrix, "-store_tmatrix",
           {{light.substrate.has_value(), "-surf"},
            {config.refinement.has_value(), "-refine"},

@@ -10,6 +10,9 @@ namespace {
 /// What single precision can take off a residual before its recurrence parts from the truth.
 constexpr double single_precision_reach = 2e-6;
 
+/// Below this a residual is the rounding of b, and iterating on it can only do harm.
+constexpr double rounding_level = 3e-16;
+
 class FunctionOperator final : public Operator {
  public:
   explicit FunctionOperator(std::function<void(const Vector&, Vector&)> function) : function_(std::move(function)) {}
@@ -79,7 +82,9 @@ class Driver {
     bool stalled = false;
   };
 
-  bool unfinished() const { return report_.residual > plan_.tolerance && report_.iterations < plan_.most_iterations; }
+  bool unfinished() const {
+    return report_.residual > std::max(plan_.tolerance, rounding_level) && report_.iterations < plan_.most_iterations;
+  }
 
   void start(Guess guess) {
     r_ = system_.right_side();
@@ -141,8 +146,9 @@ class Driver {
       ++report_.products;
     });
 
-    const double target =
+    const double wanted =
         single ? std::max(0.95 * plan_.tolerance, single_precision_reach * report_.residual) : plan_.tolerance;
+    const double target = std::max(wanted, rounding_level);
     const auto method = tactic.method->make({space_, counted, from_right ? nullptr : preconditioner.get(),
                                              indirect ? e : x_, r_, square(target * b_norm_ / scale)});
     StallWatch watch(report_.residual, tactic.method->patience, has_fallback);

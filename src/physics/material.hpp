@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/types.hpp"
+
+namespace aureole {
+
+/// A real function of the vacuum wavelength in um, known between two wavelengths.
+struct Dispersion {
+  std::function<double(double)> at;
+  double shortest = 0, longest = 1e300;
+
+  static Dispersion constant(double value);
+  /// Linear in the wavelength, between points in any order.
+  static Dispersion table(std::vector<std::pair<double, double>> points, const std::string& source);
+  /// One of the nine dispersion formulae of refractiveindex.info.
+  static Dispersion formula(int number, std::vector<double> coefficients, double shortest, double longest);
+};
+
+struct Material {
+  std::string source;
+  Dispersion n, k;
+
+  static Material constant(Complex index) {
+    return {"", Dispersion::constant(index.real()), Dispersion::constant(index.imag())};
+  }
+  /// Throws outside its range.
+  Complex index(double wavelength) const;
+};
+
+}  // namespace aureole
