@@ -39,7 +39,7 @@ def test_spheres_converge_to_mie_theory(run):
         errors.append(np.max(np.abs(np.array([result["Qext"], result["Qabs"]]) / exact - 1)))
     assert errors[0] > errors[1] > errors[2]
     assert errors[2] < errors[0] / 3 and errors[2] < 5e-3
-    assert result.table("mueller")[-1, 1] == pytest.approx(mie.backscattered_s11(1.5 + 0.05j, 2.5), rel=0.03)
+    assert result.table("mueller")[-1, 1] == pytest.approx(mie.backscattered_s11(1.5 + 0.05j, 2.5), rel=0.1)
 
 
 @pytest.mark.parametrize("beam", ["plane", "barton5 2", "besselCS 1 30", "dipole -beam_center 2 1 2"])

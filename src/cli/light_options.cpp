@@ -39,7 +39,7 @@ void parse_substrate(Args& args, Invocation& invocation) {
   args.require(substrate.index != 0.0, "the refractive index must not be zero");
 }
 
-constexpr Option options[] = {
+constexpr Option light_rows[] = {
     {"lambda", "<wavelength>...",
      "Wavelength in the medium, or in vacuum with -mhost. Its unit, usually um, is that of all lengths. Several make a "
      "sweep. Default: 2 pi.",
@@ -70,6 +70,6 @@ constexpr Option options[] = {
 
 }  // namespace
 
-const OptionGroup light_options{"Light and surroundings", options};
+const OptionGroup light_options{"Light and surroundings", light_rows};
 
 }  // namespace aureole

@@ -83,7 +83,7 @@ void parse_initial_field(Args& args, Invocation& invocation) {
   if (!args.empty()) solver.initial_files.push_back(args.word("filenameX"));
 }
 
-constexpr Option options[] = {
+constexpr Option method_rows[] = {
     {"scheme", "<type>", "The discretisation.",
      [](Args& a, Invocation& i) { i.config.formulation.scheme = a.entry(schemes).value; }, choices_of<schemes>},
     {"boundary", "<type>", "The boundary of the accurate scheme.",
@@ -130,6 +130,6 @@ constexpr Option options[] = {
 
 }  // namespace
 
-const OptionGroup method_options{"Formulation and solver", options};
+const OptionGroup method_options{"Formulation and solver", method_rows};
 
 }  // namespace aureole

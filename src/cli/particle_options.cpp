@@ -59,7 +59,7 @@ void parse_granules(Args& args, Invocation& invocation) {
                                          args.empty() ? 1 : int(args.integer("dom_number", 1, most_domains))};
 }
 
-constexpr Option options[] = {
+constexpr Option particle_rows[] = {
     {"shape", "<type> [<args>]", "The particle. Arguments are relative to its size along x.",
      [](Args& a, Invocation& i) { i.config.particle.shape = make_shape(a); }, [] { return describe(all_shapes()); }},
     {"m", "<re> <im> [...]",
@@ -106,6 +106,6 @@ constexpr Option options[] = {
 
 }  // namespace
 
-const OptionGroup particle_options{"Particle", options};
+const OptionGroup particle_options{"Particle", particle_rows};
 
 }  // namespace aureole

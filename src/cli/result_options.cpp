@@ -31,7 +31,7 @@ void want(Args& /*args*/, Invocation& invocation) {
   invocation.config.wanted.*flag = true;
 }
 
-constexpr Option options[] = {
+constexpr Option result_rows[] = {
     {"scat_matr", "<which>", "Scattering matrices to write.", parse_matrices, choices_of<matrices>},
     {"ntheta", "<steps>",
      "Steps of the scattering angle from 0 to 180 degrees. Default: 90 to 720, by the size of the box.",
@@ -75,6 +75,6 @@ constexpr Option options[] = {
 
 }  // namespace
 
-const OptionGroup result_options{"Results", options};
+const OptionGroup result_options{"Results", result_rows};
 
 }  // namespace aureole

@@ -68,7 +68,7 @@ void parse_prognosis(Args& args, Invocation& invocation) {
   if (!args.empty()) invocation.config.prognosis_ranks = int(args.integer("ranks", 1, 1 << 20));
 }
 
-constexpr Option options[] = {
+constexpr Option run_rows[] = {
     {"dir", "<folder>", "Where the results go. Default: a new numbered folder, such as run000_sphere_g16_m1.5.",
      [](Args& a, Invocation& i) { i.report.folder = a.word("folder"); }},
     {"test", "", "Start the numbered folder's name with test instead of run.",
@@ -112,6 +112,6 @@ constexpr Option options[] = {
 
 }  // namespace
 
-const OptionGroup run_options{"Running", options};
+const OptionGroup run_options{"Running", run_rows};
 
 }  // namespace aureole

@@ -102,7 +102,7 @@ std::vector<double> ParameterFile::angles(std::string_view section) {
   return spaced(min, max, count);
 }
 
-std::optional<ParameterFile> open(const std::optional<std::string>& path, const std::string& usual) {
+std::optional<ParameterFile> open_if_present(const std::optional<std::string>& path, const std::string& usual) {
   if (!path && !std::filesystem::exists(usual)) return std::nullopt;
   return ParameterFile(path.value_or(usual));
 }
@@ -110,7 +110,7 @@ std::optional<ParameterFile> open(const std::optional<std::string>& path, const 
 }  // namespace
 
 OrientationRule read_orientation_rule(const std::optional<std::string>& path) {
-  auto file = open(path, "avg_params.dat");
+  auto file = open_if_present(path, "avg_params.dat");
   if (!file) return {.alpha = {}, .automatic = true};
   const OrientationRule rule{file->rule("alpha", false), file->rule("beta", true), file->rule("gamma", false)};
   file->require_at_most(rule.alpha.nodes(), 4097, "values of alpha");
@@ -119,7 +119,7 @@ OrientationRule read_orientation_rule(const std::optional<std::string>& path) {
 }
 
 SphereRule read_sphere_rule(const std::optional<std::string>& path) {
-  auto file = open(path, "alldir_params.dat");
+  auto file = open_if_present(path, "alldir_params.dat");
   if (!file) return {};
   const SphereRule rule{file->rule("theta", true), file->rule("phi", false)};
   file->require_at_most(rule.theta.nodes() * rule.phi.nodes(), most_directions, "directions");
@@ -127,7 +127,7 @@ SphereRule read_sphere_rule(const std::optional<std::string>& path) {
 }
 
 AngleGrid read_angle_grid(const std::optional<std::string>& path, bool integrates_phi) {
-  auto file = open(path, "scat_params.dat");
+  auto file = open_if_present(path, "scat_params.dat");
   if (!file) return {spaced(0, 180, 91), spaced(0, 360, 61), false, {}};
   AngleGrid grid;
   grid.paired = file->either("global_type", "pairs", "grid");

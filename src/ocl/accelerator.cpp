@@ -40,7 +40,7 @@ class OpenCl final : public Accelerators {
       platform.getDevices(CL_DEVICE_TYPE_ALL, &found);
       handles_.insert(handles_.end(), found.begin(), found.end());
     }
-    std::ranges::stable_partition(handles_, is_gpu);
+    std::stable_partition(handles_.begin(), handles_.end(), is_gpu);
     for (const cl::Device& device : handles_) {
       devices_.push_back({device.getInfo<CL_DEVICE_NAME>(), is_gpu(device),
                           device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0,

@@ -29,8 +29,7 @@ struct Voxels {
   Index total = 0;
 
   std::span<const Run> layer(Index z) const {
-    const auto found = std::ranges::equal_range(runs, z, {}, [](const Run& run) { return Index{run.z}; });
-    return {found.begin(), found.end()};
+    return {std::ranges::lower_bound(runs, z, {}, &Run::z), std::ranges::upper_bound(runs, z, {}, &Run::z)};
   }
 
   /// Calls visit(run) for the runs, cut as needed, that hold the voxels numbered `numbers` on this rank.

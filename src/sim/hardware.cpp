@@ -15,10 +15,11 @@ double solve_count(const Config& config) {
   return average ? double(average->beta.nodes() * average->gamma.nodes()) : config.wanted.t_matrix ? usual_modes : 1;
 }
 
-/// Whether a GPU would finish sooner, start-up included. The constants are those of doc/performance.md.
+/// Whether a GPU would finish sooner, start-up included. Times are in seconds, as measured on an H100 and its Xeon
+/// host.
 bool gpu_pays(const Config& config, const Plan& plan, const Context& context, bool started) {
   if (plan.direct_product) return false;
-  constexpr double gpu_per_product = 2e-4, core_per_cell = 8e-8;
+  constexpr double gpu_per_product = 2e-4, core_per_cell = 1.5e-7, set_up_in_products = 12;
   const double start_up = started ? 0.05 : 0.5;
   const Particle& particle = plan.particle;
   const Tactic& tactic = plan.solver.tactics.front();
@@ -29,14 +30,18 @@ bool gpu_pays(const Config& config, const Plan& plan, const Context& context, bo
   }
   const double iterations = 5 + 4 * contrast + (tactic.preconditioner == Preconditioner::none ? 12 : 4) * phase_shift;
   const double products = iterations * solve_count(config) * double(plan.polarizations.size());
-  const double cores = context.threads.count() * context.job.size();
+  const double cores =
+      std::pow(context.threads.count() * context.job.size(), 0.88);  // they share the memory's bandwidth
   const double cpu_per_product =
       core_per_cell * cell_count(particle.grid.box) * (tactic.precision == Precision::single ? 0.8 : 1) / cores;
   // The CPU alone halves a product for a mirror plane.
   const bool mirrored = !config.light.average && ((plan.symmetry.mirror_x && particle.mirrors_x) ||
                                                   (plan.symmetry.mirror_y && particle.mirrors_y));
-  return context.ranks.total(products * (cpu_per_product * (mirrored ? 0.5 : 1) - gpu_per_product) > start_up ? 0
-                                                                                                              : 1) == 0;
+  return context.ranks.total(products * (cpu_per_product * (mirrored ? 0.6 : 1) - gpu_per_product) +
+                                         set_up_in_products * cpu_per_product >
+                                     start_up
+                                 ? 0
+                                 : 1) == 0;
 }
 
 /// The device for this rank; throws if there is no suitable one.
@@ -72,7 +77,7 @@ std::unique_ptr<Communicator> choose_group(const Config& config, const Grid& gri
   int size = (config.light.average || config.sweep) && !config.prognosis ? 1 : job.size();
   while (size < job.size() &&
          (job.size() % size != 0 || bytes_per_cell * cell_count(grid.box) / size > mean_limit / 2 ||
-          job.size() / size > solve_count(config) / 4))
+          job.size() > size * solve_count(config) / 4))
     ++size;
   return job.split(job.rank() / size);
 }
