@@ -5,6 +5,7 @@ option(AUREOLE_OPENCL "Build the OpenCL part if its libraries are found" ON)
 option(AUREOLE_MPI "Build the MPI part if its library is found" ON)
 option(AUREOLE_HDF5 "Build the HDF5 part if its library is found" ON)
 option(AUREOLE_MESH "Build the mesh part if its library is found" ON)
+option(AUREOLE_SANITIZE "Check addresses and undefined behaviour at run time" OFF)
 option(AUREOLE_TESTS "Build the tests and benchmarks" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -23,6 +24,12 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 add_compile_options(-Wall -Wextra -ffp-contract=fast -fno-math-errno -fno-semantic-interposition)
 # Complex products without the recovery of infinities that C asks for: non-finite values stop a run anyway.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fcx-fortran-rules> $<$<CXX_COMPILER_ID:GNU>:-Wno-psabi>)
+
+if(AUREOLE_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE -O0)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)

@@ -26,4 +26,4 @@ test: packages all .venv/installed
 	.venv/bin/pytest -q -n $(JOBS)
 
 clean:
-	rm -rf build .venv
+	rm -rf build build-sanitize .venv

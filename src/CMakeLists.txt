@@ -1,7 +1,7 @@
 # Kernels are compiled once per instruction set. Their objects are linked last and in ascending order, so that an inline
 # function which several files share is always taken from the one with the fewest demands on the processor.
 set(kernel_sources linalg/host_kernels.cpp matvec/fused/stages.cpp matvec/fused/convolution.cpp)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT AUREOLE_SANITIZE)
   set(detection core/instruction_set_x86.cpp)
   set(instruction_sets baseline avx2 avx512)
 else()
@@ -29,7 +29,7 @@ target_link_options(aureole_library PRIVATE -Wl,-Bsymbolic-functions)
 foreach(set IN LISTS instruction_sets)
   add_library(aureole_${set} OBJECT ${kernel_sources})
   target_include_directories(aureole_${set} PRIVATE .)
-  target_compile_options(aureole_${set} PRIVATE -O3 -DAUREOLE_ISA=${set} ${${set}_options})
+  target_compile_options(aureole_${set} PRIVATE $<IF:$<BOOL:${AUREOLE_SANITIZE}>,-O1,-O3> -DAUREOLE_ISA=${set} ${${set}_options})
   target_link_libraries(aureole_${set} PRIVATE fmt::fmt)
   target_sources(aureole_library PRIVATE $<TARGET_OBJECTS:aureole_${set}>)
 endforeach()

@@ -7,5 +7,10 @@ file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE aureole_library GTest::gtest_main)
 target_compile_options(unit_tests PRIVATE -O1)
+# Only scripts/fuzz links this; building it here keeps it in step, and under the linters.
+add_library(fuzz_parsers OBJECT fuzz/parsers.cpp)
+target_link_libraries(fuzz_parsers PRIVATE aureole_library)
+target_compile_options(fuzz_parsers PRIVATE -O0)
+
 include(GoogleTest)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)

@@ -28,3 +28,29 @@ def efficiencies(m, x):
 def backscattered_s11(m, x):
     n, a, b = coefficients(m, x)
     return abs(np.sum((2 * n + 1) * (-1.0) ** n * (a - b))) ** 2 / 4
+
+
+def near_field(m, x, points):
+    """E and H outside the sphere, at points in units of 1/k, for the wave exp(iz) polarized along x."""
+    degrees, a, b = coefficients(m, x)
+    r = np.linalg.norm(points, axis=1)
+    cosine, phi = points[:, 2] / r, np.arctan2(points[:, 1], points[:, 0])
+    sine, zero = np.sqrt(1 - cosine**2), 0 * r
+    polar = np.array([cosine * np.cos(phi), cosine * np.sin(phi), -sine])
+    azimuthal = np.array([-np.sin(phi), np.cos(phi), zero])
+    electric, magnetic = (np.outer(axis, np.exp(1j * points[:, 2])) for axis in np.eye(3)[:2])
+    previous, angular = zero, zero + 1
+    for n, a_n, b_n in zip(degrees, a, b, strict=True):
+        tau = n * cosine * angular - (n + 1) * previous
+        h = spherical_jn(n, r) + 1j * spherical_yn(n, r)
+        slope = h / r + spherical_jn(n, r, derivative=True) + 1j * spherical_yn(n, r, derivative=True)
+        radial = n * (n + 1) * sine * angular * h / r * points.T / r
+        m_odd = h * (np.cos(phi) * angular * polar - np.sin(phi) * tau * azimuthal)
+        m_even = -h * (np.sin(phi) * angular * polar + np.cos(phi) * tau * azimuthal)
+        n_odd = np.sin(phi) * (radial + slope * tau * polar) + np.cos(phi) * slope * angular * azimuthal
+        n_even = np.cos(phi) * (radial + slope * tau * polar) - np.sin(phi) * slope * angular * azimuthal
+        weight = 1j**n * (2 * n + 1) / (n * (n + 1))
+        electric += weight * (1j * a_n * n_even - b_n * m_odd)
+        magnetic += weight * (1j * b_n * n_odd + a_n * m_even)
+        previous, angular = angular, ((2 * n + 1) * cosine * angular - (n + 1) * previous) / n
+    return electric.T, magnetic.T

@@ -116,8 +116,8 @@ Invocation parse_command_line(const std::vector<std::string>& words) {
       text += seen.contains(name) ? fmt::format("-{} {} ", name, fmt::join(seen[name], " ")) : "";
     return text;
   };
-  invocation.checkpoints.system_options = text_of(
-      {"anisotr", "beam", "beam_center", "int", "int_surf", "m", "orient", "pol", "prop", "rect_dip", "shape", "surf"});
+  invocation.checkpoints.system_options = text_of({"anisotr", "beam", "beam_center", "int", "int_surf", "m", "orient",
+                                                   "pol", "polarization", "prop", "rect_dip", "shape", "surf"});
   invocation.checkpoints.average_options = text_of({"asym", "Cpr", "Csca", "density", "derived", "eps", "lambda",
                                                     "maxiter", "ntheta", "scat", "scat_matr", "scat_plane", "vec"});
   read_parameter_files(invocation);

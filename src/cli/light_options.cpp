@@ -23,6 +23,13 @@ void parse_direction(Args& args, Invocation& invocation) {
   args.require(invocation.config.light.direction != Vec3{}, "the direction must not be zero");
 }
 
+void parse_jones(Args& args, Invocation& invocation) {
+  const Complex x{args.real("ReX"), args.real("ImX")}, y{args.real("ReY"), args.real("ImY")};
+  const double norm = std::hypot(std::abs(x), std::abs(y));
+  args.require(std::isnormal(norm), "the polarization must not be zero");
+  invocation.config.light.jones = {x / norm, y / norm};
+}
+
 void parse_orientation(Args& args, Invocation& invocation) {
   invocation.average = args.take("avg");
   if (!invocation.average)
@@ -54,6 +61,10 @@ constexpr Option light_rows[] = {
     {"prop", "<x> <y> <z>", "Direction of propagation, of any length. Default: 0 0 1.", parse_direction},
     {"beam", "<type> [<args>]", "The incident field.",
      [](Args& a, Invocation& i) { i.config.light.beam = make_beam(a); }, [] { return describe(all_beams()); }},
+    {"polarization", "<ReX> <ImX> <ReY> <ImY>",
+     "Also solve for this mixture of the X and Y polarizations, whose files end in -P. Circular light of positive "
+     "helicity is 1 0 0 1.",
+     parse_jones},
     {"beam_center", "<x> <y> <z>",
      "Centre of the beam, or position of the dipole, in the laboratory. Default: the particle's centre.",
      [](Args& a, Invocation& i) { i.config.light.centre = a.vector(); }},

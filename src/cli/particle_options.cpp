@@ -9,11 +9,12 @@ constexpr std::array<Choice<SymmetryUse>, 3> symmetry_uses{{
     {"enf", SymmetryUse::enforce, "Assume all, for a particle known to have them."},
 }};
 
-constexpr std::array<Choice<GeometryFormat>, 4> geometry_formats{{
+constexpr std::array<Choice<GeometryFormat>, 5> geometry_formats{{
     {"text", GeometryFormat::text, "ADDA's, with a column of domains if there are several (default)."},
     {"text_ext", GeometryFormat::text_ext, "ADDA's, always with domains."},
     {"ddscat6", GeometryFormat::ddscat6, "DDSCAT 6."},
     {"ddscat7", GeometryFormat::ddscat7, "DDSCAT 7."},
+    {"vtk", GeometryFormat::vtk, "For ParaView."},
 }};
 
 void parse_indices(Args& args, Invocation& invocation) {

@@ -1,4 +1,5 @@
 #include "cli/option.hpp"
+#include "core/text_reader.hpp"
 
 namespace aureole {
 namespace {
@@ -25,6 +26,62 @@ void parse_plane(Args& args, Invocation& invocation) {
   args.require(!invocation.config.wanted.plane, "only one of -yz and -scat_plane may be given");
   invocation.config.wanted.plane = plane;
 }
+
+constexpr Index most_field_points = 20'000'000;
+
+FieldPoints grid_of_points(const Args& args, const Vec3& low, const Vec3& high, const Int3& counts) {
+  args.require(cell_count(counts) <= most_field_points, "at most 20 million points may be asked for");
+  FieldPoints grid{{}, counts, {}};
+  for (int axis = 0; axis < 3; ++axis)
+    grid.step[axis] = counts[axis] > 1 ? (high[axis] - low[axis]) / double(counts[axis] - 1) : 1;
+  for (Index i = 0; i < counts.x * counts.y * counts.z; ++i)
+    grid.points.push_back(
+        low + elementwise(grid.step, to_real({i % counts.x, i / counts.x % counts.y, i / counts.x / counts.y})));
+  return grid;
+}
+
+FieldPoints parse_field_plane(Args& args) {
+  constexpr std::array<Choice<int>, 3> axes{{{"x", 0}, {"y", 1}, {"z", 2}}};
+  const int axis = args.entry(axes).value;
+  const double at = args.within("at", -1e100, 1e100), half = args.positive("half_width");
+  const Index count = args.integer("count", 2, most_field_points);
+  Vec3 low{-half, -half, -half}, high = -low;
+  Int3 counts{count, count, count};
+  low[axis] = high[axis] = at;
+  counts[axis] = 1;
+  return grid_of_points(args, low, high, counts);
+}
+
+FieldPoints parse_field_box(Args& args) {
+  Vec3 low, high;
+  Int3 counts;
+  for (int axis = 0; axis < 3; ++axis) {
+    low[axis] = args.within("min", -1e100, 1e100);
+    high[axis] = args.within("max", low[axis], 1e100);
+    counts[axis] = args.integer("count", 1, most_field_points);
+  }
+  return grid_of_points(args, low, high, counts);
+}
+
+FieldPoints parse_field_list(Args& args) {
+  TextReader file(args.word("filename"));
+  FieldPoints list;
+  while (file.next()) {
+    if (list.points.empty() && file.leading_numbers() == 0) continue;  // a title or heading
+    if (file.size() != 3) file.fail("expected x, y and z, found {} values", file.size());
+    if (std::ssize(list.points) == most_field_points) file.fail("at most 20 million points may be asked for");
+    list.points.push_back({file.real(0), file.real(1), file.real(2)});
+  }
+  if (list.points.empty()) throw Error("{}: the file lists no points", file.path());
+  return list;
+}
+
+constexpr std::array<Choice<FieldPoints (*)(Args&)>, 3> field_places{{
+    {"plane", parse_field_plane,
+     "Takes {x|y|z} <at> <half_width> <count>: a square of count^2 points across that axis."},
+    {"box", parse_field_box, "Takes <min> <max> <count> for x, for y and for z."},
+    {"points", parse_field_list, "Takes <filename>, with rows of x, y and z."},
+}};
 
 template <bool WantedResults::*flag>
 void want(Args& /*args*/, Invocation& invocation) {
@@ -67,6 +124,11 @@ constexpr Option result_rows[] = {
        if (!a.empty()) i.config.wanted.t_matrix_degree = int(a.integer("degree", 1, 60));
      }},
     {"mie", "", "Also give the exact efficiencies of a sphere or of concentric spheres.", want<&WantedResults::mie>},
+    {"torque", "", "The torque about the centre, as 8 pi k times its components along X, Y and the propagation.",
+     want<&WantedResults::torque>},
+    {"near_field", "<where> <args>", "Write the total E and H at points in the particle's frame, inside or outside.",
+     [](Args& a, Invocation& i) { i.config.wanted.near_field = a.entry(field_places).value(a); },
+     choices_of<field_places>},
     {"store_force", "", "Write the force on each voxel.", want<&WantedResults::forces>},
     {"store_beam", "", "Write the incident field at each voxel.", want<&WantedResults::incident_field>},
     {"store_int_field", "", "Write the internal field.", want<&WantedResults::internal_field>},

@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "io/spatial_files.hpp"
+
 namespace aureole {
 
 void write_geometry(GeometryFormat format, const std::string& title, const ParticleConfig& config,
                     const Particle& particle, const Context& context, const TextSink& sink) {
+  if (format == GeometryFormat::vtk) return write_particle_vtk(particle, context, sink);
   const Voxels& voxels = particle.voxels;
   const Int3& box = voxels.box;
   const bool ddscat = format == GeometryFormat::ddscat6 || format == GeometryFormat::ddscat7;

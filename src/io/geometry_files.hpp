@@ -4,7 +4,7 @@
 
 namespace aureole {
 
-enum class GeometryFormat { text, text_ext, ddscat6, ddscat7 };
+enum class GeometryFormat { text, text_ext, ddscat6, ddscat7, vtk };
 
 /// Collective.
 void write_geometry(GeometryFormat format, const std::string& title, const ParticleConfig& config,

@@ -18,8 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_result_name(const std::string& name) {
-  constexpr std::array polarized{"CrossSec",     "IncBeam",        "IntField",       "DipPol",        "RadForce",
-                                 "log_int_Csca", "log_int_asym_x", "log_int_asym_y", "log_int_asym_z"};
+  constexpr std::array polarized{"CrossSec",  "IncBeam",      "IntField",       "DipPol",         "RadForce",
+                                 "NearField", "log_int_Csca", "log_int_asym_x", "log_int_asym_y", "log_int_asym_z"};
   constexpr std::array plain{"CrossSec",
                              "mueller",
                              "ampl",
@@ -37,7 +37,8 @@ bool is_result_name(const std::string& name) {
                              "particle.tmat.h5",
                              "spectrum.csv"};
   if (name.ends_with("_error")) return is_result_name(name.substr(0, name.rfind('_')));
-  const bool has_suffix = name.ends_with("-X") || name.ends_with("-Y");
+  if (name.ends_with(".vtk")) return is_result_name(name.substr(0, name.rfind('.')));
+  const bool has_suffix = name.ends_with("-X") || name.ends_with("-Y") || name.ends_with("-P");
   return has_suffix ? std::ranges::count(polarized, name.substr(0, name.size() - 2)) > 0
                     : std::ranges::count(plain, name) > 0;
 }

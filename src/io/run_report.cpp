@@ -5,6 +5,7 @@
 #include "core/module.hpp"
 #include "io/log_text.hpp"
 #include "io/run_folder.hpp"
+#include "io/spatial_files.hpp"
 #include "io/version.hpp"
 #include "sim/cross_sections.hpp"
 
@@ -41,9 +42,10 @@ RunReport::RunReport(const Simulation& simulation, ReportOptions options)
   const Particle& particle = simulation.plan().particle;
   const std::string title = program_title(options_.as_adda);
   if (const auto& name = options_.geometry_file) {
-    const bool ddscat =
-        options_.geometry_format == GeometryFormat::ddscat6 || options_.geometry_format == GeometryFormat::ddscat7;
-    save(name->empty() ? config.shape.name + (config.granules ? "_gran" : "") + (ddscat ? ".dat" : ".geom") : *name,
+    constexpr std::array extensions{".geom", ".geom", ".dat", ".dat", ".vtk"};
+    save(name->empty() ? config.shape.name + (config.granules ? "_gran" : "") +
+                             extensions.at(std::size_t(options_.geometry_format))
+                       : *name,
          [&](const TextSink& sink) {
            write_geometry(options_.geometry_format, title, config, particle, context_, sink);
          });
@@ -150,7 +152,7 @@ void RunReport::solving(Polarization polarization, std::span<const CVec3> polari
   const PolarizabilityModel& model = simulation_.plan().polarizability;
   const ParticleConfig& particle = simulation_.config().particle;
   say(fmt::format("\nhere we go, calc {}\n\n", suffix(polarization).back()));
-  if (polarization == Polarization::x && !model.depends_on_polarization()) return;
+  if (polarization != Polarization::y && !model.depends_on_polarization()) return;
   say(polarizability_lines(
       polarizabilities, model.kind == PolarizabilityKind::cldr || particle.anisotropic || particle.grid.voxel_ratios));
 }
@@ -189,6 +191,14 @@ void RunReport::voxel_values(VoxelQuantity quantity, Polarization polarization, 
   save(std::string(file_stem(quantity)) + suffix(polarization), [&](const TextSink& sink) {
     write_voxel_values(quantity, values, simulation_.plan().particle, context_, sink);
   });
+}
+
+void RunReport::near_field(Polarization polarization, std::span<const NearField> fields) {
+  const FieldPoints& where = simulation_.config().wanted.near_field;
+  save("NearField" + suffix(polarization),
+       [&](const TextSink& sink) { write_near_field(where.points, fields, context_.threads, sink); });
+  save("NearField" + suffix(polarization) + ".vtk",
+       [&](const TextSink& sink) { write_near_field_vtk(where, fields, context_.threads, sink); });
 }
 
 void RunReport::cross_sections(const Named<CrossSections>& values) {

@@ -36,6 +36,7 @@ class RunReport final : public Observer {
   void changed_course(const std::string& reason) override;
   void solved(const SolveReport& report) override;
   void voxel_values(VoxelQuantity quantity, Polarization polarization, std::span<const double> values) override;
+  void near_field(Polarization polarization, std::span<const NearField> fields) override;
   void cross_sections(const Named<CrossSections>& values) override;
   void orientation_done(const Orientation& orientation) override;
   void sweep_rows(const std::function<std::vector<SweepRow>()>& finished) override;

@@ -3,9 +3,9 @@
 namespace aureole {
 
 Forces radiation_forces(Space& space, const ConvolutionFactory& convolution, const Lattice& lattice,
-                        const Vector& dipoles, const Vector& incident, const Vec3& direction, bool by_voxel) {
+                        const Vector& dipoles, const std::function<Vector(int axis)>& incident_gradient,
+                        bool by_voxel) {
   Forces forces;
-  forces.incident = lattice.k / 2 * space.dotc(incident, dipoles).imag() * direction;
   const std::vector<Complex> moments = by_voxel ? space.read(dipoles) : std::vector<Complex>{};
   forces.by_voxel.resize(moments.size() / 3);
   Vector gradient = space.make(Precision::full);
@@ -13,8 +13,10 @@ Forces radiation_forces(Space& space, const ConvolutionFactory& convolution, con
     Tensor derivative({[&](const Vec3& r) { return point_tensor_derivative(lattice.k, r, axis); }}, lattice, axis);
     convolution({&derivative})->apply(dipoles, gradient, 1, nullptr);
     forces.scattered[axis] = space.dotc(dipoles, gradient).real() / 2;
+    const Vector incident = incident_gradient(axis);
+    forces.incident[axis] = space.dotc(dipoles, incident).real() / 2;
     if (!by_voxel) continue;
-    space.run(Pass().set(gradient, gradient + Complex{0, lattice.k * direction[axis]} * incident));
+    space.run(Pass().set(gradient, gradient + incident));
     const std::vector<Complex> slopes = space.read(gradient);
     for (std::size_t i = 0; i < slopes.size(); ++i)
       forces.by_voxel[i / 3][axis] += (std::conj(moments[i]) * slopes[i]).real() / 2;

@@ -9,7 +9,7 @@
 
 namespace aureole {
 
-/// Radiation forces in a plane wave: Hoekstra et al., J. Opt. Soc. Am. A 18, 1944 (2001).
+/// Radiation forces: Hoekstra et al., J. Opt. Soc. Am. A 18, 1944 (2001).
 struct Forces {
   Vec3 incident, scattered;  ///< The totals due to the incident field and to the other voxels.
   std::vector<Vec3> by_voxel;
@@ -20,6 +20,6 @@ using ConvolutionFactory = std::function<std::unique_ptr<Convolution>(const Conv
 /// Component nu of the force on a dipole is Re(conj(P) . dE/dr_nu)/2. The other dipoles' part of dE/dr_nu is a
 /// convolution with the derivative of the point-dipole tensor.
 Forces radiation_forces(Space& space, const ConvolutionFactory& convolution, const Lattice& lattice,
-                        const Vector& dipoles, const Vector& incident, const Vec3& direction, bool by_voxel);
+                        const Vector& dipoles, const std::function<Vector(int axis)>& incident_gradient, bool by_voxel);
 
 }  // namespace aureole

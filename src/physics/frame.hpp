@@ -10,7 +10,8 @@ struct Orientation {
   friend bool operator==(const Orientation&, const Orientation&) = default;
 };
 
-enum class Polarization { y, x };
+/// `given` is the user's own mixture of the other two.
+enum class Polarization { y, x, given };
 
 /// The vectors that describe the illumination.
 struct Frame {

@@ -31,7 +31,8 @@ AngularTables::AngularTables(Problem& problem) : problem_(problem) {
 
 void AngularTables::observe(const Excitation& solved) {
   const Vec3& a = solved.frame.direction;
-  const bool stands_for_both = problem_.plan.polarizations.size() == 1;
+  if (solved.polarization == Polarization::given) return;
+  const bool stands_for_both = std::ranges::count(problem_.plan.polarizations, Polarization::x) == 0;
   for (Set* set : {&plane_, &grid_}) {
     std::vector<Vec3> directions;
     directions.reserve(set->observations.size());

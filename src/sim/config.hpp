@@ -60,6 +60,7 @@ struct LightConfig {
   double host_index = 1;
   std::optional<Vec3> direction, centre;
   Beam beam;
+  std::optional<std::array<Complex, 2>> jones;  ///< A further polarization, by its X and Y parts, of unit norm.
   std::optional<Orientation> orientation;
   std::optional<OrientationRule> average;
   std::optional<Substrate> substrate;
@@ -102,6 +103,13 @@ struct SolverConfig {
   bool save_memory = false;
 };
 
+/// In the particle's frame.
+struct FieldPoints {
+  std::vector<Vec3> points;
+  Int3 counts;  ///< Zero unless they form a grid, with x fastest.
+  Vec3 step;
+};
+
 struct WantedResults {
   bool mueller = true, amplitude = false;
   std::optional<Index> theta_steps;
@@ -111,6 +119,8 @@ struct WantedResults {
   AngleGrid angles;
   bool scattering = false, scattering_vector = false, asymmetry = false, pressure = false;
   SphereRule sphere;
+  bool torque = false;
+  FieldPoints near_field;
   bool mie = false;
   bool derived = false;  ///< Albedo, backscatter and the like.
   std::optional<double> density;
@@ -118,6 +128,10 @@ struct WantedResults {
   int t_matrix_degree = 0;  ///< Zero leaves it to the program.
   bool incident_field = false, internal_field = false, dipoles = false, forces = false;
 
+  bool stores_fields() const {
+    return incident_field || internal_field || dipoles || forces || !near_field.points.empty();
+  }
+  bool needs_forces() const { return pressure || forces || torque; }
   bool any_matrix() const { return mueller || amplitude; }
   bool needs_grid() const { return grid || phi_multipliers != 0; }
   bool needs_sphere() const { return scattering || scattering_vector || asymmetry; }

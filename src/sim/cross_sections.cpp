@@ -13,9 +13,9 @@ Response::Function loss_weight(const Problem& problem) {
 
 void add_derived_quantities(const Problem& problem, double backscatter, CrossSections& sections) {
   const Particle& particle = problem.particle;
-  sections.derived = {{"albedo", 1 - sections.absorption / sections.extinction},
-                      {"Cbk", backscatter},
-                      {"Qbk", backscatter / particle.geometric_cross_section()}};
+  sections.derived.insert(sections.derived.end(), {{"albedo", 1 - sections.absorption / sections.extinction},
+                                                   {"Cbk", backscatter},
+                                                   {"Qbk", backscatter / particle.geometric_cross_section()}});
   if (const auto& density = problem.config.wanted.density) {  // um^2 over um^3 g/cm^3 is m^2/g
     sections.derived.push_back(
         {"MAC", sections.absorption / (*density * 4 * pi / 3 * cube(particle.equivalent_radius()))});

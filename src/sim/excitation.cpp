@@ -8,8 +8,8 @@ Complex root(Complex alpha, Complex /*volume_chi*/) { return std::sqrt(alpha); }
 /// The parity of a plane wave, and so of all that the solver makes from it, where the particle has a mirror plane.
 Parity field_parity(const Problem& problem, const Frame& frame, Polarization polarization) {
   const Config& config = problem.config;
-  if (config.particle.symmetry == SymmetryUse::ignore || config.light.beam.kind != BeamKind::plane ||
-      config.solver.initial_field == InitialField::read)
+  if (config.particle.symmetry == SymmetryUse::ignore || polarization == Polarization::given ||
+      config.light.beam.kind != BeamKind::plane || config.solver.initial_field == InitialField::read)
     return {};
   const Vec3& e = frame.polarization(polarization);
   const auto along = [&](bool mirrors, int axis) {

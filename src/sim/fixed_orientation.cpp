@@ -4,6 +4,8 @@
 #include "sim/angular_tables.hpp"
 #include "sim/cross_sections.hpp"
 #include "sim/modal_response.hpp"
+#include "sim/near_field.hpp"
+#include "sim/recorder.hpp"
 
 namespace aureole {
 namespace {
@@ -16,87 +18,61 @@ void report_vector(Problem& problem, const Vector& x, double scale, VoxelQuantit
   observer.voxel_values(quantity, polarization, {reinterpret_cast<const double*>(values.data()), 2 * values.size()});
 }
 
+/// About the box's centre: the moments of the forces, and Re(conj(P) x E)/2 with the field of radiation reaction in E.
+Vec3 total_torque(Problem& problem, const Excitation& solved, std::span<const Vec3> forces) {
+  const Particle& particle = problem.particle;
+  const Complex reaction{0, 2 * cube(particle.lattice.k) / 3};
+  const std::vector<Complex> p = problem.space.read(solved.dipoles());
+  const std::vector<Complex> e =
+      problem.space.read(solved.weighted(problem.space.clone(solved.dipoles()), [&](Complex alpha, Complex) {
+        return alpha == 0.0 ? 0 : 1.0 / alpha + reaction;
+      }));
+  Vec3 torque;
+  particle.voxels.for_each({0, particle.voxels.count}, [&](Index i, const Int3& cell, int) {
+    const CVec3 spin = cross(CVec3{std::conj(p[3 * i]), std::conj(p[3 * i + 1]), std::conj(p[3 * i + 2])},
+                             CVec3{e[3 * i], e[3 * i + 1], e[3 * i + 2]});
+    torque = torque + cross(particle.voxels.position(cell, particle.lattice.sides), forces[i]) +
+             0.5 * Vec3{spin.x.real(), spin.y.real(), spin.z.real()};
+  });
+  problem.context.ranks.sum(std::span(&torque.x, 3));
+  return torque;
+}
+
 void add_forces(Problem& problem, const Excitation& solved, CrossSections& sections, Observer& observer) {
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
   const WantedResults& wanted = problem.config.wanted;
   const Frame& frame = solved.frame;
+  const double k = problem.particle.lattice.k;
+  const auto incident_gradient = [&](int axis) {
+    Space& space = problem.space;
+    if (problem.config.light.beam.kind == BeamKind::plane)
+      return space.clone(Complex{0, k * frame.direction[axis]} * solved.light.field(), Precision::full);
+    const auto moved = [&](double shift) {
+      Frame shifted = frame;
+      shifted.centre[axis] += shift;
+      return Illumination(problem, shifted, solved.polarization).field();
+    };
+    const double step = difference_step(k);
+    return space.clone(0.5 / step * (moved(-step) - moved(step)), Precision::full);
+  };
   Forces forces = radiation_forces(
       problem.space, [&](const ConvolutionSpec& spec) { return problem.couplings.make(spec); },
-      problem.particle.lattice, solved.dipoles(), solved.light.field(), frame.direction, wanted.forces);
+      problem.particle.lattice, solved.dipoles(), incident_gradient, wanted.forces || wanted.torque);
   const double area = square(problem.particle.scale.side);
   const auto in_beam_basis = [&](const Vec3& f) {
     return 8 * pi * area * Vec3{dot(f, frame.e_x), dot(f, frame.e_y), dot(f, frame.direction)};
   };
   sections.pressure = {in_beam_basis(forces.incident), -in_beam_basis(forces.scattered)};
+  if (wanted.torque) {
+    const Vec3 torque = in_beam_basis(k * total_torque(problem, solved, forces.by_voxel));
+    sections.derived.insert(sections.derived.end(), {{"Ctrq.X", torque.x}, {"Ctrq.Y", torque.y}, {"Ctrq.a", torque.z}});
+  }
   if (!wanted.forces) return;
   const PhaseTimer::Scope output(problem.context.timer, Phase::output);
   for (Vec3& force : forces.by_voxel) force = area * force;
   observer.voxel_values(VoxelQuantity::forces, solved.polarization,
                         {reinterpret_cast<const double*>(forces.by_voxel.data()), 3 * forces.by_voxel.size()});
 }
-
-/// Passes a solve's progress on, and saves its solution, with those before it, when the journal asks.
-class Recorder final : public SolverMonitor {
- public:
-  Recorder(Problem& problem, Observer& observer, Journal& journal)
-      : problem_(problem), observer_(observer), journal_(journal) {
-    // A checkpoint is replaced as the run goes on, so all that it holds is read now.
-    const Voxels& voxels = problem.particle.voxels;
-    for (const Polarization polarization : problem.plan.polarizations) {
-      std::vector<double> numbers =
-          journal.recall(name(polarization), {6 * voxels.first, 6 * (voxels.first + voxels.count)});
-      if (problem.context.ranks.total(double(numbers.size())) > 0) solutions_[polarization] = std::move(numbers);
-    }
-  }
-
-  SolveReport solve(Excitation& excitation) {
-    current_ = excitation.polarization;
-    Vector start;
-    if (auto saved = solutions_.extract(current_))
-      start = problem_.upload({reinterpret_cast<const Complex*>(saved.mapped().data()), saved.mapped().size() / 2});
-    const bool last = current_ == problem_.plan.polarizations.back();
-    return excitation.solve(*this, std::move(start), [&](const Vector& x) {
-      // Without a planned checkpoint only a signal can ask for one, and a short solve is quicker to repeat than to
-      // keep.
-      constexpr double long_run = 2;
-      const bool worth_keeping = journal_.is_planned() ||
-                                 problem_.context.ranks.total(problem_.context.timer.elapsed() > long_run ? 1 : 0) > 0;
-      if (last ? journal_.wants_last() : worth_keeping) keep(x);
-      if (last && journal_.wants_last()) save(true);
-    });
-  }
-
-  void started(Guess chosen, double residual) override { observer_.started(chosen, residual); }
-  void changed_course(const std::string& reason) override { observer_.changed_course(reason); }
-  void stepped(Index iteration, double residual, const std::function<Vector()>& solution) override {
-    observer_.stepped(iteration, residual, solution);
-    if (!journal_.is_due()) return;
-    keep(solution());
-    save(false);
-    solutions_.erase(current_);
-  }
-
- private:
-  static std::string name(Polarization polarization) { return "x" + suffix(polarization); }
-
-  void keep(const Vector& x) {
-    const std::vector<Complex> values = problem_.space.read(x);
-    const auto* numbers = reinterpret_cast<const double*>(values.data());
-    solutions_[current_].assign(numbers, numbers + 2 * values.size());
-  }
-
-  void save(bool last) {
-    std::vector<Journal::Entry> entries;
-    for (const auto& [polarization, numbers] : solutions_) entries.push_back({name(polarization), numbers});
-    journal_.save(entries, last);
-  }
-
-  Problem& problem_;
-  Observer& observer_;
-  Journal& journal_;
-  Polarization current_ = Polarization::y;
-  std::map<Polarization, std::vector<double>> solutions_;
-};
 
 }  // namespace
 
@@ -121,7 +97,7 @@ Result run_fixed_orientation(Problem& problem, Observer& observer, Journal& jour
     sections.solve = report;
     if (wanted.needs_sphere())
       std::ranges::move(integrate_scattering(problem, excitation, sections), std::back_inserter(result.quadratures));
-    if (wanted.pressure || wanted.forces) add_forces(problem, excitation, sections, observer);
+    if (wanted.needs_forces()) add_forces(problem, excitation, sections, observer);
     if (wanted.derived) {
       const CVec3 backward =
           problem.far_field.amplitudes(excitation.dipoles(), std::array{-excitation.frame.direction}).front();
@@ -134,6 +110,7 @@ Result run_fixed_orientation(Problem& problem, Observer& observer, Journal& jour
       report_vector(problem, excitation.internal_field(), 1, VoxelQuantity::internal_field, polarization, observer);
     if (wanted.dipoles)
       report_vector(problem, excitation.dipoles(), volume, VoxelQuantity::dipoles, polarization, observer);
+    if (!wanted.near_field.points.empty()) observer.near_field(polarization, near_fields(problem, excitation));
     tables.observe(excitation);
   }
   result.tables = tables.finish();

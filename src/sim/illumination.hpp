@@ -4,11 +4,18 @@
 
 namespace aureole {
 
-/// The incident field of one solve.
+using FieldFunction = std::function<CVec3(const Vec3&)>;
+
+/// The incident field at any point, in lattice units. A dipole's lacks its reflection; a beam from a file has none.
+FieldFunction incident_field(const Problem& problem, const Frame& frame, Polarization polarization);
+
+/// For central differences of such a field, which are then good to about 1e-9.
+inline double difference_step(double k) { return std::min(3e-5 / k, 1e-2); }
+
+/// The incident field of one solve at the voxels.
 class Illumination {
  public:
   Illumination(Problem& problem, const Frame& frame, Polarization polarization);
-
   Illumination(Problem& problem, Vector field)
       : space_(problem.space), timer_(problem.context.timer), stored_(std::move(field)) {}
 
@@ -19,7 +26,7 @@ class Illumination {
   Complex self_reflection() const { return self_reflection_; }
 
  private:
-  Vector dipole_field(Problem& problem, const Frame& frame);
+  FieldFunction reflected_dipole(Problem& problem, const Frame& frame);
 
   Space& space_;
   PhaseTimer& timer_;

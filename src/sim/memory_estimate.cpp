@@ -56,7 +56,8 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
                                                       : std::ssize(angles.phi);
     estimate.host += 600 * double(angles.theta.size()) * double(columns);
   }
-  estimate.host += 600 * double(plan.theta_rows) + 400 * double(plan.particle.cuts.size());
+  estimate.host += 600 * double(plan.theta_rows) + 130 * double(wanted.near_field.points.size()) +
+                   400 * double(plan.particle.cuts.size());
   if (const auto& rule = config.light.average) {
     estimate.host += double(plan.theta_rows) * (128 * double(rule->beta.nodes() * rule->gamma.nodes()) +
                                                 200 * double(rule->alpha.nodes() * plan.concurrent_solves));
@@ -79,7 +80,7 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
   if (ranks > 1) estimate.work += plane * PlaneExchange::batches_held * threads;
   estimate.work *= plan.concurrent_solves;
   estimate.vectors *= plan.concurrent_solves;
-  estimate.tensors = iterating + (mixed ? interaction : 0) + (wanted.pressure || wanted.forces ? table : 0);
+  estimate.tensors = iterating + (mixed ? interaction : 0) + (wanted.needs_forces() ? table : 0);
   if (mixed &&
       config.solver.save_memory) {  // the iterations and the check in full precision never hold memory together
     const double checking = 3 * vector;

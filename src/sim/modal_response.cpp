@@ -61,6 +61,9 @@ bool absorbs(const Problem& problem) {
   return problem.context.ranks.total(std::ranges::any_of(loss_blocks(problem), is_lossy) ? 1 : 0) > 0;
 }
 
+/// The far fields twice, and their projection, which is twice as large.
+double matrix_bytes(const ModeSet& modes) { return 4.5 * sizeof(Complex) * square(double(modes.waves().count())); }
+
 /// conj(U) U^T for the rows u_j.
 Matrix gram_matrix(const std::vector<const Complex*>& rows, Index size, const Sampling& sampling) {
   constexpr Index slice = 128, band = 16;
@@ -118,6 +121,11 @@ double ModeSet::cost() const {
   return cost;
 }
 
+bool ModalResponse::fits(const Problem& problem, const ModeSet& modes) {
+  return problem.context.job.total(
+             matrix_bytes(modes) < memory_limit(problem.context.job.node_size()).bytes / 2 ? 0 : 1) == 0;
+}
+
 bool ModalResponse::can_absorb_by_direction(const Problem& problem, const ModeSet& modes) {
   if (!absorbs(problem)) return true;
   const auto has_gain = [](const Sym3& loss) { return std::min({loss[0].real(), loss[1].real(), loss[2].real()}) < 0; };
@@ -132,7 +140,11 @@ bool ModalResponse::can_absorb_by_direction(const Problem& problem, const ModeSe
 
 ModalResponse::ModalResponse(Problem& problem, const ModeSet& modes, bool by_direction, Observer& observer,
                              Journal& journal)
-    : problem_(problem), waves_(modes.waves()), far_(waves_.count(), waves_.count()) {
+    : problem_(problem), waves_(modes.waves()) {
+  if (!fits(problem, modes))
+    throw OutOfMemory("a T-matrix of degree {} needs {:.0f} MB of memory, more than there is", waves_.degree(),
+                      matrix_bytes(modes) / megabyte);
+  far_ = Matrix(waves_.count(), waves_.count());
   const Index count = waves_.count(), kept = by_direction && absorbs(problem) ? 3 * problem.particle.voxels.count : 0;
   const SphereNodes sphere = sphere_rule(2 * waves_.degree() + 4);
   const Index nodes = std::ssize(sphere.directions);

@@ -36,6 +36,7 @@ class ModalResponse {
   /// Without `by_direction`, absorption is known only as the mean over all orientations.
   ModalResponse(Problem& problem, const ModeSet& modes, bool by_direction, Observer& observer, Journal& journal);
 
+  static bool fits(const Problem& problem, const ModeSet& modes);
   /// Whether absorption by direction is within reach of this problem.
   static bool can_absorb_by_direction(const Problem& problem, const ModeSet& modes);
 

@@ -17,6 +17,7 @@ class Observer : public SolverMonitor {
   /// Six numbers for each of this rank's voxels, or three for forces.
   virtual void voxel_values(VoxelQuantity /*quantity*/, Polarization /*polarization*/,
                             std::span<const double> /*values*/) {}
+  virtual void near_field(Polarization /*polarization*/, std::span<const NearField> /*fields*/) {}
   virtual void cross_sections(const Named<CrossSections>& /*values*/) {}
   virtual void orientation_done(const Orientation& /*orientation*/) {}
   virtual void sweep_rows(const std::function<std::vector<SweepRow>()>& /*finished*/) {}

@@ -142,8 +142,8 @@ Result run_orientation_average(Problem& problem, Observer& observer, Journal& jo
   // There are at least 2 x^2 modes that matter. The exact average that they give is worth some extra solves.
   const double affordable = automatic ? 2 * solves : solves;
   if (config.wanted.t_matrix || (modes_apply(problem) && 2 * square(size) < affordable)) modes.emplace(problem);
-  const bool answers =
-      modes && modes_apply(problem) && (automatic || ModalResponse::can_absorb_by_direction(problem, *modes));
+  const bool answers = modes && modes_apply(problem) && ModalResponse::fits(problem, *modes) &&
+                       (automatic || ModalResponse::can_absorb_by_direction(problem, *modes));
   if (config.wanted.t_matrix || (answers && modes->cost() < affordable)) {
     observer.changed_course(fmt::format("solving for {} spherical waves, up to degree {}", modes->waves().count(),
                                         modes->waves().degree()));

@@ -103,6 +103,7 @@ Plan make_plan(const Config& config, Particle particle) {
                   files->front());
     }
   }
+  if (config.light.jones) plan.polarizations.push_back(Polarization::given);
   resolve_angles(config, plan);
   plan.direct_product = prefers_direct_product(double(plan.particle.voxels.total), plan.particle.grid.box);
   return plan;

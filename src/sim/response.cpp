@@ -11,9 +11,11 @@ Complex damping(Complex eps) { return {0, 0.09 * std::max(0.0, -eps.real() - 3)}
 
 Response::Response(const Plan& plan, const Frame& frame, Polarization polarization)
     : plan_(plan), particle_(plan.particle) {
+  PolarizabilityModel model = plan.polarizability;
+  model.average_polarization = model.average_polarization || polarization == Polarization::given;
   for (const CVec3& m : particle_.indices) {
     by_domain_.push_back(
-        polarizability(plan.polarizability, m, particle_.lattice, frame.direction, frame.polarization(polarization)));
+        polarizability(model, m, particle_.lattice, frame.direction, frame.polarization(polarization)));
   }
 }
 

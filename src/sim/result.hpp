@@ -58,6 +58,13 @@ struct Quadrature {
   RombergReport report;
 };
 
+/// In units of the incident amplitude; Gaussian, so that a plane wave has |H| = |E|.
+struct NearField {
+  enum Place { outside, inside, at_surface };
+  CVec3 electric, magnetic;
+  Place place;
+};
+
 struct SweepRow {
   double wavelength, equivalent_radius;
   bool failed, converged;
@@ -79,6 +86,8 @@ struct Result {
   std::vector<std::string> warnings;
 };
 
-inline std::string suffix(Polarization polarization) { return polarization == Polarization::y ? "-Y" : "-X"; }
+inline std::string suffix(Polarization polarization) {
+  return std::array{"-Y", "-X", "-P"}.at(std::size_t(polarization));
+}
 
 }  // namespace aureole

@@ -77,30 +77,36 @@ void check_light(const Config& config) {
   const LightConfig& light = config.light;
   const WantedResults& wanted = config.wanted;
   const BeamKind beam = light.beam.kind;
-  const bool wkb = config.solver.initial_field == InitialField::wkb, force = wanted.pressure || wanted.forces;
+  const bool wkb = config.solver.initial_field == InitialField::wkb, force = wanted.needs_forces();
   exclude(light.centre.has_value(), "-beam_center",
           {{light.beam.centre.has_value(), "a centre among the arguments of -beam"}});
-  exclude(force, "-Cpr or -store_force", {{beam != BeamKind::plane, "a -beam other than plane"}});
+  exclude(force, "-Cpr, -store_force or -torque",
+          {{beam == BeamKind::read, "-beam read"},
+           {light.average && beam != BeamKind::plane, "-orient avg and a -beam other than plane"}});
+  exclude(wanted.torque || light.jones, "-torque or -polarization",
+          {{light.average.has_value(), "-orient avg"}, {config.sweep != nullptr, "a sweep"}});
+  exclude(light.jones.has_value(), "-polarization",
+          {{beam == BeamKind::read || beam == BeamKind::dipole, "-beam read or dipole"},
+           {!config.solver.initial_files.empty(), "-init_field read"}});
+  exclude(!wanted.near_field.points.empty(), "-near_field",
+          {{beam == BeamKind::read, "-beam read"}, {light.substrate.has_value(), "-surf"}});
   exclude(wkb, "-init_field wkb",
           {{light.direction.has_value(), "-prop"},
            {beam != BeamKind::plane, "a -beam other than plane"},
            {light.average || (light.orientation && std::cos(light.orientation->beta * degree) != 1),
             "an -orient that tilts the beam"}});
-  exclude(
-      light.average.has_value(), "-orient avg",
-      {{light.direction.has_value(), "-prop"},
-       {beam == BeamKind::read, "-beam read"},
-       {wanted.incident_field || wanted.internal_field || wanted.dipoles || wanted.forces, "options that store fields"},
-       {wanted.needs_grid(), "-store_scat_grid or -phi_integr"}});
-  exclude(
-      config.refinement.has_value(), "-refine",
-      {{wanted.incident_field || wanted.internal_field || wanted.dipoles || wanted.forces, "options that store fields"},
-       {beam == BeamKind::read || !config.solver.initial_files.empty(), "fields read from files"},
-       {config.particle.granules.has_value(), "-granul"},
-       {config.particle.shape.name == "line", "-shape line"}});
+  exclude(light.average.has_value(), "-orient avg",
+          {{light.direction.has_value(), "-prop"},
+           {beam == BeamKind::read, "-beam read"},
+           {wanted.stores_fields(), "options that store fields"},
+           {wanted.needs_grid(), "-store_scat_grid or -phi_integr"}});
+  exclude(config.refinement.has_value(), "-refine",
+          {{wanted.stores_fields(), "options that store fields"},
+           {beam == BeamKind::read || !config.solver.initial_files.empty(), "fields read from files"},
+           {config.particle.granules.has_value(), "-granul"},
+           {config.particle.shape.name == "line", "-shape line"}});
   exclude(config.sweep != nullptr, "a sweep, which gives cross sections only,",
-          {{wanted.incident_field || wanted.internal_field || wanted.dipoles || wanted.forces || wanted.t_matrix,
-            "options that store fields or the T-matrix"},
+          {{wanted.stores_fields() || wanted.t_matrix, "options that store fields or the T-matrix"},
            {wanted.needs_grid() || wanted.amplitude || wanted.theta_steps || wanted.plane,
             "options for scattering matrices"},
            {wanted.pressure || wanted.asymmetry || wanted.scattering_vector || wanted.derived || wanted.mie,
@@ -121,7 +127,7 @@ void check_light(const Config& config) {
   const double upward = light.direction ? normalized(*light.direction).z : 1;
   exclude(true, "-surf",
           {{light.orientation || light.average, "-orient"},
-           {force, "-Cpr or -store_force"},
+           {force, "-Cpr, -store_force or -torque"},
            {wkb, "-init_field wkb"},
            {is_any(beam, {BeamKind::gaussian, BeamKind::bessel}), "a Gaussian or Bessel -beam"},
            {beam == BeamKind::plane && Symmetry::is_zero(upward), "a -prop along the surface"}});

@@ -1,0 +1,89 @@
+#include "io/spatial_files.hpp"
+
+#include "io/number_text.hpp"
+
+namespace aureole {
+namespace {
+
+constexpr std::string_view vtk_opening = "# vtk DataFile Version 3.0\naureole\nASCII\n";
+
+std::string vtk_grid(const Int3& counts, const Vec3& origin, const Vec3& step) {
+  return fmt::format("{}DATASET STRUCTURED_POINTS\nDIMENSIONS {} {} {}\nORIGIN {} {} {}\nSPACING {} {} {}\n",
+                     vtk_opening, counts.x, counts.y, counts.z, origin.x, origin.y, origin.z, step.x, step.y, step.z);
+}
+
+void write_each(std::size_t count, Threads& threads, const TextSink& sink, auto write_row) {
+  Communicator alone;
+  write_rows(
+      Index(count), threads, alone,
+      [&](Range rows, std::string& text) {
+        RowWriter row(text);
+        for (Index i = rows.begin; i < rows.end; ++i) {
+          write_row(i, row);
+          row.end_row();
+        }
+      },
+      sink);
+}
+
+void write_parts(const CVec3& v, RowWriter& row) {
+  for (const double part : {v.x.real(), v.x.imag(), v.y.real(), v.y.imag(), v.z.real(), v.z.imag()}) row.general(part);
+}
+
+}  // namespace
+
+void write_near_field(std::span<const Vec3> points, std::span<const NearField> fields, Threads& threads,
+                      const TextSink& sink) {
+  sink("x y z |E|^2 Ex.r Ex.i Ey.r Ey.i Ez.r Ez.i Hx.r Hx.i Hy.r Hy.i Hz.r Hz.i place\n");
+  write_each(fields.size(), threads, sink, [&](Index i, RowWriter& row) {
+    for (const double value : {points[i].x, points[i].y, points[i].z, norm2(fields[i].electric)}) row.general(value);
+    write_parts(fields[i].electric, row);
+    write_parts(fields[i].magnetic, row);
+    row.word(std::to_string(int(fields[i].place)));
+  });
+}
+
+void write_near_field_vtk(const FieldPoints& where, std::span<const NearField> fields, Threads& threads,
+                          const TextSink& sink) {
+  if (where.counts != Int3{}) {
+    sink(vtk_grid(where.counts, where.points.at(0), where.step));
+  } else {
+    sink(fmt::format("{}DATASET POLYDATA\nPOINTS {} double\n", vtk_opening, where.points.size()));
+    write_each(fields.size(), threads, sink, [&](Index i, RowWriter& row) {
+      for (int axis = 0; axis < 3; ++axis) row.general(where.points[i][axis]);
+    });
+  }
+  sink(fmt::format("POINT_DATA {0}\nFIELD fields 3\nE2 1 {0} double\n", fields.size()));
+  write_each(fields.size(), threads, sink, [&](Index i, RowWriter& row) { row.general(norm2(fields[i].electric)); });
+  sink(fmt::format("H2 1 {} double\n", fields.size()));
+  write_each(fields.size(), threads, sink, [&](Index i, RowWriter& row) { row.general(norm2(fields[i].magnetic)); });
+  sink(fmt::format("place 1 {} int\n", fields.size()));
+  write_each(fields.size(), threads, sink,
+             [&](Index i, RowWriter& row) { row.word(std::to_string(int(fields[i].place))); });
+}
+
+void write_particle_vtk(const Particle& particle, const Context& context, const TextSink& sink) {
+  const Voxels& voxels = particle.voxels;
+  const Vec3 sides = particle.scale.side * particle.lattice.sides;
+  if (context.ranks.is_root()) {
+    sink(vtk_grid(voxels.box + Int3{1, 1, 1}, voxels.position({}, sides) - 0.5 * sides, sides) +
+         fmt::format("CELL_DATA {}\nSCALARS domain int\nLOOKUP_TABLE default\n", Index(cell_count(voxels.box))));
+  }
+  write_rows(
+      voxels.slab.size() * voxels.box.y, context.threads, context.ranks,
+      [&](Range rows, std::string& text) {
+        RowWriter row(text);
+        for (Index i = rows.begin; i < rows.end; ++i) {
+          std::vector<int> domains(voxels.box.x);
+          for (const Run& run : voxels.layer(voxels.slab.begin + i / voxels.box.y)) {
+            if (run.y == i % voxels.box.y)
+              std::fill_n(domains.begin() + run.x, run.length, particle.domain_of(run.material) + 1);
+          }
+          for (const int domain : domains) row.word(std::to_string(domain));
+          row.end_row();
+        }
+      },
+      sink);
+}
+
+}  // namespace aureole

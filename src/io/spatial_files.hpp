@@ -1,0 +1,16 @@
+// Near fields and particles, as text for NumPy and in VTK's legacy format for ParaView.
+#pragma once
+
+#include "io/result_files.hpp"
+
+namespace aureole {
+
+void write_near_field(std::span<const Vec3> points, std::span<const NearField> fields, Threads& threads,
+                      const TextSink& sink);
+void write_near_field_vtk(const FieldPoints& where, std::span<const NearField> fields, Threads& threads,
+                          const TextSink& sink);
+
+/// The box's cells with their domains, 0 outside. Collective.
+void write_particle_vtk(const Particle& particle, const Context& context, const TextSink& sink);
+
+}  // namespace aureole
