@@ -78,17 +78,19 @@ bool has_mirror(const Particle& particle, int axis, Communicator& ranks) {
 
 void take_census(Particle& particle, Communicator& ranks) {
   particle.domain_voxels.assign(particle.indices.size(), 0);
-  double chords = 0;
+  double chords = 0, solid = 0;
   Int3 next{-1, -1, -1};
   for (const Run& run : particle.voxels.runs) {
     particle.domain_voxels[particle.domain_of(run.material)] += run.length;
+    if (particle.indices[particle.domain_of(run.material)] == CVec3{1, 1, 1}) continue;
+    solid += run.length;
     if (Int3{run.x, run.y, run.z} != next) ++chords;
     next = {run.x + run.length, run.y, run.z};
   }
   ranks.sum(particle.domain_voxels);
   particle.mirrors_x = has_mirror(particle, 0, ranks);
   particle.mirrors_y = has_mirror(particle, 1, ranks);
-  particle.mean_chord = double(particle.voxels.total) / ranks.total(chords);
+  particle.mean_chord = ranks.total(solid) / std::max(1.0, ranks.total(chords));
 }
 
 }  // namespace

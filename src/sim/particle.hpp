@@ -18,7 +18,7 @@ struct Particle {
   std::vector<CVec3> indices;         ///< By domain, along the three axes.
   std::vector<double> domain_voxels;  ///< Over all ranks.
   double filled = 0;                  ///< Its volume in voxels.
-  double mean_chord = 0;              ///< The mean length of an unbroken row along x, in voxels.
+  double mean_chord = 0;              ///< The mean length of an unbroken row of material along x, in voxels.
 
   bool mirrors_x = false, mirrors_y = false;  ///< Whether its voxels and materials have these mirror planes.
 

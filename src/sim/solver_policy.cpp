@@ -53,7 +53,15 @@ bool preconditioner_pays(const Plan& plan) {
       return false;
     contrast += particle.domain_voxels[i] / double(particle.voxels.total) * std::sqrt(norm2(m - CVec3{1, 1, 1}) / 3);
   }
-  return contrast >= 0.04 && particle.mean_chord >= 2.5;
+  // A body that is mostly surface gains nothing, and masking a void's voxels costs time.
+  return contrast >= 0.04 && particle.mean_chord >= (std::ranges::any_of(particle.indices, is_void) ? 7 : 2.5);
+}
+
+/// In a large, dense and clear body, single precision's rounding wakes sharp resonances, and can triple the iterations.
+bool is_resonator(const Particle& particle) {
+  const Complex m = mean_index(particle, {}).x;
+  const double size_parameter = particle.lattice.k * particle.equivalent_radius() / particle.scale.side;
+  return m.real() > 2.8 && m.imag() < 0.05 * m.real() && m.real() * size_parameter > 6;
 }
 
 }  // namespace
@@ -90,7 +98,8 @@ std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner ki
 SolverPlan choose_solver(const Config& config, const Plan& plan) {
   const SolverConfig& asked = config.solver;
   const bool free = asked.method == nullptr;
-  const bool single_is_faster = config.hardware.fft == FftKind::fused && !plan.direct_product;
+  const bool single_is_faster =
+      config.hardware.fft == FftKind::fused && !plan.direct_product && !is_resonator(plan.particle);
   const bool mixed = asked.precision == PrecisionUse::mixed ||
                      (asked.precision == PrecisionUse::automatic && free && single_is_faster);
   const bool preconditioned =
