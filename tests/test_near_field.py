@@ -51,7 +51,8 @@ def test_ranks_give_the_same_near_field_and_picture(run):
 
 def test_a_given_polarization_is_the_mixture_of_the_two(run):
     result = run(
-        "-shape egg 0.6 0.3 -grid 7 -pol rrc -prop 1 2 3 -beam barton5 2 -polarization 3 0 0 -4 -store_int_field -eps 10"
+        "-shape egg 0.6 0.3 -grid 7 -pol rrc -prop 1 2 3 -beam barton5 2 -polarization 3 0 0 -4"
+        " -store_int_field -eps 10"
     )
     x, y, mixed = ((lambda t: t[:, 4::2] + 1j * t[:, 5::2])(result.table(f"IntField-{name}")) for name in "XYP")
     assert mixed == pytest.approx(0.6 * x - 0.8j * y, abs=1e-8)
