@@ -1,5 +1,7 @@
 #include "sim/hardware.hpp"
 
+#include <filesystem>
+
 #include "core/memory.hpp"
 #include "core/module.hpp"
 
@@ -42,6 +44,13 @@ bool gpu_pays(const Config& config, const Plan& plan, const Context& context, bo
                                      start_up
                                  ? 0
                                  : 1) == 0;
+}
+
+/// Linux reaches a GPU through one of these files. Without any, asking OpenCL would only load its CPU drivers, which
+/// can take 0.1 s and 60 MB.
+bool may_have_gpu() {
+  constexpr std::array files{"/dev/nvidiactl", "/dev/kfd", "/dev/dri", "/dev/dxg"};
+  return std::ranges::any_of(files, [](const char* file) { return std::filesystem::exists(file); });
 }
 
 /// The device for this rank; throws if there is no suitable one.
@@ -95,11 +104,10 @@ Hardware choose_hardware(const Config& config, const Plan& plan, const MemoryEst
       (demanded || (asked.backend == BackendKind::automatic && gpu_pays(config, plan, context, loaded != nullptr)))) {
     bool has_gpu = false, usable = false;
     try {
-      if (!loaded) loaded = load_accelerators();
+      if (!loaded && (demanded || may_have_gpu())) loaded = load_accelerators();
       hardware.accelerators = loaded;
-      const auto& devices = hardware.accelerators->devices();
-      has_gpu = std::ranges::any_of(devices, &DeviceInfo::is_gpu);
-      if (demanded || has_gpu) hardware.device = pick_device(asked, devices, memory.solver(), context.ranks);
+      has_gpu = loaded && std::ranges::any_of(loaded->devices(), &DeviceInfo::is_gpu);
+      if (demanded || has_gpu) hardware.device = pick_device(asked, loaded->devices(), memory.solver(), context.ranks);
       usable = demanded || has_gpu;
     } catch (const Error& error) {
       if (demanded) throw;
