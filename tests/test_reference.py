@@ -4,7 +4,7 @@ import csv
 import shutil
 
 import pytest
-from comparison import compare_run
+from aureole.compare import compare_run
 from conftest import ADDA, DATA, needs_mpi, needs_opencl
 
 CORPUS = DATA / "reference"

@@ -88,9 +88,13 @@ def read_table(path: Path) -> Table:
     is_spectrum = path.name == SPECTRUM_NAME
     delimiter = "," if is_spectrum else None
     columns = tuple(first_lines(path, 1)[0].strip().split(delimiter))
-    first = "lambda" if is_spectrum else "theta" if path.name.startswith(("mueller", "ampl")) else "x"
-    if columns[:1] != (first,):
-        raise FormatError(path, f"expected a heading whose first column is {first}", 1)
+    needed: tuple[str, ...]
+    if is_spectrum:
+        needed = ("lambda", "Cext", "Cabs", "Csca", "eq_rad", "status")
+    else:
+        needed = ("theta",) if path.name.startswith(("mueller", "ampl")) else ("x", "y", "z")
+    if not set(needed) <= set(columns):
+        raise FormatError(path, f"expected a heading that names {', '.join(needed)}", 1)
     converters: Converters = {
         i: lambda word: SWEEP_STATUSES.index(word.strip()) for i, name in enumerate(columns) if name == "status"
     }
