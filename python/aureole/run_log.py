@@ -97,8 +97,14 @@ def _inputs(log: str, command: list[str]) -> dict[str, Any]:
             "interaction": _text(log, "Interaction term prescription:"),
             "solver": _text(log, "Iterative Method:"),
             "tolerance": _number(log, "Required relative residual norm:"),
+            "substrate": _substrate(_arguments(command, "-surf")),
         }
     )
+
+
+def _substrate(words: list[str]) -> dict[str, Any] | None:
+    numbers = [float(word) for word in words if re.fullmatch(_NUMBER, word)]
+    return {"height": numbers[0], "refractive_index": numbers[1:] or "inf"} if numbers else None
 
 
 def _refractive_indices(log: str) -> list[Any] | None:
