@@ -105,10 +105,12 @@ def _table(path: Path, rtol: float) -> Contents:
     largest = _largest_by_kind((name, table[name]) for name in table.columns if name not in ("theta", "phi"))
     # Errors, and harmonics in phi that vanish by symmetry, are small differences of the matrix in another file.
     source = path.with_name(re.sub(r"(_[cs][24])?(_error)?$", "", path.name))
+    is_difference = False
     if source != path and source.is_file():
         matrix = result_files.read_table(source)
         scale = _largest_by_kind((name, matrix[name]) for name in matrix.columns).get("s", 0.0)
-        if path.name.endswith("_error") or largest.get("s", 0.0) < rtol * scale:
+        is_difference = path.name.endswith("_error") or largest.get("s", 0.0) < rtol * scale
+        if is_difference:
             largest["s"] = scale
 
     def numbers(name: str) -> Numbers:
@@ -118,7 +120,9 @@ def _table(path: Path, rtol: float) -> Contents:
             return _column(name, table[name], scale=10, slack=2e-3 * table[name])  # relative, and of four digits
         return _column(name, table[name], scale=0 if name == "place" else largest[_kind(name)])
 
-    return Contents(_table_layout(path, table), [numbers(name) for name in table.columns])
+    # The relative error of an integral that vanishes is a ratio of two roundings.
+    columns = [name for name in table.columns if not (is_difference and name == "RMSE(integr)")]
+    return Contents(_table_layout(path, table), [numbers(name) for name in columns])
 
 
 def _spectrum(path: Path) -> Contents:

@@ -78,7 +78,7 @@ def _with_arrays(entries: dict[str, Any]) -> dict[str, Any]:
 
 def _read_cross_sections(files: dict[str, Path], run: Result) -> dict[str, dict[str, Any]]:
     names = {"Y": "CrossSec-Y", "X": "CrossSec-X", "P": "CrossSec-P", "average": "CrossSec"}
-    if run.record and "files" not in run.record:
+    if run.record.get("program", "").startswith("ADDA") and "files" not in run.record:
         # ADDA leaves an earlier run's files in a reused folder. Its log says which ones are this run's.
         own = ["average"] if run.record["inputs"]["orientation"] == "average" else list(run.residuals)
         names = {key: name for key, name in names.items() if key in own}
