@@ -121,3 +121,12 @@ def test_the_smooth_boundary_keeps_the_mirror_planes(run, shape):
 def test_ranks_agree_on_cut_voxels(run):
     common = "-shape coated 0.6 -grid 14 -size 1 -m 1.5 0 0.3 3 -eps 10 -surf 0.6 1.5 0"
     assert run(common, ranks=3)["Cabs"] == pytest.approx(run(common)["Cabs"], rel=1e-8)
+
+
+def test_refinement_extrapolates_every_angle_within_its_error(run):
+    result = run("-eq_rad 2 -m 1.5 0 -refine 0.05 -ntheta 2 -scat_matr both")
+    orders, a, b = mie.coefficients(1.5, 2)
+    exact = abs(np.array([(2 * orders + 1) @ (a + b), ((2 * orders + 1) * (-1) ** orders) @ (a - b)]) / 2) ** 2
+    mueller, error = (result.table(name)[[0, -1], 1] for name in ("mueller", "mueller_error"))
+    assert np.all(abs(mueller - exact) < error) and np.all(error < 0.2 * exact)
+    assert np.sum(result.table("ampl")[[0, -1], 1:3] ** 2, axis=1) == pytest.approx(exact, rel=0.05)

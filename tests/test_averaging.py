@@ -1,6 +1,7 @@
 import mie
 import numpy as np
 import pytest
+from aureole import load
 from conftest import ADDA, BUILD, DATA, needs_mpi
 
 HOOK = f"-shape read {DATA / 'reference' / 'inputs' / 'hook.geom'} -size 2.7 -m 1.45 0.03 -ntheta 30"
@@ -85,3 +86,44 @@ def test_the_t_matrix_is_reciprocal_and_gives_the_average(run, fine_rule):
 def test_groups_of_ranks_share_an_average(run, options):
     common = f"{HOOK} -orient avg -eps 8 {options}"
     assert run(common, ranks=3).table("mueller") == pytest.approx(run(common).table("mueller"), abs=1e-7)
+
+
+@pytest.mark.parametrize("ranks", [None, pytest.param(2, marks=needs_mpi)])
+@pytest.mark.parametrize(
+    "options", ["ellipsoid 0.9 1.1", "coated 0.6 0.1 0.1 0.1", "coated 0.6 0.1 0.1 0.1 -beam lminus 9"]
+)
+def test_blocks_save_products_and_change_no_result(run, options, ranks):
+    common = f"-shape {options} -grid 16 -size 4.4 -m 2.4 0.01 1.5 0 -pol rrc -orient avg -ntheta 6"
+    together, alone = run(common, ranks=ranks), run(f"{common} -opt mem")
+    assert together["Cabs"] == pytest.approx(alone["Cabs"], rel=5e-5)
+    assert together.table("mueller") == pytest.approx(alone.table("mueller"), abs=5e-5 * alone.table("mueller")[0, 1])
+    assert together["convergence"]["products"] < 0.9 * alone["convergence"]["products"]
+
+
+@needs_hdf5
+def test_mirror_planes_leave_the_t_matrix_as_it_is(run):
+    common = "-shape prism 6 0.7 -grid 10 -size 3 -m 1.5 0.02 -store_tmatrix 5 -eps 8"
+    assert t_matrix(run(common))[0] == pytest.approx(t_matrix(run(f"{common} -sym no"))[0], abs=1e-7)
+
+
+@pytest.mark.parametrize("options, copies", [("", 1), ("-pol rrc", 100), ("-beam lminus 3 0.4 0 0", 1)])
+def test_a_list_gives_each_orientation_and_their_weighted_mean(run, tmp_path, options, copies):
+    (tmp_path / "list").write_text("Tilts\r\nBeta,Alpha,Gamma,Weight\r\n" + "50,20,70,1\r\n110,-35,10,3\r\n" * copies)
+    result = run(f"{HOOK} {options} -eps 8 -orient list list")
+    singles = [load(run(f"{HOOK} {options} -eps 8 -orient {angles}").folder) for angles in ("20 50 70", "-35 110 10")]
+    assert ("spherical waves" in result.log) == (copies > 1)
+    rows = load(result.folder).table("orientations")
+    for key in ("Cext", "Cabs"):
+        assert result[key] == pytest.approx(0.25 * singles[0][key] + 0.75 * singles[1][key], rel=1e-7)
+        for side in "YX":
+            assert rows[f"{key}_{side}"][:2] == pytest.approx([one.cross_sections[side][key] for one in singles])
+    mean = 0.25 * singles[0].mueller()[:31] + 0.75 * singles[1].mueller()[:31]
+    assert load(result.folder).mueller() == pytest.approx(mean, abs=1e-7 * mean.max())
+
+
+@pytest.mark.parametrize(
+    "text, cause", [("0 0 0\n1 2\n", "line 2"), ("0 0 0 -1", "negative"), ("0 0 0 0", "add up to 0"), ("#", "no rows")]
+)
+def test_a_bad_list_is_refused(run, tmp_path, text, cause):
+    (tmp_path / "list").write_text(text)
+    assert cause in run("-orient list list", status=1).stderr

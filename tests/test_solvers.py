@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from aureole import load
 
 METHODS = ["bcgs2", "bicg", "bicgstab", "cgnr", "cocr", "csym", "qmr", "qmr2"]
 PARTICLE = "-shape coated 0.5 0.1 0 0.1 -grid 12 -m 1.5 0.01 2 0.1 -pol ldr -prop 1 2 3 -eps 9"
@@ -63,3 +64,23 @@ def test_a_tolerance_below_rounding_is_not_claimed(run, options):
 def test_threads_do_not_change_a_bit(run):
     one, three = (run(f"-grid 30 -m 1.4 0.01 -threads {count}") for count in (1, 3))
     assert one.record["results"] == three.record["results"]
+
+
+@pytest.mark.parametrize("particle", ["-size 0.002 -m 1.5 0", "-size 0.002 -m 3 1e-7", "-size 0.05 -m 1.00001 0"])
+@pytest.mark.parametrize("job", ["", "-orient avg", "-iter bicgstab -precision mixed"])
+def test_weak_extinction_keeps_its_digits(run, particle, job):
+    """Cext is then the small imaginary part of a nearly real sum, while Csca and Cabs are sums of squares."""
+    result = run(f"-shape ellipsoid 1 1.5 -grid 8 -lambda 0.5 {particle} -Csca {job}")
+    assert result["Cext"] == pytest.approx(result["Csca"] + result["Cabs"], rel=5e-5, abs=0)
+
+
+@pytest.mark.parametrize("job", ["", "-orient avg", "-orient avg -pol ldr"])
+def test_weak_scattering_keeps_its_digits(run, job):
+    common = f"-shape ellipsoid 1 1.5 -grid 8 -size 0.001 -m 1.5 0.5 {job}"
+    single, sweep = run(f"{common} -lambda 0.5 -Csca -derived"), run(f"{common} -lambda 0.5 0.6")
+    assert single["albedo"] == pytest.approx(single["Csca"] / single["Cext"], rel=5e-5, abs=0)
+    assert load(sweep.folder)["Csca"][0] == pytest.approx(single["Csca"], rel=5e-5, abs=0)
+
+
+def test_bcgs2_finishes_its_step_as_adda_does(run):
+    assert run("-grid 8 -m 1.5 0.1 -iter bcgs2 -eps 3")["Cabs"] == pytest.approx(5.009615338, rel=1e-9)

@@ -37,7 +37,7 @@ def is_result(path: Path) -> bool:
     return bool(
         result_files.CROSS_SECTIONS_NAME.fullmatch(path.name)
         or result_files.TABLE_NAME.fullmatch(path.name)
-        or path.name in (result_files.SPECTRUM_NAME, result_files.T_MATRIX_NAME)
+        or path.name in (*result_files.CSV_COLUMNS, result_files.T_MATRIX_NAME)
         or result_files.geometry_format(path)
     )
 
@@ -47,8 +47,8 @@ def contents_of(path: Path, rtol: float) -> Contents:
         return _cross_sections(path)
     if result_files.TABLE_NAME.fullmatch(path.name):
         return _table(path, rtol)
-    if path.name == result_files.SPECTRUM_NAME:
-        return _spectrum(path)
+    if path.name in result_files.CSV_COLUMNS:
+        return _runs(path)
     if path.name == result_files.T_MATRIX_NAME:
         return _t_matrix(path)
     if re.fullmatch(r"NearField-.\.vtk", path.name):
@@ -125,16 +125,18 @@ def _table(path: Path, rtol: float) -> Contents:
     return Contents(_table_layout(path, table), [numbers(name) for name in columns])
 
 
-def _spectrum(path: Path) -> Contents:
+def _runs(path: Path) -> Contents:
     """Each row is a run of its own, and has its own scale. The counts of iterations are not results."""
     table = result_files.read_table(path)
-    failed = table["status"] == SWEEP_STATUSES.index("failed")
+    codes = table["status"] if "status" in table else np.zeros(len(table))
+    failed = codes == SWEEP_STATUSES.index("failed")
     sections = {name: np.where(failed, 0, table[name]) for name in table.columns if name.startswith("C")}
     scale = np.abs(list(sections.values())).max(axis=0)
-    statuses = [f"status {SWEEP_STATUSES[int(code)]} on line {row + 2}" for row, code in enumerate(table["status"])]
+    statuses = [f"status {SWEEP_STATUSES[int(code)]} on line {row + 2}" for row, code in enumerate(codes)]
+    inputs = [name for name in table.columns if not name.startswith(("C", "iterations", "status"))]
     return Contents(
         _table_layout(path, table) + statuses,
-        [_column(name, table[name], scale=table[name]) for name in ("lambda", "eq_rad")]
+        [_column(name, table[name], scale=np.abs(table[name])) for name in inputs]
         + [_column(name, values, scale) for name, values in sections.items()],
     )
 

@@ -38,7 +38,7 @@ def load(folder: str | os.PathLike[str]) -> Result:
     result.cross_sections = result.cross_sections or _read_cross_sections(files, result)
 
     for name, path in files.items():
-        if result_files.TABLE_NAME.fullmatch(name) or name == result_files.SPECTRUM_NAME:
+        if result_files.TABLE_NAME.fullmatch(name) or name in result_files.CSV_COLUMNS:
             result.tables[name.removesuffix(".csv")] = result_files.read_table(path)
     geometries = [path for path in files.values() if result_files.geometry_format(path)]
     if geometries:

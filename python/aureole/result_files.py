@@ -16,7 +16,10 @@ CROSS_SECTIONS_NAME = re.compile(r"CrossSec(-[YXP])?")
 TABLE_NAME = re.compile(
     r"(mueller|ampl)(_scatgrid|_integr(_[cs][24])?)?(_error)?|(IntField|DipPol|IncBeam|RadForce|NearField)-[YXP]"
 )
-SPECTRUM_NAME = "spectrum.csv"
+CSV_COLUMNS = {  # those that each must have
+    "spectrum.csv": ("lambda", "Cext", "Cabs", "Csca", "eq_rad", "status"),
+    "orientations.csv": ("alpha", "beta", "gamma", "Cext"),
+}
 T_MATRIX_NAME = "particle.tmat.h5"
 
 Converters = dict[int | str, Callable[[str], float]]  # by column, for cells that are not numbers
@@ -84,15 +87,10 @@ def read_rows(
 
 
 def read_table(path: Path) -> Table:
-    """A table of angles or of points, or spectrum.csv."""
-    is_spectrum = path.name == SPECTRUM_NAME
-    delimiter = "," if is_spectrum else None
+    """A table of angles or of points, or a CSV file of cross sections."""
+    delimiter = "," if path.name in CSV_COLUMNS else None
     columns = tuple(first_lines(path, 1)[0].strip().split(delimiter))
-    needed: tuple[str, ...]
-    if is_spectrum:
-        needed = ("lambda", "Cext", "Cabs", "Csca", "eq_rad", "status")
-    else:
-        needed = ("theta",) if path.name.startswith(("mueller", "ampl")) else ("x", "y", "z")
+    needed = CSV_COLUMNS.get(path.name, ("theta",) if path.name.startswith(("mueller", "ampl")) else ("x", "y", "z"))
     if not set(needed) <= set(columns):
         raise FormatError(path, f"expected a heading that names {', '.join(needed)}", 1)
     converters: Converters = {

@@ -45,9 +45,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 void read_parameter_files(Invocation& invocation) {
   WantedResults& wanted = invocation.config.wanted;
-  if (invocation.average) invocation.config.light.average = read_orientation_rule(invocation.orientation_file);
-  if (invocation.average && invocation.report.as_adda) invocation.config.light.average->automatic = false;
-  if (wanted.needs_sphere() && !invocation.average) wanted.sphere = read_sphere_rule(invocation.sphere_file);
+  if (wanted.needs_sphere() && !invocation.config.light.average)
+    wanted.sphere = read_sphere_rule(invocation.sphere_file);
   if (wanted.needs_grid()) wanted.angles = read_angle_grid(invocation.grid_file, wanted.phi_multipliers != 0);
 }
 

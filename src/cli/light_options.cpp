@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "cli/option.hpp"
+#include "io/parameter_files.hpp"
 
 namespace aureole {
 namespace {
@@ -31,10 +32,15 @@ void parse_jones(Args& args, Invocation& invocation) {
 }
 
 void parse_orientation(Args& args, Invocation& invocation) {
-  invocation.average = args.take("avg");
-  if (!invocation.average)
-    invocation.config.light.orientation = {args.real("alpha"), args.real("beta"), args.real("gamma")};
-  if (invocation.average && !args.empty()) invocation.orientation_file = args.word("filename");
+  LightConfig& light = invocation.config.light;
+  if (args.take("list")) {
+    light.average = read_orientation_list(args.word("filename"));
+  } else if (args.take("avg")) {
+    light.average = read_orientation_rule(args.empty() ? std::nullopt : std::optional(args.word("filename")));
+    if (invocation.report.as_adda) light.average->automatic = false;
+  } else {
+    light.orientation = {args.real("alpha"), args.real("beta"), args.real("gamma")};
+  }
 }
 
 void parse_substrate(Args& args, Invocation& invocation) {
@@ -68,9 +74,10 @@ constexpr Option light_rows[] = {
     {"beam_center", "<x> <y> <z>",
      "Centre of the beam, or position of the dipole, in the laboratory. Default: the particle's centre.",
      [](Args& a, Invocation& i) { i.config.light.centre = a.vector(); }},
-    {"orient", "{<alpha> <beta> <gamma>|avg [<filename>]}",
+    {"orient", "{<alpha> <beta> <gamma>|avg [<filename>]|list <filename>}",
      "Euler angles of the particle in degrees (z-y-z), or an average over them by the rule in the file. Default file: "
-     "avg_params.dat; without one the program chooses the orientations, or under ADDA's names takes ADDA's stock rule.",
+     "avg_params.dat; without one the program chooses the orientations, or under ADDA's names takes ADDA's stock rule. "
+     "A list has rows of alpha, beta, gamma and perhaps a weight; it gives their mean, and orientations.csv.",
      parse_orientation},
     {"surf", "<h> {<re> <im>|inf}",
      "A substrate with this refractive index, or a mirror, at depth h below the particle's centre.", parse_substrate},

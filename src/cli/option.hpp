@@ -15,8 +15,8 @@ struct Invocation {
   Config config;
   ReportOptions report;
   CheckpointOptions checkpoints;
-  bool average = false, has_wavelength = false;
-  std::optional<std::string> orientation_file, sphere_file, grid_file;
+  bool has_wavelength = false;
+  std::optional<std::string> sphere_file, grid_file;
   std::optional<int> stdout_buffering;
   std::optional<std::string> answer;  ///< To print in place of a run.
 };

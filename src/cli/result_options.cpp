@@ -1,5 +1,5 @@
 #include "cli/option.hpp"
-#include "core/text_reader.hpp"
+#include "core/number_rows.hpp"
 
 namespace aureole {
 namespace {
@@ -64,15 +64,11 @@ FieldPoints parse_field_box(Args& args) {
 }
 
 FieldPoints parse_field_list(Args& args) {
-  TextReader file(args.word("filename"));
   FieldPoints list;
-  while (file.next()) {
-    if (list.points.empty() && file.leading_numbers() == 0) continue;  // a title or heading
-    if (file.size() != 3) file.fail("expected x, y and z, found {} values", file.size());
-    if (std::ssize(list.points) == most_field_points) file.fail("at most 20 million points may be asked for");
-    list.points.push_back({file.real(0), file.real(1), file.real(2)});
+  for (NumberRows rows(args.word("filename"), {"x", "y", "z"}, 3); rows.next();) {
+    if (std::ssize(list.points) == most_field_points) rows.file().fail("at most 20 million points may be asked for");
+    list.points.push_back({rows[0], rows[1], rows[2]});
   }
-  if (list.points.empty()) throw Error("{}: the file lists no points", file.path());
   return list;
 }
 

@@ -36,6 +36,10 @@ std::string identity_of(const Simulation& simulation, const CheckpointOptions& o
     const AngleRule& alpha = rule->alpha;
     text += fmt::format(" {} {} {} {} {} {} {}", options.average_options, rule->automatic, alpha.min, alpha.max,
                         alpha.last_stage, alpha.periodic, alpha.ends_equivalent);
+    std::string listed;
+    for (const auto& [angles, weight] : rule->listed)
+      listed += fmt::format("{} {} {} {} ", angles.alpha, angles.beta, angles.gamma, weight);
+    if (!listed.empty()) text += " " + fingerprint(listed);
   }
   return text;
 }

@@ -58,12 +58,11 @@ std::string particle_text(const Config& config, const Plan& plan) {
   text += fmt::format("Dipoles/lambda: {:g}\n{}", particle.voxels_per_wavelength(),
                       particle.scale.volume_corrected ? "\t(Volume correction used)\n" : "");
   text += fmt::format("Required relative residual norm: {:g}\nTotal number of occupied dipoles: {}\n",
-                      plan.solver.tolerance, particle.voxels.total);
+                      config.solver.tolerance, particle.voxels.total);
   if (particle.indices.size() > 1)
     text += numbered("  per domain: ", particle.indices.size(),
                      [&](std::size_t i) { return Index(particle.domain_voxels[i]); });
-  return text + fmt::format("Volume-equivalent size parameter: {:.10g}\n",
-                            particle.lattice.k * particle.equivalent_radius() / particle.scale.side);
+  return text + fmt::format("Volume-equivalent size parameter: {:.10g}\n", particle.size_parameter());
 }
 
 std::string light_text(const LightConfig& light, const Plan& plan) {
@@ -103,6 +102,8 @@ std::string method_text(const Config& config, const Plan& plan) {
                                                                          : "Sommerfeld integrals");
   }
   text += "Scheme: " + plan.particle.discretisation.description() + "\n";
+  if (plan.solver.tolerance < config.solver.tolerance)
+    text += fmt::format("Extinction is weak, so the solver goes on to a residual of {:.2g}\n", plan.solver.tolerance);
   const Tactic& tactic = plan.solver.tactics.front();
   const Symmetry& s = plan.symmetry;
   const std::string symmetries = std::string(s.mirror_x ? "X" : "") + (s.mirror_y ? "Y" : "") +
@@ -151,7 +152,7 @@ std::string console_header(const Simulation& simulation) {
              "box dimensions: {}\nlambda: {:.10g}   Dipoles/lambda: {:g}\nRequired relative residual norm: {:g}\n"
              "Total number of occupied dipoles: {}\n",
              text_of(particle.grid.box), simulation.config().light.wavelength, particle.voxels_per_wavelength(),
-             simulation.plan().solver.tolerance, particle.voxels.total) +
+             simulation.config().solver.tolerance, particle.voxels.total) +
          memory_text(simulation);
 }
 

@@ -13,6 +13,19 @@ std::string entry(std::string_view key, const Vec3& v) {
   return fmt::format("{}\t= ({:.10g},{:.10g},{:.10g})\n", key, v.x, v.y, v.z);
 }
 
+constexpr std::string_view polarized_heading = "Cext,Cabs,Csca,Cext_Y,Cabs_Y,Csca_Y,Cext_X,Cabs_X,Csca_X";
+
+std::string polarized_cells(const std::array<Polarized, 2>& by_polarization) {
+  const auto& [y, x] = by_polarization;
+  const auto sections = [](const Polarized& light) {
+    return fmt::format("{:.10g},{:.10g},{:.10g}", light.extinction, light.absorption, light.unabsorbed);
+  };
+  return fmt::format("{},{},{}",
+                     sections({(y.extinction + x.extinction) / 2, (y.absorption + x.absorption) / 2,
+                               (y.unabsorbed + x.unabsorbed) / 2}),
+                     sections(y), sections(x));
+}
+
 void write_table(const AngularTable& table, std::string_view columns, Threads& threads, const TextSink& sink,
                  auto write_row) {
   sink(fmt::format("theta {}{}\n", table.phi.empty() ? "" : "phi ", columns));
@@ -66,21 +79,23 @@ std::string cross_sections_text(const CrossSections& sections, double geometric_
 }
 
 std::string spectrum_text(std::span<const SweepRow> rows) {
-  std::string text =
-      "lambda,Cext,Cabs,Csca,Cext_Y,Cabs_Y,Csca_Y,Cext_X,Cabs_X,Csca_X,eq_rad,iterations_Y,iterations_X,status\n";
+  std::string text = fmt::format("lambda,{},eq_rad,iterations_Y,iterations_X,status\n", polarized_heading);
   for (const SweepRow& row : rows) {
     const auto& [y, x] = row.by_polarization;
-    const auto sections = [&](double extinction, double absorption) {
-      return row.failed ? "nan,nan,nan"
-                        : fmt::format("{:.10g},{:.10g},{:.10g}", extinction, absorption, extinction - absorption);
-    };
-    text += fmt::format("{:.10g},{},{},{},{:.10g},{},{},{}\n", row.wavelength,
-                        sections((y.extinction + x.extinction) / 2, (y.absorption + x.absorption) / 2),
-                        sections(y.extinction, y.absorption), sections(x.extinction, x.absorption),
+    text += fmt::format("{:.10g},{},{:.10g},{},{},{}\n", row.wavelength, polarized_cells(row.by_polarization),
                         row.equivalent_radius, y.iterations, x.iterations,
                         row.failed      ? "failed"
                         : row.converged ? "ok"
                                         : "unconverged");
+  }
+  return text;
+}
+
+std::string orientations_text(std::span<const OrientationRow> rows) {
+  std::string text = fmt::format("alpha,beta,gamma,{}\n", polarized_heading);
+  for (const auto& [angles, by_polarization] : rows) {
+    text += fmt::format("{:.10g},{:.10g},{:.10g},{}\n", angles.alpha, angles.beta, angles.gamma,
+                        polarized_cells(by_polarization));
   }
   return text;
 }

@@ -13,6 +13,7 @@ using TextSink = std::function<void(std::string_view)>;
 
 std::string cross_sections_text(const CrossSections& sections, double geometric_cross_section);
 std::string spectrum_text(std::span<const SweepRow> rows);
+std::string orientations_text(std::span<const OrientationRow> rows);
 std::string quadrature_text(const Quadrature& quadrature);
 
 void write_amplitudes(const AngularTable& table, Threads& threads, const TextSink& sink);

@@ -35,7 +35,8 @@ bool is_result_name(const std::string& name) {
                              "log",
                              "results.json",
                              "particle.tmat.h5",
-                             "spectrum.csv"};
+                             "spectrum.csv",
+                             "orientations.csv"};
   if (name.ends_with("_error")) return is_result_name(name.substr(0, name.rfind('_')));
   if (name.ends_with(".vtk")) return is_result_name(name.substr(0, name.rfind('.')));
   const bool has_suffix = name.ends_with("-X") || name.ends_with("-Y") || name.ends_with("-P");

@@ -232,6 +232,8 @@ void RunReport::finish(const Result& result) {
     print(text);
     save("spectrum.csv", [&](const TextSink& sink) { sink(text); });
   }
+  if (!result.orientations.empty())
+    save("orientations.csv", [&](const TextSink& sink) { sink(orientations_text(result.orientations)); });
   for (const auto& named : result.tables) {
     const AngularTable& table = named.value;
     const auto on_root = [&](auto write) {

@@ -1,5 +1,7 @@
 #include "linalg/host_kernels.hpp"
 
+#include <vector>
+
 #include "core/simd.hpp"
 
 namespace aureole {
@@ -37,6 +39,16 @@ void combine(Index count, const HostKernels::Source* sources, int terms, void* t
   by_terms[terms](count, sources, static_cast<T*>(target));
 }
 
+/// A dot product from the sums of a * b and of a * swap_pairs(b).
+template <class T>
+Complex finish_dot(Simd<T> straight, Simd<T> crossed, bool conjugated) {
+  const double sign = conjugated ? 1 : -1;
+  Complex sum = 0;
+  for (int i = 0; i < lanes<T>; i += 2)
+    sum += Complex{straight[i] + sign * straight[i + 1], crossed[i] - sign * crossed[i + 1]};
+  return sum;
+}
+
 template <class T>
 Complex dot(Index count, const void* x, const void* y, bool conjugated) {
   Simd<T> straight{}, crossed{};
@@ -46,11 +58,83 @@ Complex dot(Index count, const void* x, const void* y, bool conjugated) {
     straight += a * b;
     crossed += a * swap_pairs(b);
   }
-  const double sign = conjugated ? 1 : -1;
-  Complex sum = 0;
-  for (int i = 0; i < lanes<T>; i += 2)
-    sum += Complex{straight[i] + sign * straight[i + 1], crossed[i] - sign * crossed[i + 1]};
-  return sum;
+  return finish_dot<T>(straight, crossed, conjugated);
+}
+
+constexpr int tile_rows = lanes<double> == 8 ? 4 : 2;  // what the registers hold
+
+template <class T>
+void dots(Range part, HostKernels::Columns left, HostKernels::Columns right, bool conjugated, bool lower,
+          Complex* sums) {
+  constexpr int tile_columns = 2;
+  const Index rows = std::ssize(left), columns = std::ssize(right);
+  for (Index row = 0; row < rows; row += tile_rows) {
+    for (Index column = 0; column < (lower ? std::min(columns, row + tile_rows) : columns); column += tile_columns) {
+      const T *a[tile_rows], *b[tile_columns];  // a tile at the edge repeats the last vector
+      for (int i = 0; i < tile_rows; ++i) a[i] = static_cast<const T*>(left[std::min(row + i, rows - 1)]);
+      for (int j = 0; j < tile_columns; ++j) b[j] = static_cast<const T*>(right[std::min(column + j, columns - 1)]);
+      Simd<T> straight[tile_rows][tile_columns]{}, crossed[tile_rows][tile_columns]{};
+      for (Index at = 2 * part.begin; at < 2 * part.end; at += lanes<T>) {
+        for (int j = 0; j < tile_columns; ++j) {
+          const Simd<T> value = load(b[j] + at), swapped = swap_pairs(value);
+          for (int i = 0; i < tile_rows; ++i) {
+            straight[i][j] += load(a[i] + at) * value;
+            crossed[i][j] += load(a[i] + at) * swapped;
+          }
+        }
+      }
+#pragma GCC unroll 8
+      for (int n = 0; n < tile_rows * tile_columns; ++n) {
+        const int i = n / tile_columns, j = n % tile_columns;
+        if (row + i < rows && column + j < columns)
+          sums[(row + i) * columns + column + j] += finish_dot<T>(straight[i][j], crossed[i][j], conjugated);
+      }
+    }
+  }
+}
+
+template <class T, int rows, int registers>
+void mix_tile(Index at, HostKernels::Columns sources, const T* factors, Index step, void* const* targets,
+              bool accumulate) {
+  Simd<T> straight[rows][registers]{}, crossed[rows][registers]{};
+  for (const void* source : sources) {
+    for (int j = 0; j < registers; ++j) {
+      const Simd<T> value = load(static_cast<const T*>(source) + at + j * lanes<T>);
+      for (int i = 0; i < rows; ++i) {
+        straight[i][j] += factors[2 * i] * value;
+        crossed[i][j] += factors[2 * i + 1] * value;
+      }
+    }
+    factors += step;
+  }
+  const Simd<T> signs = by_lane<T>([](int i) { return i % 2 == 0 ? -1 : 1; });
+#pragma GCC unroll 12
+  for (int n = 0; n < rows * registers; ++n) {
+    const int i = n / registers, j = n % registers;
+    T* const target = static_cast<T*>(targets[i]) + at + j * lanes<T>;
+    store(target, straight[i][j] + signs * swap_pairs(crossed[i][j]) + (accumulate ? load(target) : Simd<T>{}));
+  }
+}
+
+template <class T>
+void mix(Range part, HostKernels::Columns sources, const Complex* factors, std::span<void* const> targets,
+         bool accumulate) {
+  const std::vector<std::complex<T>> rounded(factors, factors + sources.size() * targets.size());
+  const Index count = std::ssize(targets);
+  Index at = 2 * part.begin;
+  const auto sweep = [&]<int registers>(std::integral_constant<int, registers>) {
+    for (; at + registers * lanes<T> <= 2 * part.end; at += registers * lanes<T>) {
+      for (Index i = 0; i < count;) {
+        const bool whole = i + tile_rows <= count;
+        (whole ? mix_tile<T, tile_rows, registers> : mix_tile<T, 1, registers>)(at, sources,
+                                                                                reinterpret_cast<const T*>(&rounded[i]),
+                                                                                2 * count, &targets[i], accumulate);
+        i += whole ? tile_rows : 1;
+      }
+    }
+  };
+  sweep(std::integral_constant<int, 3>{});
+  sweep(std::integral_constant<int, 1>{});
 }
 
 template <class From, class To>
@@ -117,10 +201,9 @@ void product_tile(const MatrixProduct& p, Index row, Index column) {
 
 template <int registers>
 Index product_columns(const MatrixProduct& p, Index column) {
-  constexpr int rows = lanes<double> == 8 ? 4 : 2;
   for (; column + registers * numbers_per_register <= p.columns; column += registers * numbers_per_register) {
     Index row = 0;
-    for (; row + rows <= p.rows; row += rows) product_tile<rows, registers>(p, row, column);
+    for (; row + tile_rows <= p.rows; row += tile_rows) product_tile<tile_rows, registers>(p, row, column);
     for (; row < p.rows; ++row) product_tile<1, registers>(p, row, column);
   }
   return column;
@@ -138,9 +221,10 @@ void matrix_product(const MatrixProduct& p) {
   }
 }
 
-constexpr HostKernels kernels{{combine<float>, dot<float>, convert<double, float>, multiply<float>},
-                              {combine<double>, dot<double>, convert<float, double>, multiply<double>},
-                              matrix_product};
+template <class T, class Other>
+constexpr HostKernels::Loops loops{combine<T>, dot<T>, convert<Other, T>, multiply<T>, dots<T>, mix<T>};
+
+constexpr HostKernels kernels{loops<float, double>, loops<double, float>, matrix_product};
 
 }  // namespace
 }  // namespace AUREOLE_ISA

@@ -1,6 +1,8 @@
 // The inner loops of the host space, compiled once per instruction set.
 #pragma once
 
+#include <span>
+
 #include "core/types.hpp"
 
 namespace aureole {
@@ -27,6 +29,7 @@ struct HostKernels {
     const void* data;
     bool conjugated;
   };
+  using Columns = std::span<const void* const>;
   struct Loops {
     void (*combine)(Index count, const Source* sources, int terms, void* target);
     Complex (*dot)(Index count, const void* x, const void* y, bool conjugated);
@@ -34,6 +37,11 @@ struct HostKernels {
     void (*convert)(Index count, const void* source, void* target);
     /// y = addend + factor * block * x, for this many voxels.
     void (*multiply)(Index voxels, const Sym3& block, const void* x, void* y, double factor, const void* addend);
+    /// Adds left[i] . right[j], over a part of their elements, to sums[i * right.size() + j]. With `lower` it may
+    /// leave out those with j > i.
+    void (*dots)(Range part, Columns left, Columns right, bool conjugated, bool lower, Complex* sums);
+    /// targets[j] (+)= the sum of sources[i] * factors[i * targets.size() + j]. No target is a source.
+    void (*mix)(Range part, Columns sources, const Complex* factors, std::span<void* const> targets, bool accumulate);
   };
 
   Loops single, full;

@@ -4,20 +4,10 @@
 #include <span>
 #include <vector>
 
+#include "linalg/matrix.hpp"
 #include "linalg/pass.hpp"
 
 namespace aureole {
-
-/// A dense row-major matrix on the host.
-struct Matrix {
-  Index rows = 0, columns = 0;
-  std::vector<Complex> values;
-
-  Matrix() = default;
-  Matrix(Index rows, Index columns) : rows(rows), columns(columns), values(rows * columns) {}
-  Complex& operator()(Index row, Index column) { return values[row * columns + column]; }
-  const Complex& operator()(Index row, Index column) const { return values[row * columns + column]; }
-};
 
 /// amplitude * x[i] * y[j] * z[l] in cell (i, j, l) of the box: a plane wave.
 struct SeparableField {

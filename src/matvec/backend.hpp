@@ -11,12 +11,16 @@
 
 namespace aureole {
 
+class BlockAlgebra;
+
 /// The vectors and convolutions of one particle on one kind of hardware.
 class Backend {
  public:
   virtual ~Backend() = default;
   virtual Space& space() = 0;
   virtual std::unique_ptr<Convolution> convolution(const ConvolutionSpec& spec) = 0;
+  /// Null where products of blocks would cost more than they save.
+  virtual const BlockAlgebra* block_algebra() const { return nullptr; }
   /// Waits for queued work.
   virtual void finish() {}
   /// Whether threads may run separate solves at the same time.

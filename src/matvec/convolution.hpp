@@ -11,6 +11,7 @@ namespace aureole {
 /// Along x and y: +1 or -1 if mirroring a field in the box's central plane gives it back with that sign, else 0.
 struct Parity {
   int x = 0, y = 0;
+  friend bool operator==(const Parity&, const Parity&) = default;
 };
 
 /// The sum over all voxels of a tensor that depends on the offset, times a vector.

@@ -1,3 +1,4 @@
+#include "linalg/block_algebra.hpp"
 #include "linalg/distributed.hpp"
 #include "linalg/host_space.hpp"
 #include "matvec/backend.hpp"
@@ -11,15 +12,18 @@ class HostBackend final : public Backend {
  public:
   HostBackend(const Context& context, const Voxels& voxels, InstructionSet set, FftKind fft)
       : space_(context, voxels, set),
+        algebra_(context, voxels, kernels_for<HostKernels>(set)),
         workspace_(context, voxels),
         make_(fft == FftKind::library ? make_fftw_convolution : kernels_for<FusedKernels>(set).make) {}
 
   Space& space() override { return space_; }
   std::unique_ptr<Convolution> convolution(const ConvolutionSpec& spec) override { return make_(spec, workspace_); }
+  const BlockAlgebra* block_algebra() const override { return &algebra_; }
   bool is_reentrant() const override { return workspace_.context.ranks.size() == 1; }
 
  private:
   Distributed<HostSpace> space_;
+  BlockAlgebra algebra_;
   HostWorkspace workspace_;
   decltype(FusedKernels::make) make_;
 };

@@ -17,10 +17,15 @@ struct Angles {
   Complex turn;  // exp(i phi)
 };
 
-/// Y_(l,-m) = (-1)^m conj(Y_lm).
-Complex phase_of(int m, Complex turn_to_abs_m) {
-  return m >= 0 ? turn_to_abs_m : (m % 2 == 0 ? 1.0 : -1.0) * std::conj(turn_to_abs_m);
-}
+/// The factor of a real harmonic that depends on phi, and its derivative over |m|.
+struct Azimuthal {
+  Azimuthal(int m, Complex turn_to_abs_m) {
+    const Complex z = (m == 0 ? 1 : std::numbers::sqrt2) * turn_to_abs_m;
+    value = m >= 0 ? z.real() : z.imag();
+    slope = m >= 0 ? -z.imag() : z.real();
+  }
+  double value, slope;
+};
 
 }  // namespace
 
@@ -58,20 +63,13 @@ void SphericalWaves::evaluate(const Vec3& direction, Harmonics& harmonics) const
   const Angles angles(direction);
   harmonics.polar = angles.polar();
   harmonics.azimuthal = angles.azimuthal();
-  harmonics.along_polar.resize(count());
-  harmonics.along_azimuthal.resize(count());
+  harmonics.pairs.resize(count() / 2);
   Complex turn = 1;
   for (int order = 0; order <= degree_; ++order, turn *= angles.turn) {
     for_degrees(order, degree_, angles.cosine, angles.sine, [&](int l, double, double quotient, double slope) {
       for (const int m : {order, -order}) {
-        const Complex phase = phase_of(m, turn) / roots_[l];
-        const Complex polar = (m < 0 ? quotient : -quotient) * phase,
-                      azimuthal = slope * Complex{phase.imag(), -phase.real()};
-        const int electric = 2 * (l * (l + 1) + m - 1);
-        harmonics.along_polar[electric] = {azimuthal.imag(), -azimuthal.real()};
-        harmonics.along_azimuthal[electric] = {-polar.imag(), polar.real()};
-        harmonics.along_polar[electric + 1] = polar;
-        harmonics.along_azimuthal[electric + 1] = azimuthal;
+        const Azimuthal around(m, turn);
+        harmonics.pairs[l * (l + 1) + m - 1] = 1 / roots_[l] * Complex{-quotient * around.slope, slope * around.value};
       }
     });
   }
@@ -88,15 +86,34 @@ CVec3 SphericalWaves::standing_wave(const Mode& mode, const Vec3& r, std::span<c
   for_degrees(order, l, angles.cosine, angles.sine, [&](int, double value, double quotient, double slope) {
     last = {value, quotient, slope};
   });
-  const Complex phase =
-      4 * pi * std::array<Complex, 4>{1, imaginary_unit, -1, -imaginary_unit}.at(l % 4) * phase_of(mode.m, turn);
-  const Complex polar = (mode.m < 0 ? last[1] : -last[1]) / roots_[l] * phase,
-                azimuthal = Complex{0, -last[2] / roots_[l]} * phase;
-  if (!mode.electric) return bessel[l] * (polar * angles.polar() + azimuthal * angles.azimuthal());
+  const Azimuthal around(mode.m, turn);
+  const double polar = -last[1] * around.slope / roots_[l], azimuthal = last[2] * around.value / roots_[l];
+  const auto power_of_i = [](int power) {
+    return std::array<Complex, 4>{1, imaginary_unit, -1, -imaginary_unit}.at(power % 4);
+  };
+  if (!mode.electric)
+    return 4 * pi * bessel[l] * power_of_i(l) * (polar * angles.polar() + azimuthal * angles.azimuthal());
   const double over_x = (bessel[l - 1] + bessel[l + 1]) / (2 * l + 1),
                derivative = bessel[l - 1] - l * over_x;  // j/x and (x j)'/x
-  return Complex{0, roots_[l] * over_x * last[0]} * phase * n +
-         derivative * (polar * angles.azimuthal() - azimuthal * angles.polar());
+  return 4 * pi * power_of_i(l + 3) *
+         (derivative * (polar * angles.azimuthal() - azimuthal * angles.polar()) -
+          roots_[l] * over_x * last[0] * around.value * n);
+}
+
+std::array<std::pair<Index, Complex>, 2> SphericalWaves::in_real_modes(Index number) {
+  // Y_(l,m) = (cos + i sin) / sqrt 2, and Y_(l,-m) = (-1)^m conj(Y_lm).
+  const auto [l, m, electric] = mode(number);
+  const Complex phase = electric ? 1 : -imaginary_unit;
+  if (m == 0) return {{{number, phase}, {number, 0}}};
+  const Complex share = (m < 0 && m % 2 != 0 ? -phase : phase) / std::numbers::sqrt2;
+  const Index cosine = number + Index{2} * (std::abs(m) - m), sine = cosine - Index{4} * std::abs(m);
+  return {{{cosine, share}, {sine, (m > 0 ? imaginary_unit : -imaginary_unit) * share}}};
+}
+
+Int3 Mode::parities() const {
+  const auto sign = [](int power) { return power % 2 == 0 ? 1 : -1; };
+  const int along_y = (electric ? 1 : -1) * (m >= 0 ? 1 : -1);
+  return {along_y * sign(m), along_y, (electric ? 1 : -1) * sign(l + m)};
 }
 
 void spherical_bessel(double x, std::span<double> values) {

@@ -1,4 +1,4 @@
-// Vector spherical harmonics and the waves made of them, in the conventions of treams and of the .tmat.h5 format.
+// Vector spherical harmonics and the waves made of them.
 #pragma once
 
 #include <span>
@@ -8,11 +8,14 @@
 
 namespace aureole {
 
-/// The magnetic harmonic is X = L Y_lm / sqrt(l (l + 1)), with Condon and Shortley's phase; the electric one is i n x
-/// X.
+/// The magnetic harmonic is X = r x grad Y / sqrt(l (l + 1)), and the electric one n x X. Y is real: it goes as
+/// cos(m phi) for m >= 0 and as sin(|m| phi) for m < 0, with Condon and Shortley's phase.
 struct Mode {
   int l, m;
   bool electric;
+
+  /// The sign with which a mirror across each axis gives its field back.
+  Int3 parities() const;
 };
 
 /// Modes in the order l from 1, m from -l to l, electric before magnetic.
@@ -23,15 +26,21 @@ class SphericalWaves {
   int degree() const { return degree_; }
   Index count() const { return Index{2} * degree_ * (degree_ + 2); }
   static Mode mode(Index number);
+  /// The complex harmonic of that number, as treams and the .tmat.h5 format define it, as a sum of two real ones.
+  static std::array<std::pair<Index, Complex>, 2> in_real_modes(Index number);
 
   /// All harmonics in one direction, by their components along two unit vectors across it.
   struct Harmonics {
     Vec3 polar, azimuthal;
-    std::vector<Complex> along_polar, along_azimuthal;
+    /// For each l and m, the magnetic harmonic's polar part plus i times its azimuthal one.
+    std::vector<Complex> pairs;
+
+    /// The electric harmonic is the magnetic one turned by a right angle.
+    Complex of_mode(Index number) const { return (number % 2 == 0 ? imaginary_unit : 1) * pairs[number / 2]; }
   };
   void evaluate(const Vec3& direction, Harmonics& harmonics) const;
 
-  /// The integral of harmonic(n) exp(i n . r) over all directions n, which is 4 pi i^l times the regular wave.
+  /// The integral of harmonic(n) exp(i n . r) over all directions n, which is a multiple of the regular wave.
   /// `bessel` holds j_0(|r|) to j_(degree + 1)(|r|).
   CVec3 standing_wave(const Mode& mode, const Vec3& r, std::span<const double> bessel) const;
 

@@ -50,6 +50,14 @@ struct AngleGrid {
 struct OrientationRule {
   AngleRule alpha, beta = AngleRule::polar(4, 1e-3), gamma{.last_stage = 4, .tolerance = 1e-3};
   bool automatic = false;  ///< No file gave them, and the program may choose its own.
+
+  struct Listed {
+    Orientation orientation;
+    double weight;  ///< They add up to 1.
+  };
+  std::vector<Listed> listed = {};  ///< In place of the angles' rules.
+
+  Index most_orientations() const { return listed.empty() ? beta.nodes() * gamma.nodes() : std::ssize(listed); }
 };
 struct SphereRule {
   AngleRule theta = AngleRule::polar(6, 0), phi;

@@ -1,5 +1,8 @@
 #include "sim/cross_sections.hpp"
 
+#include "observables/great_circles.hpp"
+#include "physics/gauss_rule.hpp"
+
 namespace aureole {
 
 Response::Function loss_weight(const Problem& problem) {
@@ -13,7 +16,7 @@ Response::Function loss_weight(const Problem& problem) {
 
 void add_derived_quantities(const Problem& problem, double backscatter, CrossSections& sections) {
   const Particle& particle = problem.particle;
-  sections.derived.insert(sections.derived.end(), {{"albedo", 1 - sections.absorption / sections.extinction},
+  sections.derived.insert(sections.derived.end(), {{"albedo", sections.unabsorbed / sections.extinction},
                                                    {"Cbk", backscatter},
                                                    {"Qbk", backscatter / particle.geometric_cross_section()}});
   if (const auto& density = problem.config.wanted.density) {  // um^2 over um^3 g/cm^3 is m^2/g
@@ -42,6 +45,17 @@ CrossSections basic_cross_sections(Problem& problem, const Excitation& solved) {
                       problem.plan.substrate ? std::optional(surface) : std::nullopt};
   }
   return sections;
+}
+
+double unabsorbed(const Problem& problem, const Excitation& solved, const CrossSections& sections) {
+  const double difference = sections.extinction - sections.absorption;
+  if (problem.plan.substrate || std::abs(difference) >= 0.01 * std::abs(sections.extinction)) return difference;
+  const FarField& far = problem.far_field;
+  const SphereNodes sphere = sphere_rule(2 * band_limit(far.k * circumradius(far.sampling), 4) + 2);
+  double sum = 0;
+  for (auto weight = sphere.weights.begin(); const CVec3& f : far.amplitudes(solved.dipoles(), sphere.directions))
+    sum += *weight++ * norm2(f);
+  return square(problem.particle.scale.side / far.k) * sum;
 }
 
 MieEfficiencies exact_efficiencies(const Config& config, const Particle& particle) {

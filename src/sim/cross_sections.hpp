@@ -15,6 +15,9 @@ void add_derived_quantities(const Problem& problem, double backscatter, CrossSec
 /// Extinction, absorption and, for a dipole source, decay rates.
 CrossSections basic_cross_sections(Problem& problem, const Excitation& solved);
 
+/// Cext - Cabs; or, where that would be lost in the solver's error, the integral of the far field.
+double unabsorbed(const Problem& problem, const Excitation& solved, const CrossSections& sections);
+
 /// The exact result for the layered sphere that the particle stands for.
 MieEfficiencies exact_efficiencies(const Config& config, const Particle& particle);
 

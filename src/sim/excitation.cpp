@@ -110,18 +110,19 @@ Excitation::Excitation(Problem& problem, const Frame& frame, Polarization polari
       polarization(polarization),
       response(problem.plan, frame, polarization),
       light(problem, frame, polarization),
-      problem_(problem),
-      parity_(field_parity(problem, frame, polarization)),
-      solver_(problem.plan.solver) {}
+      parity(field_parity(problem, frame, polarization)),
+      solver(problem.plan.solver),
+      problem_(problem) {}
 
-Excitation::Excitation(Problem& problem, Vector incident, double tolerance)
+Excitation::Excitation(Problem& problem, Vector incident, Parity parity, double tolerance)
     : frame(problem.plan.frame),
       polarization(Polarization::y),
       response(problem.plan, frame, polarization),
       light(problem, std::move(incident)),
-      problem_(problem),
-      solver_(problem.plan.solver) {
-  solver_.tolerance = tolerance;
+      parity(parity),
+      solver(problem.plan.solver),
+      problem_(problem) {
+  solver.tolerance = tolerance;
 }
 
 Vector Excitation::weighted(Vector x, const Response::Function& f) const {
@@ -143,11 +144,11 @@ const Blocks& Excitation::roots(Precision precision) {
 
 std::unique_ptr<Operator> Excitation::matrix(Precision precision) {
   return std::make_unique<ScaledMatrix>(problem_.space, problem_.couplings.interaction(precision), response.uniform(),
-                                        roots(precision), parity_);
+                                        roots(precision), parity);
 }
 
 std::unique_ptr<Operator> Excitation::preconditioner(Preconditioner kind, Precision precision) {
-  return std::make_unique<CirculantInverse>(problem_, kind, precision, parity_);
+  return std::make_unique<CirculantInverse>(problem_, kind, precision, parity);
 }
 
 Vector Excitation::first_guess() const {
@@ -174,7 +175,7 @@ SolveReport Excitation::solve(SolverMonitor& monitor, Vector start, const std::f
             : config.initial_field == InitialField::automatic && config.method != nullptr ? Guess::better_of_both
                                                                                           : Guess::zero;
   }
-  const SolveReport report = aureole::solve(*this, solver_, guess, start, monitor);
+  const SolveReport report = aureole::solve(*this, solver, guess, start, monitor);
   if (keep) keep(start);
   dipoles_ = weighted(std::move(start), root);
   return report;

@@ -12,7 +12,7 @@ class Excitation final : public LinearSystem {
   Excitation(Problem& problem, const Frame& frame, Polarization polarization);
 
   /// Any field, solved for to its own tolerance.
-  Excitation(Problem& problem, Vector incident, double tolerance);
+  Excitation(Problem& problem, Vector incident, Parity parity, double tolerance);
 
   Space& space() override { return problem_.space; }
   Vector right_side() override;
@@ -33,14 +33,14 @@ class Excitation final : public LinearSystem {
   const Polarization polarization;
   const Response response;
   const Illumination light;
+  Parity parity;
+  SolverPlan solver;
 
  private:
   Vector first_guess() const;
   const Blocks& roots(Precision precision);
 
   Problem& problem_;
-  Parity parity_;
-  SolverPlan solver_;
   std::array<Blocks, 2> roots_;  // by precision
   Vector dipoles_;
 };

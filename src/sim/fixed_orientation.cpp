@@ -94,6 +94,7 @@ Result run_fixed_orientation(Problem& problem, Observer& observer, Journal& jour
     result.solves.absorb(report);
 
     CrossSections sections = basic_cross_sections(problem, excitation);
+    sections.unabsorbed = unabsorbed(problem, excitation, sections);
     sections.solve = report;
     if (wanted.needs_sphere())
       std::ranges::move(integrate_scattering(problem, excitation, sections), std::back_inserter(result.quadratures));

@@ -14,7 +14,7 @@ double solve_count(const Config& config) {
   const auto points = [](const std::vector<double>& list) { return std::max(1.0, double(list.size())); };
   if (config.sweep)
     return points(config.sweep->optics.wavelengths) * points(config.sweep->optics.sizes) * solve_count(*config.sweep);
-  return average ? double(average->beta.nodes() * average->gamma.nodes()) : config.wanted.t_matrix ? usual_modes : 1;
+  return average ? double(average->most_orientations()) : config.wanted.t_matrix ? usual_modes : 1;
 }
 
 /// Whether a GPU would finish sooner, start-up included. Times are in seconds, as measured on an H100 and its Xeon

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 namespace aureole {
 
@@ -17,40 +18,67 @@ Ledger::Ledger(const Context& context, Journal& journal, std::string name, Index
     known_[{records_[at], records_[at + 1]}] = at;
 }
 
-void Ledger::complete(std::span<const Key> keys, const Progress& progress) {
-  std::vector<Key> missing;
-  std::ranges::copy_if(keys, std::back_inserter(missing), [&](const Key& key) { return !known_.contains(key); });
-  records_.reserve(records_.size() + missing.size() * (head + size_));
+std::vector<Ledger::Bundle> Ledger::bundled(std::span<const Key> keys, Index width) {
+  std::vector<Bundle> bundles;
+  for (Index i = 0, count = ceil_div(std::ssize(keys), width); i < count; ++i) {
+    const Range part = even_share(std::ssize(keys), count, i);
+    bundles.emplace_back(keys.begin() + part.begin, keys.begin() + part.end);
+  }
+  return bundles;
+}
+
+void Ledger::complete(std::vector<Bundle> bundles, const Progress& progress) {
+  std::size_t missing = 0;
+  for (Bundle& bundle : bundles) {
+    std::erase_if(bundle, [&](const Key& key) { return is_done(key); });
+    missing += bundle.size();
+  }
+  std::erase(bundles, Bundle{});
+  records_.reserve(records_.size() + missing * (head + size_));
   const Index groups = context_.job.size() / context_.ranks.size();
   const Index threads =
       ceil_div(Index(context_.job.total(concurrent_ ? context_.threads.count() : 1)), context_.job.size());
-  const std::size_t at_once = groups * threads * (groups * threads > 1 ? 8 : 1);  // enough to even out unequal tasks
-  for (std::size_t at = 0; at < missing.size(); at += at_once) {
-    const auto batch = std::span(missing).subspan(at, std::min(at_once, missing.size() - at));
+  for (std::span<const Bundle> rest = bundles; !rest.empty();) {
+    const auto batch = rest.first(std::min(std::ssize(rest), groups * threads > 1 ? groups * threads * rounds_ : 1));
+    rest = rest.subspan(batch.size());
+    const double started = context_.timer.elapsed();
     run(batch);
-    for (const Key& key : batch) progress(key, std::ssize(known_));
+    // Long batches even out unequal tasks, and short ones answer a signal sooner.
+    constexpr double short_batch = 5;
+    if (context_.job.total(context_.timer.elapsed() - started < short_batch ? 0 : 1) == 0)
+      rounds_ = std::min<Index>(16, 4 * rounds_);
+    for (const Bundle& bundle : batch) {
+      for (const Key& key : bundle) progress(key, std::ssize(known_));
+    }
     if (journal_.is_due()) save(false);
   }
 }
 
-void Ledger::run(std::span<const Key> keys) {
-  const Index start = std::ssize(records_), width = head + size_, count = std::ssize(keys);
+void Ledger::run(std::span<const Bundle> bundles) {
+  const Index start = std::ssize(records_), width = head + size_;
   const Index groups = context_.job.size() / context_.ranks.size(), group = context_.job.rank() / context_.ranks.size();
-  records_.resize(start + count * width);
+  Index end = start;
+  for (const Bundle& bundle : bundles) {
+    for (const Key& key : bundle) known_[key] = std::exchange(end, end + width);
+  }
+  records_.resize(end);
+  const auto record_of = [&](const Key& key) { return std::span(records_).subspan(known_.at(key), width); };
   const auto run_one = [&](Index i) {
     if (i % groups != group) return;
-    const auto record = std::span(records_).subspan(start + i * width, width);
-    const SolveReport report = task_(keys[i], record.subspan(head));
-    std::ranges::copy(std::array{keys[i].first, keys[i].second, double(report.iterations), double(report.products),
-                                 report.residual, double(report.converged)},
-                      record.begin());
-    if (!context_.ranks.is_root()) std::ranges::fill(record, 0);
+    std::vector<Entry> entries;
+    for (const Key& key : bundles[i]) entries.push_back({key, record_of(key).subspan(head)});
+    task_(entries);
+    for (const auto& [key, numbers, report] : entries) {
+      std::ranges::copy(std::array{key.first, key.second, double(report.iterations), double(report.products),
+                                   report.residual, double(report.converged)},
+                        record_of(key).begin());
+      if (!context_.ranks.is_root()) std::ranges::fill(record_of(key), 0);
+    }
   };
-  if (concurrent_) context_.threads.for_each(count, run_one);
-  for (Index i = 0; i < count && !concurrent_; ++i) run_one(i);
+  if (concurrent_) context_.threads.for_each(std::ssize(bundles), run_one);
+  for (Index i = 0; i < std::ssize(bundles) && !concurrent_; ++i) run_one(i);
   const PhaseTimer::Scope scope(context_.timer, Phase::waiting);
   context_.job.sum(std::span(records_).subspan(start));
-  for (Index i = 0; i < count; ++i) known_[keys[i]] = start + i * width;
 }
 
 SolveReport Ledger::report(const Key& key) const {

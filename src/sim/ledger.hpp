@@ -14,15 +14,25 @@ namespace aureole {
 class Ledger {
  public:
   using Key = std::pair<double, double>;
-  /// Fills its numbers on the root of its group, at least.
-  using Task = std::function<SolveReport(const Key&, std::span<double>)>;
+  /// Tasks that are done together.
+  using Bundle = std::vector<Key>;
+  struct Entry {
+    Key key;
+    std::span<double> numbers;
+    SolveReport report = {};
+  };
+  /// Fills the entries of a bundle, on the root of its group at least.
+  using Task = std::function<void(std::span<Entry>)>;
   using Progress = std::function<void(const Key&, Index done)>;
 
   /// Each task yields `size` numbers. With `concurrent`, threads take tasks of their own.
   Ledger(const Context& context, Journal& journal, std::string name, Index size, bool concurrent, Task task);
 
+  /// Cuts a list into even bundles of at most `width` tasks.
+  static std::vector<Bundle> bundled(std::span<const Key> keys, Index width);
+
   /// Runs those of the tasks that are not yet done.
-  void complete(std::span<const Key> keys, const Progress& progress);
+  void complete(std::vector<Bundle> bundles, const Progress& progress);
   std::span<const double> numbers(const Key& key) const {
     return std::span(records_).subspan(known_.at(key) + head, size_);
   }
@@ -33,7 +43,7 @@ class Ledger {
  private:
   static constexpr Index head = 6;  // a record opens with its key, iterations, products, residual and convergence
 
-  void run(std::span<const Key> keys);
+  void run(std::span<const Bundle> bundles);
 
   const Context& context_;
   Journal& journal_;
@@ -41,6 +51,7 @@ class Ledger {
   Index size_;
   bool concurrent_;
   Task task_;
+  Index rounds_ = 2;  // bundles for each worker between two looks at the journal
   std::vector<double> records_;
   std::map<Key, Index> known_;
 };

@@ -59,7 +59,7 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
   estimate.host += 600 * double(plan.theta_rows) + 130 * double(wanted.near_field.points.size()) +
                    400 * double(plan.particle.cuts.size());
   if (const auto& rule = config.light.average) {
-    estimate.host += double(plan.theta_rows) * (128 * double(rule->beta.nodes() * rule->gamma.nodes()) +
+    estimate.host += double(plan.theta_rows) * (128 * double(rule->most_orientations()) +
                                                 200 * double(rule->alpha.nodes() * plan.concurrent_solves));
   } else if (plan.polarizations.size() > 1) {
     estimate.host += vector;  // the first solution, kept for a checkpoint

@@ -1,55 +1,17 @@
-// A plane wave e exp(ik a . r) is the sum over modes of conj(harmonic(a)) . e times their standing waves.
+// A plane wave e exp(ik a . r) is the sum over modes of harmonic(a) . e times their standing waves.
 #include "sim/modal_response.hpp"
 
 #include <numeric>
 
 #include "core/memory.hpp"
-#include "observables/great_circles.hpp"
+#include "linalg/block_algebra.hpp"
 #include "physics/gauss_rule.hpp"
+#include "sim/batch.hpp"
 #include "sim/cross_sections.hpp"
 #include "sim/ledger.hpp"
 
 namespace aureole {
 namespace {
-
-int highest_degree(const Problem& problem) {
-  const double x = problem.far_field.k * circumradius(problem.far_field.sampling);
-  return std::max(problem.config.wanted.t_matrix_degree,
-                  band_limit(x, 1 - std::log10(problem.plan.solver.tolerance)) + 1);
-}
-
-std::vector<double> bessel_table(const Problem& problem, int top) {
-  const Voxels& voxels = problem.particle.voxels;
-  std::vector<double> table(voxels.count * (top + 2));
-  problem.context.threads.for_ranges(voxels.count, 256, [&](Range part) {
-    voxels.for_each(part, [&](Index i, const Int3& cell, int) {
-      spherical_bessel(problem.far_field.k * length(voxels.position(cell, problem.particle.lattice.sides)),
-                       std::span(table).subspan(i * (top + 2), top + 2));
-    });
-  });
-  return table;
-}
-
-/// The sums over m of the squared waves are (2l + 1) j_l^2 and (l + 1) j_(l-1)^2 + l j_(l+1)^2, and over all modes 2.
-std::vector<double> plane_wave_shares(const Problem& problem, std::span<const double> bessel, int top) {
-  std::vector<double> shares(2 * (top + 1));
-  for (std::size_t at = 0; at < bessel.size(); at += top + 2) {
-    for (int l = 1; l <= top; ++l) {
-      shares[2 * l] += (l + 1) * square(bessel[at + l - 1]) + l * square(bessel[at + l + 1]);
-      shares[2 * l + 1] += (2 * l + 1) * square(bessel[at + l]);
-    }
-  }
-  problem.context.ranks.sum(shares);
-  for (double& share : shares) share /= 2 * double(problem.particle.voxels.total);
-  return shares;
-}
-
-int needed_degree(std::span<const double> shares, double tolerance) {
-  int degree = int(shares.size() / 2) - 1;
-  for (double tail = 0; degree > 1 && (tail += shares[2 * degree] + shares[2 * degree + 1]) < square(tolerance) / 2;)
-    --degree;
-  return degree;
-}
 
 /// What Cabs weighs the squared dipole moments with; see basic_cross_sections.
 std::vector<Sym3> loss_blocks(const Problem& problem) {
@@ -64,73 +26,72 @@ bool absorbs(const Problem& problem) {
 /// The far fields twice, and their projection, which is twice as large.
 double matrix_bytes(const ModeSet& modes) { return 4.5 * sizeof(Complex) * square(double(modes.waves().count())); }
 
-/// conj(U) U^T for the rows u_j.
-Matrix gram_matrix(const std::vector<const Complex*>& rows, Index size, const Sampling& sampling) {
-  constexpr Index slice = 128, band = 16;
-  const Index count = std::ssize(rows);
-  Matrix gram(count, count), transposed(slice * 16, count), conjugated(count, slice * 16);
-  for (Index first = 0; first < size; first += transposed.rows) {
-    const Index width = std::min(transposed.rows, size - first);
-    sampling.context.threads.for_ranges(count, band, [&](Range part) {
-      for (Index k = 0; k < width; ++k) {
-        for (Index j = part.begin; j < part.end; ++j)
-          conjugated(j, k) = std::conj(transposed(k, j) = rows[j][first + k]);
+/// Expands far fields in harmonics, by a quadrature that is exact for them.
+class Projection {
+ public:
+  explicit Projection(const SphericalWaves& waves)
+      : sphere_(sphere_rule(2 * waves.degree() + 4)), weights_(2 * std::ssize(sphere_.directions), waves.count()) {
+    SphericalWaves::Harmonics harmonics;
+    for (Index i = 0; i < std::ssize(sphere_.directions); ++i) {
+      waves.evaluate(sphere_.directions[i], harmonics);
+      for (Index j = 0; j < waves.count(); ++j) {
+        weights_(2 * i, j) = sphere_.weights[i] * harmonics.of_mode(j).real();
+        weights_(2 * i + 1, j) = sphere_.weights[i] * harmonics.of_mode(j).imag();
       }
-    });
-    sampling.context.threads.for_ranges(count, band, [&](Range part) {
-      for (Index k = 0; k < width; k += slice) {
-        sampling.kernels.matrix_product({count - part.begin, part.size(), std::min(slice, width - k),
-                                         &conjugated(part.begin, k), conjugated.columns, 1, &transposed(k, part.begin),
-                                         count, &gram(part.begin, part.begin), count, true});
-      }
-    });
+      bases_.push_back({harmonics.polar, harmonics.azimuthal});
+    }
   }
-  for (Index i = 0; i < count; ++i) {
-    for (Index j = 0; j < i; ++j) gram(j, i) = std::conj(gram(i, j));
+
+  /// Appends the far field's components at the nodes.
+  void sample(const FarField& far, const Vector& dipoles, std::vector<Complex>& samples) const {
+    for (Index i = 0; const CVec3& f : far.amplitudes(dipoles, sphere_.directions)) {
+      for (const Vec3& unit : bases_[i]) samples.push_back(dot(f, unit));
+      ++i;
+    }
   }
-  return gram;
+
+  /// A row of coefficients for each field that was sampled.
+  Matrix expand(std::span<const Complex> samples, const HostKernels& kernels) const {
+    Matrix result(std::ssize(samples) / weights_.rows, weights_.columns);
+    kernels.matrix_product({result.rows, result.columns, weights_.rows, samples.data(), weights_.rows, 1,
+                            weights_.values.data(), weights_.columns, result.values.data(), result.columns});
+    return result;
+  }
+
+ private:
+  SphereNodes sphere_;
+  Matrix weights_;
+  std::vector<std::array<Vec3, 2>> bases_;
+};
+
+/// Modes of one symmetry and of neighbouring degrees, the hardest bundles first.
+std::vector<Ledger::Bundle> bundles_of(const std::vector<Ledger::Key>& keys, const ModeSet& modes, Index width) {
+  std::map<std::tuple<Index, Index, Index>, std::vector<Ledger::Key>> classes;
+  for (const Ledger::Key& key : keys) {
+    const Int3 signs = modes.symmetry(Index(key.first));
+    classes[{signs.x, signs.y, signs.z}].push_back(key);
+  }
+  const auto tolerance = [&](const Ledger::Key& key) { return modes.tolerance(Index(key.first)); };
+  std::vector<Ledger::Bundle> bundles;
+  for (auto& [signs, members] : classes) {
+    std::ranges::stable_sort(members, {}, tolerance);
+    std::ranges::move(Ledger::bundled(members, width), std::back_inserter(bundles));
+  }
+  std::ranges::stable_sort(bundles, {}, [&](const Ledger::Bundle& bundle) { return tolerance(bundle.front()); });
+  return bundles;
 }
 
 }  // namespace
 
-ModeSet::ModeSet(const Problem& problem)
-    : problem_(problem),
-      top_(highest_degree(problem)),
-      bessel_(bessel_table(problem, top_)),
-      shares_(plane_wave_shares(problem, bessel_, top_)),
-      waves_(std::max(problem.config.wanted.t_matrix_degree, needed_degree(shares_, problem.plan.solver.tolerance))) {}
-
-Vector ModeSet::field(Index number) const {
-  const PhaseTimer::Scope scope(problem_.context.timer, Phase::fields);
-  const Mode mode = SphericalWaves::mode(number);
-  return problem_.sample([&](Index i, const Vec3& r) {
-    return waves_.standing_wave(mode, problem_.far_field.k * r, std::span(bessel_).subspan(i * (top_ + 2), top_ + 2));
-  });
-}
-
-double ModeSet::tolerance(Index number) const {
-  const Mode mode = SphericalWaves::mode(number);
-  const double share = shares_[2 * mode.l + (mode.electric ? 0 : 1)] / (2 * mode.l + 1);
-  return problem_.plan.solver.tolerance / std::sqrt(std::max(share, 1e-300) * double(waves_.count()));
-}
-
-double ModeSet::cost() const {
-  double cost = 0;
-  for (Index j = 0; j < waves_.count(); ++j)
-    cost += 0.1 + std::max(0.0, std::log(tolerance(j)) / std::log(problem_.plan.solver.tolerance));
-  return cost;
-}
-
 bool ModalResponse::fits(const Problem& problem, const ModeSet& modes) {
-  return problem.context.job.total(
-             matrix_bytes(modes) < memory_limit(problem.context.job.node_size()).bytes / 2 ? 0 : 1) == 0;
+  return matrix_bytes(modes) < problem.spare_bytes / 2;
 }
 
 bool ModalResponse::can_absorb_by_direction(const Problem& problem, const ModeSet& modes) {
   if (!absorbs(problem)) return true;
   const auto has_gain = [](const Sym3& loss) { return std::min({loss[0].real(), loss[1].real(), loss[2].real()}) < 0; };
   const double bytes = double(modes.waves().count()) * 3 * sizeof(Complex) * double(problem.particle.voxels.total);
-  const bool fits = bytes < std::min(4e9, memory_limit(problem.context.job.node_size()).bytes / 4);
+  const bool fits = bytes < std::min(4e9, problem.spare_bytes / 5);
   const bool able = fits && problem.context.ranks.size() == 1 && std::ranges::none_of(loss_blocks(problem), has_gain) &&
                     (problem.particle.cuts.empty() || std::ranges::all_of(problem.particle.indices, [](const CVec3& m) {
                        return square(m.x).real() > 0;
@@ -145,110 +106,114 @@ ModalResponse::ModalResponse(Problem& problem, const ModeSet& modes, bool by_dir
     throw OutOfMemory("a T-matrix of degree {} needs {:.0f} MB of memory, more than there is", waves_.degree(),
                       matrix_bytes(modes) / megabyte);
   far_ = Matrix(waves_.count(), waves_.count());
-  const Index count = waves_.count(), kept = by_direction && absorbs(problem) ? 3 * problem.particle.voxels.count : 0;
-  const SphereNodes sphere = sphere_rule(2 * waves_.degree() + 4);
-  const Index nodes = std::ssize(sphere.directions);
-  Matrix projection(2 * nodes, count);
-  std::vector<SphericalWaves::Harmonics> bases(nodes);
-  for (Index i = 0; i < nodes; ++i) {
-    SphericalWaves::Harmonics harmonics;
-    waves_.evaluate(sphere.directions[i], harmonics);
-    for (Index j = 0; j < count; ++j) {
-      projection(2 * i, j) = sphere.weights[i] * std::conj(harmonics.along_polar[j]);
-      projection(2 * i + 1, j) = sphere.weights[i] * std::conj(harmonics.along_azimuthal[j]);
-    }
-    bases[i] = {harmonics.polar, harmonics.azimuthal, {}, {}};
+  const Index count = waves_.count(), kept = by_direction && absorbs(problem)
+                                                 ? round_up(3 * problem.particle.voxels.count, HostKernels::granule)
+                                                 : 0;
+  const HostKernels& kernels = problem.far_field.sampling.kernels;
+  const Projection projection(waves_);
+  std::vector<Ledger::Key> keys;
+  for (Index j = 0; j < count; ++j) {
+    if (modes.tolerance(j) < 1 || problem.config.wanted.t_matrix_degree > 0) keys.emplace_back(double(j), 0);
   }
+  const Index width = block_width(problem, std::ssize(keys));
 
   // A mode's numbers are its absorption, its far field, and its dipoles times the root of their loss.
-  const auto solve_mode = [&](const Ledger::Key& key, std::span<double> numbers) {
-    const auto number = Index(key.first);
-    const double tolerance = modes.tolerance(number);
-    if (tolerance >= 1 && problem.config.wanted.t_matrix_degree == 0) return SolveReport{};
-    Excitation excitation(problem, modes.field(number), std::min(tolerance, 0.5));
-    SolverMonitor silent;
-    SolveReport report = excitation.solve(silent);
-    report.residual *= problem.plan.solver.tolerance / tolerance;
-    auto* const values = reinterpret_cast<Complex*>(numbers.data());
-    values[0] = basic_cross_sections(problem, excitation).absorption;
-    std::vector<Complex> components;
-    for (Index i = 0; const CVec3& f : problem.far_field.amplitudes(excitation.dipoles(), sphere.directions)) {
-      components.insert(components.end(), {dot(f, bases[i].polar), dot(f, bases[i].azimuthal)});
-      ++i;
-    }
-    problem.far_field.sampling.kernels.matrix_product(
-        {1, count, 2 * nodes, components.data(), 0, 1, projection.values.data(), count, values + 1, 0});
-    const auto root_of_loss = [loss = loss_weight(problem)](Complex alpha, Complex volume_chi) {
-      return std::sqrt(loss(alpha, volume_chi));
+  const auto root_of_loss = [loss = loss_weight(problem)](Complex alpha, Complex volume_chi) {
+    return std::sqrt(loss(alpha, volume_chi));
+  };
+  const auto solve_modes = [&](std::span<Ledger::Entry> entries) {
+    const auto values = [&](Index i) { return reinterpret_cast<Complex*>(entries[i].numbers.data()); };
+    std::vector<Complex> samples;
+    const auto take = [&](Index i, const Excitation& solved, const SolveReport& report) {
+      entries[i].report = report;
+      entries[i].report.residual *= problem.plan.solver.tolerance / modes.tolerance(Index(entries[i].key.first));
+      values(i)[0] = basic_cross_sections(problem, solved).absorption;
+      projection.sample(problem.far_field, solved.dipoles(), samples);
+      if (kept == 0) return;
+      std::ranges::copy(problem.space.read(solved.weighted(problem.space.clone(solved.dipoles()), root_of_loss)),
+                        values(i) + 1 + count);
     };
-    if (kept > 0)
-      std::ranges::copy(
-          problem.space.read(excitation.weighted(problem.space.clone(excitation.dipoles()), root_of_loss)),
-          values + 1 + count);
-    return report;
+    const auto make = [&](Index i) { return modes.excitation(Index(entries[i].key.first)); };
+    solve_batch(problem, {std::ssize(entries), make, take}, width);
+    const Matrix far = projection.expand(samples, kernels);
+    for (Index i = 0; i < far.rows; ++i) std::copy_n(&far(i, 0), count, values(i) + 1);
   };
   Ledger ledger(problem.context, journal, fmt::format("modes {} {}", count, kept), 2 * (1 + count + kept),
-                problem.solves_concurrently(), solve_mode);
-  std::vector<Ledger::Key> keys(count);
-  for (Index j = 0; j < count; ++j) keys[j] = {double(j), 0};
-  ledger.complete(keys, [&](const Ledger::Key&, Index done) { observer.progressed(double(done) / double(count)); });
+                problem.solves_concurrently(), solve_modes);
+  ledger.complete(bundles_of(keys, modes, width),
+                  [&](const Ledger::Key&, Index done) { observer.progressed(double(done) / double(keys.size())); });
   if (journal.wants_last()) ledger.save(true);
 
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
-  std::vector<const Complex*> losses;
-  for (Index j = 0; j < count; ++j) {
-    const auto* values = reinterpret_cast<const Complex*>(ledger.numbers(keys[j]).data());
-    solves_.absorb(ledger.report(keys[j]));
+  const std::vector<Complex> none(kept);
+  std::vector<const void*> losses(count, none.data());
+  for (const Ledger::Key& key : keys) {
+    const auto* values = reinterpret_cast<const Complex*>(ledger.numbers(key).data());
+    solves_.absorb(ledger.report(key));
     mean_absorption_ += values[0].real() / (8 * pi);
-    std::copy_n(values + 1, count, &far_(j, 0));
-    losses.push_back(values + 1 + count);
+    std::copy_n(values + 1, count, &far_(Index(key.first), 0));
+    losses[Index(key.first)] = values + 1 + count;
   }
-  if (kept > 0) absorption_ = gram_matrix(losses, kept, problem.far_field.sampling);
+  if (kept > 0) absorption_ = gram_matrix(losses, kept, kernels, problem.context.threads);
 }
 
-ModalResponse::Scattered ModalResponse::scatter(const Vec3& direction, const Vec3& polarization) const {
+std::array<ModalResponse::Scattered, 2> ModalResponse::scatter(const Frame& frame) const {
   const Index count = waves_.count();
   const double k = problem_.far_field.k, area = square(problem_.particle.scale.side);
   SphericalWaves::Harmonics harmonics;
-  waves_.evaluate(direction, harmonics);
-  std::vector<Complex> incident(count), conjugate(count), product(count);
-  for (Index j = 0; j < count; ++j) {
-    conjugate[j] = dot(harmonics.polar, polarization) * harmonics.along_polar[j] +
-                   dot(harmonics.azimuthal, polarization) * harmonics.along_azimuthal[j];
-    incident[j] = std::conj(conjugate[j]);
+  waves_.evaluate(frame.direction, harmonics);
+  Matrix incident(2, count);
+  for (Index i = 0; const Vec3& e : {frame.e_y, frame.e_x}) {
+    for (Index j = 0; j < count; ++j) {
+      incident(i, j) = dot(harmonics.polar, e) * harmonics.of_mode(j).real() +
+                       dot(harmonics.azimuthal, e) * harmonics.of_mode(j).imag();
+    }
+    ++i;
   }
-  const auto times = [&](const std::vector<Complex>& row, const Matrix& matrix) {
-    problem_.far_field.sampling.kernels.matrix_product(
-        {1, count, count, row.data(), 0, 1, matrix.values.data(), count, product.data(), 0});
+  const auto times = [&](const Matrix& matrix) {
+    Matrix product(2, count);
+    problem_.far_field.sampling.kernels.matrix_product({2, count, matrix.rows, incident.values.data(), count, 1,
+                                                        matrix.values.data(), count, product.values.data(), count});
     return product;
   };
-  const auto real_dot = [](const auto& a, const auto& b) {
-    return std::inner_product(a.begin(), a.end(), b.begin(), Complex{}).real();
+  const Matrix far = times(far_), lost = times(absorption_);
+  const auto scattered = [&](Index i) {
+    const auto sum = [&](const Matrix& a, const Matrix& b) {
+      return std::inner_product(&a(i, 0), &a(i, 0) + count, &b(i, 0), 0.0, std::plus{},
+                                [](Complex u, Complex v) { return (u * std::conj(v)).real(); });
+    };
+    return Scattered{{4 * pi * area / (k * k) * sum(far, incident),  // the optical theorem
+                      absorption_.rows > 0 ? 4 * pi * k * area * sum(lost, incident) : mean_absorption_,
+                      area / (k * k) * sum(far, far)},
+                     {&far(i, 0), &far(i, 0) + count}};
   };
-  Scattered result{0, mean_absorption_, 0, times(incident, far_)};
-  result.extinction = 4 * pi * area / (k * k) * real_dot(result.coefficients, conjugate);  // the optical theorem
-  for (const Complex coefficient : result.coefficients) result.scattering += area / (k * k) * std::norm(coefficient);
-  if (absorption_.rows > 0) result.absorption = 4 * pi * k * area * real_dot(times(conjugate, absorption_), incident);
-  return result;
+  return {scattered(0), scattered(1)};
 }
 
 std::array<std::vector<CVec3>, 2> ModalResponse::far_fields(const std::array<Scattered, 2>& waves,
                                                             std::span<const Vec3> directions) const {
   const PhaseTimer::Scope scope(problem_.context.timer, Phase::fields);
+  // With real coefficients e and m, the sum over a pair of modes is (m + i e) times Harmonics::pairs.
+  const Index count = waves_.count() / 2, padded = round_up(count, HostKernels::granule);
+  Matrix factors(4, padded);  // for the real and imaginary part of each wave
+  for (Index i = 0; i < 2; ++i) {
+    for (Index j = 0; j < count; ++j) {
+      const Complex electric = waves.at(i).coefficients[2 * j], magnetic = waves.at(i).coefficients[2 * j + 1];
+      factors(2 * i, j) = {magnetic.real(), electric.real()};
+      factors(2 * i + 1, j) = {magnetic.imag(), electric.imag()};
+    }
+  }
   const auto dot_product = problem_.far_field.sampling.kernels.full.dot;
-  const Index padded = round_up(waves_.count(), HostKernels::granule);
   std::array<std::vector<CVec3>, 2> fields;
-  std::array coefficients{waves[0].coefficients, waves[1].coefficients};
-  for (auto& row : coefficients) row.resize(padded);
   SphericalWaves::Harmonics harmonics;
   for (const Vec3& n : directions) {
     waves_.evaluate(n, harmonics);
-    for (auto* row : {&harmonics.along_polar, &harmonics.along_azimuthal}) row->resize(padded);
-    for (int i = 0; i < 2; ++i) {
-      fields.at(i).push_back(dot_product(padded, coefficients.at(i).data(), harmonics.along_polar.data(), false) *
-                                 harmonics.polar +
-                             dot_product(padded, coefficients.at(i).data(), harmonics.along_azimuthal.data(), false) *
-                                 harmonics.azimuthal);
+    harmonics.pairs.resize(padded);
+    for (Index i = 0; i < 2; ++i) {
+      const Complex real = dot_product(padded, &factors(2 * i, 0), harmonics.pairs.data(), false),
+                    imaginary = dot_product(padded, &factors(2 * i + 1, 0), harmonics.pairs.data(), false);
+      fields.at(i).push_back(Complex{real.real(), imaginary.real()} * harmonics.polar +
+                             Complex{real.imag(), imaginary.imag()} * harmonics.azimuthal);
     }
   }
   return fields;
@@ -260,8 +225,14 @@ Matrix ModalResponse::t_matrix() const {
   const Index count = degree > 0 ? SphericalWaves(degree).count() : waves_.count();
   Matrix t(count, count);
   for (Index i = 0; i < count; ++i) {
-    for (Index j = 0; j < count; ++j)
-      t(i, j) = -cis(pi / 2 * (SphericalWaves::mode(i).l - SphericalWaves::mode(j).l)) * far_(j, i) / (4 * pi);
+    for (Index j = 0; j < count; ++j) {
+      Complex sum = 0;
+      for (const auto& [out, out_share] : SphericalWaves::in_real_modes(i)) {
+        for (const auto& [in, in_share] : SphericalWaves::in_real_modes(j))
+          sum += std::conj(out_share) * far_(in, out) * in_share;
+      }
+      t(i, j) = -cis(pi / 2 * (SphericalWaves::mode(i).l - SphericalWaves::mode(j).l)) * sum / (4 * pi);
+    }
   }
   return t;
 }

@@ -1,5 +1,6 @@
 #include "sim/orientation_average.hpp"
 
+#include "sim/batch.hpp"
 #include "sim/ledger.hpp"
 #include "sim/orientation_sampler.hpp"
 
@@ -35,6 +36,7 @@ OrientationRule automatic_rule(const Problem& problem) {
 
 /// The solves that a rule will probably take. An adaptive one stops at about two nodes for each period of Cext.
 double expected_solves(const Problem& problem, const OrientationRule& rule) {
+  if (!rule.listed.empty()) return 2 * double(rule.listed.size());
   const double periods = problem.far_field.k * circumradius(problem.far_field.sampling) + 2;
   const auto nodes = [&](const AngleRule& angle) {
     const double settled = std::max(std::ldexp(1, angle.least_stage), 4 * periods * (angle.max - angle.min) / 360);
@@ -50,21 +52,33 @@ bool modes_apply(const Problem& problem) {
 
 class Averager {
  public:
-  Averager(Problem& problem, const AngleRule& alpha, const ModalResponse* modal, Observer& observer, Journal& journal)
-      : sampler_(problem, alpha, modal),
+  Averager(Problem& problem, const OrientationRule& rule, const ModalResponse* modal, Observer& observer,
+           Journal& journal)
+      : problem_(problem),
+        rule_(rule),
+        sampler_(problem, rule.alpha, modal),
         observer_(observer),
         modal_(modal),
         ledger_(problem.context, modal != nullptr ? no_journal_ : journal, "orientations", sampler_.size(),
                 modal != nullptr || problem.solves_concurrently(),
-                [this](const Ledger::Key& angles, std::span<double> numbers) {
-                  SolveReport report;
-                  std::ranges::copy(sampler_.sample(angles.first, angles.second, report), numbers.begin());
-                  return report;
-                }) {
+                [this](std::span<Ledger::Entry> entries) { sample(entries); }) {
     if (modal != nullptr) result_.solves = modal->solves();
   }
 
-  Result by_romberg(const OrientationRule& rule, bool saves_last) {
+  Result by_list(bool saves_last) {
+    std::vector<Ledger::Key> keys;
+    for (std::size_t i = 0; i < rule_.listed.size(); ++i) keys.emplace_back(double(i), 0);
+    Values mean(sampler_.size());
+    for (auto listed = rule_.listed.begin(); const Values& values : evaluate(keys)) {
+      mean += listed->weight * values;
+      result_.orientations.push_back({listed++->orientation, OrientationSampler::by_polarization(values)});
+    }
+    if (saves_last) ledger_.save(true);
+    return finish(mean);
+  }
+
+  Result by_romberg(bool saves_last) {
+    const OrientationRule& rule = rule_;
     // At the poles gamma turns the particle about the same axis as alpha.
     const auto at_pole = [&](Index node) {
       return !rule.beta.is_point() && rule.alpha.max - rule.alpha.min == 360 &&
@@ -73,7 +87,7 @@ class Averager {
     const auto integrand = [&](std::span<const NodePair> nodes) {
       std::vector<Ledger::Key> keys;
       for (const auto [outer, inner] : nodes) keys.emplace_back(rule.beta.angle(outer), rule.gamma.angle(inner));
-      return evaluate(keys, rule.beta.nodes() * rule.gamma.nodes());
+      return evaluate(keys);
     };
     const Mean2d average = mean_over_two_angles(rule.beta, rule.gamma, integrand, at_pole);
     if (saves_last) ledger_.save(true);
@@ -93,18 +107,33 @@ class Averager {
     std::vector<Ledger::Key> keys;
     for (const Vec3& n : sphere.directions) keys.emplace_back(std::acos(n.z) / degree, std::atan2(n.y, n.x) / degree);
     Values mean(sampler_.size());
-    for (std::size_t i = 0; const Values& values : evaluate(keys, std::ssize(keys)))
-      mean += sphere.weights[i++] / (4 * pi) * values;
+    for (std::size_t i = 0; const Values& values : evaluate(keys)) mean += sphere.weights[i++] / (4 * pi) * values;
     result_.average_error = 0;
     return finish(mean);
   }
 
  private:
-  std::vector<Values> evaluate(std::span<const Ledger::Key> keys, Index most) {
-    ledger_.complete(keys, [&](const Ledger::Key& angles, Index done) {
+  /// A key is beta and gamma, or a number in the list.
+  Orientation orientation(const Ledger::Key& key) const {
+    return rule_.listed.empty() ? Orientation{0, key.first, key.second} : rule_.listed[Index(key.first)].orientation;
+  }
+
+  void sample(std::span<Ledger::Entry> entries) const {
+    std::vector<Orientation> orientations;
+    for (const Ledger::Entry& entry : entries) orientations.push_back(orientation(entry.key));
+    for (auto entry = entries.begin(); const auto& [values, report] : sampler_.sample(orientations, width_)) {
+      std::ranges::copy(values, entry->numbers.begin());
+      entry++->report = report;
+    }
+  }
+
+  std::vector<Values> evaluate(std::span<const Ledger::Key> keys) {
+    const bool one_matrix = modal_ == nullptr && !problem_.plan.polarizability.depends_on_direction();
+    width_ = one_matrix ? block_width(problem_, 2 * std::ssize(keys)) : 1;
+    ledger_.complete(Ledger::bundled(keys, std::max<Index>(1, width_ / 2)), [&](const Ledger::Key& key, Index done) {
       if (modal_ != nullptr) return;
-      observer_.orientation_done({0, angles.first, angles.second});
-      observer_.progressed(double(done) / double(most));
+      observer_.orientation_done(orientation(key));
+      observer_.progressed(double(done) / double(rule_.most_orientations()));
     });
     std::vector<Values> values;
     for (const Ledger::Key& key : keys) {
@@ -120,11 +149,14 @@ class Averager {
     return std::move(result_);
   }
 
+  const Problem& problem_;
+  const OrientationRule& rule_;
   OrientationSampler sampler_;
   Observer& observer_;
   const ModalResponse* modal_;
   Journal no_journal_;
   Ledger ledger_;
+  Index width_ = 1;
   Result result_;
 };
 
@@ -149,10 +181,11 @@ Result run_orientation_average(Problem& problem, Observer& observer, Journal& jo
                                         modes->waves().degree()));
     modal.emplace(problem, *modes, answers && !automatic, observer, journal);
   }
-  Averager averager(problem, rule.alpha, modal && answers ? &*modal : nullptr, observer, journal);
+  Averager averager(problem, rule, modal && answers ? &*modal : nullptr, observer, journal);
   Result result = modal && answers && automatic
                       ? averager.by_gauss(std::max(2 * modal->degree(), mueller_degree(problem)))
-                      : averager.by_romberg(rule, journal.wants_last());
+                  : rule.listed.empty() ? averager.by_romberg(journal.wants_last())
+                                        : averager.by_list(journal.wants_last());
   if (modal && !answers) result.solves.absorb(modal->solves());
   if (config.wanted.t_matrix) result.t_matrix = modal->t_matrix();
   return result;

@@ -1,5 +1,6 @@
 #include "sim/orientation_sampler.hpp"
 
+#include "sim/batch.hpp"
 #include "sim/cross_sections.hpp"
 
 namespace aureole {
@@ -42,26 +43,63 @@ OrientationSampler::OrientationSampler(Problem& problem, const AngleRule& alpha,
   if (problem.config.wanted.needs_sphere() || problem.config.wanted.pressure) sphere_ = sphere_rule(2 * degree_);
 }
 
-OrientationSampler::Fields OrientationSampler::respond(const Frame& frame, std::span<const Vec3> directions,
-                                                       Values& values, SolveReport& report) const {
-  const auto add = [&](const auto& sections) {
-    values[extinction] += sections.extinction / 2;
-    values[absorption] += sections.absorption / 2;
+/// One orientation, and the scattering planes in which it is seen.
+struct OrientationSampler::View {
+  Frame frame;
+  std::vector<GreatCircles::Circle> circles = {};
+  std::vector<Vec3> normals = {};
+  Values weights = {};  // of the planes
+  GreatCircles::Samples samples = {};
+  Fields fields = {};  // in the samples' directions
+  Sample result = {};
+};
+
+OrientationSampler::View OrientationSampler::view(const Orientation& solved_at, const AngleRule& turns) const {
+  const Plan& plan = problem_.plan;
+  View view{in_particle_frame(plan.laboratory, solved_at)};
+  for (Index node = 0; node < turns.nodes() && plan.plane; ++node) {
+    const Frame turned =
+        in_particle_frame(plan.laboratory, {solved_at.alpha + turns.angle(node), solved_at.beta, solved_at.gamma});
+    const Observation sideways = observe_in_plane(turned, *plan.plane, 0, 90);
+    view.circles.push_back({turned.direction, sideways.direction});
+    view.normals.push_back(sideways.perpendicular);
+  }
+  view.weights = weights_of(turns);
+  view.samples = circles_.samples(view.circles);
+  std::vector<Vec3>& directions = view.samples.directions;
+  directions.insert(directions.end(), sphere_.directions.begin(), sphere_.directions.end());
+  directions.insert(directions.end(), {-view.frame.direction, view.frame.direction});
+  view.result.values.resize(size());
+  return view;
+}
+
+void OrientationSampler::solve(std::span<View> views, Index width) const {
+  const auto note = [](View& view, Index polarization, const Polarized& light) {
+    for (Index i = 0; const double value : {light.extinction, light.absorption, light.unabsorbed}) {
+      view.result.values[unpolarized + i] += value / 2;
+      if (Polarization(polarization) == Polarization::y) view.result.values[polarized_y + i] = value;
+      ++i;
+    }
   };
   if (modal_ != nullptr) {
-    const std::array waves{modal_->scatter(frame.direction, frame.e_y), modal_->scatter(frame.direction, frame.e_x)};
-    std::ranges::for_each(waves, add);
-    return modal_->far_fields(waves, directions);
+    for (View& view : views) {
+      const auto waves = modal_->scatter(view.frame);
+      for (const Index i : {0, 1}) note(view, i, waves.at(i).sections);
+      view.fields = modal_->far_fields(waves, view.samples.directions);
+    }
+    return;
   }
-  Fields fields;
-  for (const Polarization polarization : problem_.plan.polarizations) {
-    Excitation excitation(problem_, frame, polarization);
-    SolverMonitor silent;
-    report.absorb(excitation.solve(silent));
-    add(basic_cross_sections(problem_, excitation));
-    fields.at(std::size_t(polarization)) = problem_.far_field.amplitudes(excitation.dipoles(), directions);
-  }
-  return fields;
+  const auto make = [&](Index i) {
+    return std::make_unique<Excitation>(problem_, views[i / 2].frame, Polarization(i % 2));
+  };
+  const auto take = [&](Index i, const Excitation& solved, const SolveReport& report) {
+    View& view = views[i / 2];
+    view.result.report.absorb(report);
+    const CrossSections sections = basic_cross_sections(problem_, solved);
+    note(view, i % 2, {sections.extinction, sections.absorption, unabsorbed(problem_, solved, sections)});
+    view.fields.at(i % 2) = problem_.far_field.amplitudes(solved.dipoles(), view.samples.directions);
+  };
+  solve_batch(problem_, {2 * std::ssize(views), make, take}, width);
 }
 
 /// The fields end with those on the sphere's nodes, backwards and forwards.
@@ -83,64 +121,61 @@ void OrientationSampler::add_derived(const Frame& frame, const Fields& fields, V
   values[crosspolarized] = pi * area * (std::norm(xy - yx) + mixed);
 }
 
-Values OrientationSampler::sample_at(const Orientation& solved_at, const AngleRule& turns, SolveReport& report) const {
-  const Plan& plan = problem_.plan;
-  const Frame frame = in_particle_frame(plan.laboratory, solved_at);
-  std::vector<GreatCircles::Circle> circles;
-  std::vector<Vec3> normals;
-  for (Index node = 0; node < turns.nodes() && plan.plane; ++node) {
-    const Frame turned = in_particle_frame(plan.laboratory, {turns.angle(node), solved_at.beta, solved_at.gamma});
-    const Observation sideways = observe_in_plane(turned, *plan.plane, 0, 90);
-    circles.push_back({turned.direction, sideways.direction});
-    normals.push_back(sideways.perpendicular);
-  }
-  const GreatCircles::Samples samples = circles_.samples(circles);
-  std::vector<Vec3> directions = samples.directions;
-  directions.insert(directions.end(), sphere_.directions.begin(), sphere_.directions.end());
-  directions.insert(directions.end(), {-frame.direction, frame.direction});
-  Values values(size());
-  const Fields fields = respond(frame, directions, values, report);
-
-  const PhaseTimer::Scope scope(problem_.context.timer, Phase::fields);
-  add_derived(frame, fields, values);
-  const std::vector<CVec3> f_y = circles_.interpolate(samples, fields[0]),
-                           f_x = circles_.interpolate(samples, fields[1]);
-  const Values weights = weights_of(turns);
-  for (Index row = 0, at = 0; row < plan.theta_rows; ++row) {
-    for (std::size_t node = 0; node < circles.size(); ++node, ++at) {
-      const Observation observation{
-          angles_[row].real() * circles[node].start + angles_[row].imag() * circles[node].turn, normals[node]};
+void OrientationSampler::add_mueller(View& view) const {
+  const std::vector<CVec3> f_y = circles_.interpolate(view.samples, view.fields[0]),
+                           f_x = circles_.interpolate(view.samples, view.fields[1]);
+  for (Index row = 0, at = 0; row < problem_.plan.theta_rows; ++row) {
+    for (std::size_t node = 0; node < view.circles.size(); ++node, ++at) {
+      const auto& [start, turn] = view.circles[node];
+      const Observation observation{angles_[row].real() * start + angles_[row].imag() * turn, view.normals[node]};
       const MuellerMatrix matrix =
-          mueller_matrix(amplitude_matrix(frame, observation, f_x[at], f_y[at]), weights[node]);
-      for (int i = 0; i < 16; ++i) values[first_mueller + 16 * row + i] += matrix[i];
+          mueller_matrix(amplitude_matrix(view.frame, observation, f_x[at], f_y[at]), view.weights[node]);
+      for (int i = 0; i < 16; ++i) view.result.values[first_mueller + 16 * row + i] += matrix[i];
     }
   }
-  return values;
 }
 
-Values OrientationSampler::sample(double beta, double gamma, SolveReport& report) const {
+std::vector<OrientationSampler::Sample> OrientationSampler::sample(std::span<const Orientation> orientations,
+                                                                   Index width) const {
   const Vec3& centre = problem_.plan.laboratory.centre;
   // Turning the particle about the beam is the same as turning the scattering plane, unless the beam is off that axis.
-  if (problem_.config.light.beam.kind == BeamKind::plane || (centre.x == 0 && centre.y == 0))
-    return sample_at({0, beta, gamma}, alpha_, report);
-  return complete_mean(alpha_,
-                       [&](Index node) {
-                         return sample_at({alpha_.angle(node), beta, gamma},
-                                          {.min = alpha_.angle(node), .max = alpha_.angle(node)}, report);
-                       })
-      .mean();
+  const bool on_axis = problem_.config.light.beam.kind == BeamKind::plane || (centre.x == 0 && centre.y == 0);
+  const Values weights = on_axis ? Values{1} : weights_of(alpha_);
+  std::vector<Sample> samples(orientations.size(), {Values(size()), {}});
+  for (Index node = 0; node < std::ssize(weights); ++node) {
+    std::vector<View> views;
+    for (Orientation orientation : orientations) {
+      orientation.alpha += on_axis ? 0 : alpha_.angle(node);
+      views.push_back(view(orientation, on_axis ? alpha_ : AngleRule{.max = 0}));
+    }
+    solve(views, width);
+    const PhaseTimer::Scope scope(problem_.context.timer, Phase::fields);
+    for (std::size_t i = 0; i < views.size(); ++i) {
+      add_derived(views[i].frame, views[i].fields, views[i].result.values);
+      add_mueller(views[i]);
+      samples[i].values += weights[node] * views[i].result.values;
+      samples[i].report.absorb(views[i].result.report);
+    }
+  }
+  return samples;
+}
+
+std::array<Polarized, 2> OrientationSampler::by_polarization(const Values& values) {
+  const auto x = [&](Index i) { return 2 * values[unpolarized + i] - values[polarized_y + i]; };
+  return {{{values[polarized_y], values[polarized_y + 1], values[polarized_y + 2]}, {x(0), x(1), x(2)}}};
 }
 
 void OrientationSampler::report(const Values& mean, Result& result) const {
   const WantedResults& wanted = problem_.config.wanted;
   CrossSections sections;
-  sections.extinction = mean[extinction];
-  sections.absorption = mean[absorption];
+  sections.extinction = mean[unpolarized];
+  sections.absorption = mean[unpolarized + 1];
+  sections.unabsorbed = mean[unpolarized + 2];
   const Vec3 forward{0, 0, mean[forward_scattering]};
   if (wanted.scattering || wanted.asymmetry) sections.scattering = mean[scattering];
   if (wanted.scattering_vector || wanted.asymmetry) sections.scattering_vector = forward;
   if (wanted.asymmetry) sections.asymmetry = 1 / mean[scattering] * forward;
-  if (wanted.pressure) sections.pressure = {{0, 0, mean[extinction]}, forward};
+  if (wanted.pressure) sections.pressure = {{0, 0, sections.extinction}, forward};
   if (wanted.derived) {
     add_derived_quantities(problem_, mean[copolarized] + mean[crosspolarized], sections);
     sections.derived.insert(sections.derived.end(),

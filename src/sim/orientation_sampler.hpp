@@ -6,22 +6,30 @@
 
 namespace aureole {
 
-/// What is averaged over beta and gamma: cross sections, and the Mueller matrix already averaged over alpha.
+/// What is averaged over orientations: cross sections, and the Mueller matrix already averaged over a further turn
+/// about the beam by the angles of `alpha`.
 class OrientationSampler {
  public:
   /// Each orientation is solved for, unless `modal` gives its answer.
   OrientationSampler(Problem& problem, const AngleRule& alpha, const ModalResponse* modal);
 
   Index size() const { return first_mueller + 16 * problem_.plan.theta_rows; }
-  Values sample(double beta, double gamma, SolveReport& report) const;
+  struct Sample {
+    Values values;
+    SolveReport report;
+  };
+  /// Their fields are solved for `width` at a time.
+  std::vector<Sample> sample(std::span<const Orientation> orientations, Index width) const;
+  /// For the Y and X polarizations of one sample.
+  static std::array<Polarized, 2> by_polarization(const Values& values);
   /// Turns a mean of samples into results.
   void report(const Values& mean, Result& result) const;
 
  private:
   enum Slot {
-    extinction,
-    absorption,
-    scattering,
+    unpolarized = 0,  // these two have Cext, Cabs and their difference
+    polarized_y = 3,
+    scattering = 6,
     forward_scattering,
     dichroism,
     copolarized,
@@ -30,9 +38,11 @@ class OrientationSampler {
   };
   using Fields = std::array<std::vector<CVec3>, 2>;  // by polarization
 
-  Values sample_at(const Orientation& solved_at, const AngleRule& turns, SolveReport& report) const;
-  /// The far fields in these directions; adds extinction and absorption to `values`.
-  Fields respond(const Frame& frame, std::span<const Vec3> directions, Values& values, SolveReport& report) const;
+  struct View;
+
+  View view(const Orientation& solved_at, const AngleRule& turns) const;
+  void solve(std::span<View> views, Index width) const;
+  void add_mueller(View& view) const;
   void add_derived(const Frame& frame, const Fields& fields, Values& values) const;
 
   Problem& problem_;

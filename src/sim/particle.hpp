@@ -36,6 +36,7 @@ struct Particle {
 
   /// Of the sphere of equal volume, in the user's units.
   double equivalent_radius() const { return scale.side * std::cbrt(3 * filled * lattice.voxel_volume() / (4 * pi)); }
+  double size_parameter() const { return lattice.k * equivalent_radius() / scale.side; }
   double geometric_cross_section() const { return pi * square(equivalent_radius()); }
   double voxels_per_wavelength() const { return 2 * pi / lattice.k; }
 };

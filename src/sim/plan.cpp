@@ -15,7 +15,7 @@ void resolve_formulation(const Config& config, Plan& plan) {
   if (!config.formulation.polarizability &&
       (config.wanted.t_matrix || (config.light.average && config.light.average->automatic)))
     plan.polarizability.average_direction = true;
-  if (config.light.average) plan.polarizability.average_polarization = true;
+  if (config.light.average && config.light.average->listed.empty()) plan.polarizability.average_polarization = true;
   plan.interaction = config.formulation.interaction.value_or(InteractionModel{});
   plan.interaction.gaussian_width /= side;
   if (plan.particle.discretisation.lattice) {

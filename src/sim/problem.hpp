@@ -55,6 +55,7 @@ struct Problem {
   Space& space;
   Couplings couplings;
   const FarField far_field;
+  double spare_bytes = 0;  ///< Of main memory, beyond the estimate. The same on all ranks.
   /// This rank's part of the files of `-beam read` and `-init_field read`, by polarization.
   std::vector<std::vector<Complex>> given_beams, given_fields;
 };

@@ -31,6 +31,16 @@ void for_numbers(Result& result, auto visit) {
     for (AmplitudeMatrix& matrix : table.amplitude)
       std::ranges::for_each(std::span(reinterpret_cast<double*>(matrix.data()), 8), visit);
   }
+  for (OrientationRow& row : result.orientations) {
+    for (Polarized& light : row.by_polarization) {
+      for (double* value : {&light.extinction, &light.absorption, &light.unabsorbed}) visit(*value);
+    }
+  }
+}
+
+void assign(Result& result, const Values& numbers) {
+  std::size_t next = 0;
+  for_numbers(result, [&](double& value) { value = numbers[next++]; });
 }
 
 struct Rung {
@@ -154,9 +164,8 @@ Result run_refinement(const Simulation& base, Observer& observer) {
   }
 
   Result errors = result;
-  for_numbers(result, [&, i = 0](double& value) mutable { value = estimate.value[i++]; });
-  std::size_t next = 0;
-  for_numbers(errors, [&](double& value) { value = estimate.error[next++]; });
+  assign(result, estimate.value);
+  assign(errors, estimate.error);
   for (std::size_t i = 0; i < result.cross_sections.size(); ++i) {
     result.cross_sections[i].value.errors = std::make_shared<CrossSections>(errors.cross_sections[i].value);
     observer.cross_sections(result.cross_sections[i]);

@@ -19,6 +19,7 @@ struct Named {
 /// Areas are in the user's units. Vectors are in the basis (e_x, e_y, direction), or the laboratory's over a substrate.
 struct CrossSections {
   double extinction = 0, absorption = 0;
+  double unabsorbed = 0;  ///< Their difference, with all its digits.
   std::optional<double> scattering;
   std::optional<Vec3> scattering_vector, asymmetry;
 
@@ -65,13 +66,19 @@ struct NearField {
   Place place;
 };
 
+struct Polarized {
+  double extinction, absorption, unabsorbed, iterations = 0;
+};
+
 struct SweepRow {
   double wavelength, equivalent_radius;
   bool failed, converged;
-  struct Polarized {
-    double extinction, absorption, iterations;
-  };
   std::array<Polarized, 2> by_polarization;  ///< Y, then X. Both hold an orientation average.
+};
+
+struct OrientationRow {
+  Orientation orientation;
+  std::array<Polarized, 2> by_polarization;
 };
 
 /// Names are the endings of ADDA's file names, such as "-Y", "_scatgrid" or none.
@@ -82,6 +89,7 @@ struct Result {
   std::optional<double> average_error;  ///< Relative, of Cext, from the quadrature over orientations.
   Matrix t_matrix;
   std::vector<SweepRow> sweep;
+  std::vector<OrientationRow> orientations;  ///< If they were listed.
   SolveReport solves;
   std::vector<std::string> warnings;
 };

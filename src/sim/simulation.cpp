@@ -40,9 +40,12 @@ Simulation::Simulation(Config config, Session& session, const Particle* alike)
   require_memory(hardware_.accelerators ? memory_.host : memory_.total(), "about");
 }
 
-bool Simulation::can_spare_vectors(int count) const {
-  const double bytes = memory_.total() + double(count * plan_.particle.voxels.count) * 3 * sizeof(Complex);
-  return context_.ranks.total(bytes < memory_limit(context_.job.node_size()).bytes / 2 ? 0 : 1) == 0;
+double Simulation::spare_bytes() const {
+  std::vector<double> spare(context_.job.size());
+  spare[context_.job.rank()] =
+      memory_limit(context_.job.node_size()).bytes - (hardware_.accelerators ? memory_.host : memory_.total());
+  context_.job.sum(spare);
+  return std::ranges::min(spare);
 }
 
 void Simulation::require_memory(double bytes, std::string_view bound) const {
@@ -68,6 +71,7 @@ Result Simulation::run(Observer& observer, Journal& journal) {
     });
   }
   Problem problem(config_, plan_, context_, *backend);
+  if (config_.has_many_solves()) problem.spare_bytes = spare_bytes();
   problem.given_beams = std::move(given_beams_);
   problem.given_fields = std::move(given_fields_);
   Result result = config_.light.average ? run_orientation_average(problem, observer, journal)

@@ -31,8 +31,8 @@ class Simulation {
   /// Those of the job, or those that a prognosis was asked about.
   int planned_ranks() const { return config_.prognosis_ranks.value_or(context_.ranks.size()); }
 
-  /// Whether main memory has ample room for this many more vectors.
-  bool can_spare_vectors(int count) const;
+  /// The main memory that every rank may still take, beyond the estimate.
+  double spare_bytes() const;
 
  private:
   void require_memory(double bytes, std::string_view bound) const;

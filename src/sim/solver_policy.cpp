@@ -60,8 +60,29 @@ bool preconditioner_pays(const Plan& plan) {
 /// In a large, dense and clear body, single precision's rounding wakes sharp resonances, and can triple the iterations.
 bool is_resonator(const Particle& particle) {
   const Complex m = mean_index(particle, {}).x;
-  const double size_parameter = particle.lattice.k * particle.equivalent_radius() / particle.scale.side;
-  return m.real() > 2.8 && m.imag() < 0.05 * m.real() && m.real() * size_parameter > 6;
+  return m.real() > 2.8 && m.imag() < 0.05 * m.real() && m.real() * particle.size_parameter() > 6;
+}
+
+/// Cext is the imaginary part of the forward amplitude. In a small or faint clear particle that is a tiny share of it,
+/// and the solver's error must be smaller in proportion. The textbook methods keep both parts apart by themselves.
+double extinction_tolerance(const Particle& particle, double tolerance) {
+  constexpr double ample_share = 0.1, least_tolerance = 1e-14;
+  const Complex eps = square(mean_index(particle, {}).x), a = (eps - 1.0) / (eps + 2.0);
+  const double x = particle.size_parameter();
+  const double share = std::abs(std::sin(std::arg(a))) + std::abs(a) * std::min(2 * cube(x) / 3, x);
+  return share < ample_share
+             ? std::clamp(tolerance * share / ample_share, std::min(least_tolerance, tolerance), tolerance)
+             : tolerance;
+}
+
+/// Blocks share the search for resonances, which a clear dielectric of a few wavelengths has. In small, dark or
+/// metallic particles they took more products than single solves.
+Index block_width(const Config& config, const Particle& particle) {
+  const Complex m = mean_index(particle, {}).x;
+  const bool pays = (m.real() - 1) * particle.size_parameter() > 1.5 && m.imag() < 0.15 * m.real() &&
+                    particle.voxels.total >= 1500 && std::ranges::none_of(particle.indices, is_metal);
+  if (!pays || !config.has_many_solves() || config.solver.method != nullptr || config.solver.save_memory) return 1;
+  return particle.mirrors_x || particle.mirrors_y ? 8 : 16;  // a mirror makes products cheap beside the block's algebra
 }
 
 }  // namespace
@@ -69,7 +90,8 @@ bool is_resonator(const Particle& particle) {
 std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind) {
   const Particle& particle = plan.particle;
   bool has_void = false;  // whose unknowns are zero, and must stay so
-                          // Dielectrics share one medium. A metal has little in common with anything else.
+
+  // Dielectrics share one medium. A metal has little in common with anything else.
   std::vector<std::vector<bool>> groups(1, std::vector<bool>(particle.indices.size()));
   for (std::size_t i = 0; i < particle.indices.size(); ++i) {
     if (particle.domain_voxels[i] == 0) continue;
@@ -113,7 +135,8 @@ SolverPlan choose_solver(const Config& config, const Plan& plan) {
   if (preconditioned) tactics.push_back({method, Precision::full, Preconditioner::damped_circulant});
   if (free || mixed || preconditioned) tactics.push_back({free ? &method_named("qmr") : method});
   const double default_limit = std::clamp(3 * cell_count(plan.particle.grid.box), 2e4, 1e9);
-  return {tactics, asked.tolerance, asked.most_iterations.value_or(Index(default_limit))};
+  return {tactics, tactics.size() > 1 ? extinction_tolerance(plan.particle, asked.tolerance) : asked.tolerance,
+          asked.most_iterations.value_or(Index(default_limit)), block_width(config, plan.particle)};
 }
 
 }  // namespace aureole

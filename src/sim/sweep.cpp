@@ -97,14 +97,15 @@ class Extrapolator final : public Journal {
   std::map<std::string, History> histories_;
 };
 
-/// A row's numbers are whether it failed, then extinction, absorption and iterations for Y and for X.
-constexpr Index row_size = 7;
+/// A row's numbers are whether it failed, then a Polarized for Y and one for X.
+constexpr Index row_size = 9;
 
 void fill_row(const Result& result, std::span<double> row) {
   for (const int i : {0, 1}) {
     const CrossSections& sections = (i == 0 ? result.cross_sections.front() : result.cross_sections.back()).value;
-    std::ranges::copy(std::array{sections.extinction, sections.absorption, double(sections.solve.iterations)},
-                      row.begin() + 1 + 3 * i);
+    std::ranges::copy(
+        std::array{sections.extinction, sections.absorption, sections.unabsorbed, double(sections.solve.iterations)},
+        row.begin() + 1 + 4 * i);
   }
 }
 
@@ -145,7 +146,8 @@ Result run_sweep(const Simulation& base, Observer& observer, Journal& journal) {
   const Particle& particle = base.plan().particle;
   Session session{context.ranks, context.timer, base.session().accelerators};
   const bool remembers =
-      !whole.light.average && !whole.refinement && !whole.solver.save_memory && base.can_spare_vectors(14);
+      !whole.light.average && !whole.refinement && !whole.solver.save_memory &&
+      14 * 3 * sizeof(Complex) * double(particle.voxels.total) / context.ranks.size() < base.spare_bytes() / 2;
   Extrapolator guesses(context.ranks, remembers ? 7 : 0);
   Result result;
   double last_size = 0;
@@ -170,11 +172,14 @@ Result run_sweep(const Simulation& base, Observer& observer, Journal& journal) {
     } catch (const Error& error) {
       if (context.ranks.size() > 1) throw;  // the other ranks may not know of it
       result.warnings.push_back(fmt::format("at the wavelength {:g}: {}", point.first, error.what()));
-      row[0] = 1;
+      constexpr double none = std::numeric_limits<double>::quiet_NaN();
+      std::ranges::copy(std::array{1.0, none, none, none, 0.0, none, none, none, 0.0}, row.begin());
       return SolveReport{.converged = false};
     }
   };
-  Ledger ledger(context, journal, "sweep", row_size, false, solve_point);
+  Ledger ledger(context, journal, "sweep", row_size, false, [&](std::span<Ledger::Entry> entries) {
+    for (Ledger::Entry& entry : entries) entry.report = solve_point(entry.key, entry.numbers);
+  });
 
   // Groups take tasks in turn, and each should get neighbouring points.
   const std::vector<Ledger::Key> points = points_of(whole);
@@ -195,11 +200,11 @@ Result run_sweep(const Simulation& base, Observer& observer, Journal& journal) {
                       radius,
                       row[0] != 0,
                       ledger.report(point).converged,
-                      {{{row[1], row[2], row[3]}, {row[4], row[5], row[6]}}}});
+                      {{{row[1], row[2], row[3], row[4]}, {row[5], row[6], row[7], row[8]}}}});
     }
     return rows;
   };
-  ledger.complete(order, [&](const Ledger::Key&, Index done) {
+  ledger.complete(Ledger::bundled(order, 1), [&](const Ledger::Key&, Index done) {
     observer.sweep_rows(rows_so_far);
     observer.progressed(double(done) / double(count));
   });

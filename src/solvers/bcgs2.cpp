@@ -32,7 +32,8 @@ class Bcgs2 final : public Method {
       alpha_ = rho / sigma;
       for (int i = 0; i <= j; ++i) residuals.set(*r[i], *r[i] - alpha_ * u_[i + 1]);
       const double norm2 = k_.space.run(residuals.set(k_.x, k_.x + alpha_ * u_[0]).dotc(k_.r, k_.r))[0].real();
-      if (norm2 <= k_.enough2) return Step::advanced(norm2);
+      // As in ADDA a step is finished, unless nothing is left to take it with.
+      if (norm2 <= 1e-8 * k_.enough2) return Step::advanced(norm2);
       k_.matrix.apply(*r[j], *r[j + 1]);
     }
 

@@ -146,9 +146,7 @@ class Driver {
       ++report_.products;
     });
 
-    const double wanted =
-        single ? std::max(0.95 * plan_.tolerance, single_precision_reach * report_.residual) : plan_.tolerance;
-    const double target = std::max(wanted, rounding_level);
+    const double target = tactic.goal(report_.residual, plan_.tolerance);
     const auto method = tactic.method->make({space_, counted, from_right ? nullptr : preconditioner.get(),
                                              indirect ? e : x_, r_, square(target * b_norm_ / scale)});
     StallWatch watch(report_.residual, tactic.method->patience, has_fallback);
@@ -185,6 +183,12 @@ std::string Tactic::description() const {
   return fmt::format("{}, {} precision, {} preconditioner", method->name,
                      precision == Precision::single ? "mixed" : "double",
                      preconditioners.at(std::size_t(preconditioner)));
+}
+
+double Tactic::goal(double residual, double tolerance) const {
+  return std::max(rounding_level, precision == Precision::single
+                                      ? std::max(0.95 * tolerance, single_precision_reach * residual)
+                                      : tolerance);
 }
 
 void SolveReport::absorb(const SolveReport& other) {

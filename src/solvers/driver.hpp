@@ -27,12 +27,15 @@ struct Tactic {
   Preconditioner preconditioner = Preconditioner::none;
 
   std::string description() const;
+  /// The residual that one run should aim for, from this one on.
+  double goal(double residual, double tolerance) const;
 };
 
 struct SolverPlan {
   std::vector<Tactic> tactics;  ///< Each takes over when the one before stalls.
   double tolerance;             ///< On |b - A x| / |b|.
   Index most_iterations;
+  Index block_width = 1;  ///< The most right sides of one matrix to start on together.
 };
 
 enum class Guess {

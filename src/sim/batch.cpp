@@ -1,0 +1,61 @@
+#include "sim/batch.hpp"
+
+#include "solvers/block_cocg.hpp"
+
+namespace aureole {
+namespace {
+
+using Excitations = std::vector<std::unique_ptr<Excitation>>;
+
+/// Solutions in the first tactic's precision, for the driver to check and finish. `units` gets the scale of each.
+BlockSolution solve_block(Problem& problem, const Excitations& excitations, std::vector<double>& units) {
+  const Tactic& tactic = problem.plan.solver.tactics.front();
+  Excitation& first = *excitations.front();
+  Block b;
+  for (const auto& excitation : excitations) {
+    if (excitation->parity != first.parity) first.parity = {};
+    const Vector side = excitation->right_side();
+    units.push_back(std::sqrt(problem.space.norm2(side)) * tactic.goal(1, excitation->solver.tolerance));
+    b.push_back(problem.space.clone((units.back() > 0 ? 1 / units.back() : 0) * side, tactic.precision));
+  }
+  const auto matrix = first.matrix(tactic.precision);
+  const auto preconditioner = tactic.preconditioner == Preconditioner::none
+                                  ? nullptr
+                                  : first.preconditioner(tactic.preconditioner, tactic.precision);
+  return block_cocg({problem.space, *problem.backend.block_algebra(), *matrix, preconditioner.get()}, std::move(b),
+                    first.solver.most_iterations);
+}
+
+}  // namespace
+
+Index block_width(const Problem& problem, Index solves) {
+  const Context& context = problem.context;
+  const Index workers = context.job.size() / context.ranks.size() * problem.plan.concurrent_solves;
+  constexpr double bytes_per_voxel = 6 * 3 * sizeof(Complex);  // in each column: its field, and 5 vectors of the method
+  const double column = bytes_per_voxel * double(problem.particle.voxels.total) / context.ranks.size();
+  const Index width = std::min({problem.plan.solver.block_width, ceil_div(solves, workers),
+                                Index(problem.spare_bytes / 4 / (column * problem.plan.concurrent_solves))});
+  constexpr Index narrowest = 4;
+  return context.job.total(width >= narrowest && problem.backend.block_algebra() != nullptr ? 0 : 1) == 0 ? width : 1;
+}
+
+void solve_batch(Problem& problem, const Batch& batch, Index width) {
+  for (Index number = 0, blocks = ceil_div(batch.count, width); number < blocks; ++number) {
+    const Range part = even_share(batch.count, blocks, number);
+    Excitations excitations;
+    for (Index i = part.begin; i < part.end; ++i) excitations.push_back(batch.make(i));
+    std::vector<double> units;
+    BlockSolution block = part.size() > 1 ? solve_block(problem, excitations, units) : BlockSolution{};
+    for (Index j = 0; j < part.size(); ++j) {
+      const auto excitation = std::move(excitations[j]);
+      excitation->solver.most_iterations -= block.steps;
+      SolverMonitor silent;
+      SolveReport report = excitation->solve(
+          silent, units.empty() ? Vector{} : problem.space.clone(units[j] * block.x[j], Precision::full));
+      report.absorb({block.steps, block.steps});
+      batch.take(part.begin + j, *excitation, report);
+    }
+  }
+}
+
+}  // namespace aureole

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "linalg/block_algebra.hpp"
+
+namespace aureole {
+
+/// A X = B for a complex symmetric A, with each column of B scaled so that a residual of unit norm is enough.
+struct BlockSystem {
+  Space& space;
+  const BlockAlgebra& algebra;
+  Operator& matrix;
+  Operator* preconditioner;  ///< Complex symmetric, or null.
+};
+
+struct BlockSolution {
+  Block x;
+  Index steps = 0;
+};
+
+/// Stops when all residuals are small by their recurrence, or at a breakdown or a stall: the caller must check them.
+BlockSolution block_cocg(const BlockSystem& system, Block b, Index most_steps);
+
+}  // namespace aureole
