@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import h5py
+import numpy as np
 import pytest
 from aureole.compare import Mismatch, compare_run, main
 from conftest import ADDA, DATA, ROOT
@@ -115,7 +116,9 @@ def test_near_fields_are_compared_in_both_files(run, twin):
     reference = run(options).folder
     folder = twin(run(f"{options} -eps 9").folder)
     compare_run(reference, folder)
-    change_cell(folder / "NearField-Y", 2, "place", lambda cell: 2)
+    points = np.load(folder / "NearField-Y.npy")
+    points["place"][0, 0, 0] = 2
+    np.save(folder / "NearField-Y.npy", points)
     edit(folder / "NearField-Y.vtk", lambda text: re.sub(r"(H2 .*\n).*", r"\g<1>50", text))
     with pytest.raises(Mismatch, match="(?s)place on line 2 is 2.*value 1 of H2 is 50"):
         compare_run(reference, folder, 1)

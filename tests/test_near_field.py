@@ -5,6 +5,12 @@ import numpy as np
 import pytest
 from conftest import needs_mpi
 
+from aureole import load
+
+
+def near_field(result, polarization):
+    return load(result.folder).table(f"NearField-{polarization}").values
+
 
 def fields(table):
     values = table[:, 4:16:2] + 1j * table[:, 5:16:2]
@@ -16,7 +22,7 @@ def worst_error(actual, exact):
     return np.max(np.linalg.norm(actual - exact, axis=1) / np.maximum(1, np.linalg.norm(exact, axis=1)))
 
 
-@pytest.mark.parametrize("m, x, most", [(1.5, 3, 0.015), ((0.424 + 2.472j) / 1.333, 0.61, 0.05)])
+@pytest.mark.parametrize("m, x, most", [(1.5, 3, 0.01), ((0.424 + 2.472j) / 1.333, 0.61, 0.05)])
 def test_outside_a_sphere_the_field_is_mies(run, tmp_path, m, x, most):
     random = np.random.default_rng(0)
     directions = random.normal(size=(400, 3))
@@ -31,7 +37,7 @@ def test_outside_a_sphere_the_field_is_mies(run, tmp_path, m, x, most):
 
 def test_inside_a_small_metal_sphere_the_field_is_uniform(run):
     result = run("-eq_rad 0.01 -m 0.318 1.854 -grid 32 -near_field plane x 0.001 0.015 61")
-    table = result.table("NearField-Y")
+    table = near_field(result, "Y")
     deep = np.linalg.norm(table[:, :3], axis=1) < 0.008
     exact = np.array([0, 3 / ((0.318 + 1.854j) ** 2 + 2), 0])
     assert set(table[deep, -1]) == {1} and set(table[:, -1]) == {0, 1, 2}
@@ -39,11 +45,53 @@ def test_inside_a_small_metal_sphere_the_field_is_uniform(run):
     assert "DIMENSIONS 1 61 61" in (result.folder / "NearField-Y.vtk").read_text()
 
 
+def test_a_map_is_an_array_of_its_own_shape(run, tmp_path):
+    grid = np.load(run("-grid 6 -near_field box -3 3 5 0 1 2 -1 9 4").folder / "NearField-Y.npy")
+    assert grid.shape == (4, 2, 5) and tuple(grid[3, 0, 1][["x", "y", "z"]]) == (-1.5, 0, 9)
+    (tmp_path / "point").write_text("z x y\n2.3333333333 -1.5 1")
+    electric, magnetic = fields(run("-grid 6 -near_field points point").table("NearField-Y"))
+    assert grid["E"][1, 1, 1] == pytest.approx(electric[0], abs=1e-5)
+    assert grid["H"][1, 1, 1] == pytest.approx(magnetic[0], abs=1e-5)
+
+
+OVER = "-shape ellipsoid 0.8 1 -grid 16 -size 3 -m 1.6 0.05"
+LIGHTS = ["-prop 0.5 0.3 -1", "-prop 1 0.2 0.7", "-beam dipole -beam_center 2 0.5 0 -prop 1 1 1"]
+
+
+@pytest.mark.parametrize("light", LIGHTS)
+def test_a_substrate_like_the_medium_changes_no_field(run, light):
+    common = f"{OVER} {light} -near_field box -9 40 8 -2 1 2 -30 4 18"
+    over, free = near_field(run(f"{common} -surf 1.6 1 0"), "X"), near_field(run(common), "X")
+    assert np.all((over[:, -1] == 3) == (over[:, 2] < -1.6))
+    for actual, exact in zip(fields(over), fields(free), strict=True):
+        assert worst_error(actual, exact) < 0.01
+
+
+@pytest.mark.parametrize("light", LIGHTS)
+@pytest.mark.parametrize("m", [1.7, 0.3 + 2.5j])
+def test_fields_meet_the_conditions_at_the_substrates_surface(run, light, m):
+    result = run(f"{OVER} {light} -surf 2 {m.real} {m.imag} -near_field box -8 25 12 -1 2 3 -2.000001 -1.999999 2")
+    for polarization in "XY":
+        below, above = np.load(result.folder / f"NearField-{polarization}.npy")
+        assert worst_error(below["E"].reshape(-1, 3) * [1, 1, m * m], above["E"].reshape(-1, 3)) < 0.01
+        assert worst_error(below["H"].reshape(-1, 3), above["H"].reshape(-1, 3)) < 0.01
+
+
+def test_over_a_mirror_the_field_is_that_of_the_particle_and_its_image(run):
+    points = "-pol rrc -prop 0 0 -1 -near_field box -4.3 5.3 10 0.2 0.2 1"
+    over = run(f"-grid 16 -size 2 -surf 1.25 inf {points} -1.25 4 8")
+    pair = run(f"-shape bisphere 1.25 -grid 16 -size 2 {points} -5.25 5.25 15")
+    electric = np.load(pair.folder / "NearField-Y.npy")["E"][:, 0]
+    exact = np.exp(1.25j) * (electric[7:] + electric[7::-1] * [-1, -1, 1])
+    assert np.load(over.folder / "NearField-Y.npy")["E"][:, 0] == pytest.approx(exact, abs=0.01)
+    assert "too many wavelengths" in run("-surf 9 2 0 -near_field box 0 1e5 2 0 0 1 0 0 1", status=1).stderr
+
+
 @needs_mpi
 def test_ranks_give_the_same_near_field_and_picture(run):
     common = "-grid 9 -prop 1 2 3 -eps 10 -near_field box -3 3 5 0 1 2 -1 9 4 -save_geom -sg_format vtk -timing sync"
     one, three = run(common), run(common, ranks=3)
-    assert three.table("NearField-X") == pytest.approx(one.table("NearField-X"), abs=1e-8)
+    assert near_field(three, "X") == pytest.approx(near_field(one, "X"), abs=1e-6)
     picture = (one.folder / "sphere.vtk").read_text()
     assert (three.folder / "sphere.vtk").read_text() == picture
     assert picture.split("default\n")[1].count("1") == one.record["inputs"]["voxels"]

@@ -92,6 +92,8 @@ def _cross_sections(path: Path) -> Contents:
 
 
 def _table_layout(path: Path, table: Table) -> list[str]:
+    if path.suffix == ".npy":
+        return [f"{len(table)} points"]
     with open_text(path) as file:
         return [next(file).rstrip("\n"), f"{len(table)} rows", f"{sum(1 for _ in file) - len(table)} empty lines"]
 

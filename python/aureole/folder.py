@@ -39,7 +39,7 @@ def load(folder: str | os.PathLike[str]) -> Result:
 
     for name, path in files.items():
         if result_files.TABLE_NAME.fullmatch(name) or name in result_files.CSV_COLUMNS:
-            result.tables[name.removesuffix(".csv")] = result_files.read_table(path)
+            result.tables[path.stem] = result_files.read_table(path)
     geometries = [path for path in files.values() if result_files.geometry_format(path)]
     if geometries:
         result.voxels = result_files.read_voxels(max(geometries, key=os.path.getmtime))

@@ -15,6 +15,7 @@ from aureole.result import SWEEP_STATUSES, ComplexArray, RealArray, Table
 CROSS_SECTIONS_NAME = re.compile(r"CrossSec(-[YXP])?")
 TABLE_NAME = re.compile(
     r"(mueller|ampl)(_scatgrid|_integr(_[cs][24])?)?(_error)?|(IntField|DipPol|IncBeam|RadForce|NearField)-[YXP]"
+    r"|NearField-[YXP]\.npy"
 )
 CSV_COLUMNS = {  # those that each must have
     "spectrum.csv": ("lambda", "Cext", "Cabs", "Csca", "eq_rad", "status"),
@@ -88,6 +89,8 @@ def read_rows(
 
 def read_table(path: Path) -> Table:
     """A table of angles or of points, or a CSV file of cross sections."""
+    if path.suffix == ".npy":
+        return _read_field_arrays(path)
     delimiter = "," if path.name in CSV_COLUMNS else None
     columns = tuple(first_lines(path, 1)[0].strip().split(delimiter))
     needed = CSV_COLUMNS.get(path.name, ("theta",) if path.name.startswith(("mueller", "ampl")) else ("x", "y", "z"))
@@ -97,6 +100,18 @@ def read_table(path: Path) -> Table:
         i: lambda word: SWEEP_STATUSES.index(word.strip()) for i, name in enumerate(columns) if name == "status"
     }
     return Table(columns, read_rows(path, 1, len(columns), delimiter, converters or None))
+
+
+def _read_field_arrays(path: Path) -> Table:
+    try:
+        points = np.load(path).ravel()
+        vectors = np.column_stack([points["E"], points["H"]]).astype(np.complex128)
+    except (ValueError, EOFError, IndexError) as error:
+        raise FormatError(path, f"cannot read the near field: {error}") from None
+    intensity = np.sum(np.abs(vectors[:, :3]) ** 2, axis=1)
+    parts = (f"{symbol}{axis}.{part}" for symbol in "EH" for axis in "xyz" for part in "ri")
+    values = [*(points[axis] for axis in "xyz"), intensity, vectors.view(np.float64), points["place"]]
+    return Table(("x", "y", "z", "|E|^2", *parts, "place"), np.column_stack(values))
 
 
 def read_entries(path: Path) -> list[Entry]:

@@ -38,7 +38,7 @@ bool is_result_name(const std::string& name) {
                              "spectrum.csv",
                              "orientations.csv"};
   if (name.ends_with("_error")) return is_result_name(name.substr(0, name.rfind('_')));
-  if (name.ends_with(".vtk")) return is_result_name(name.substr(0, name.rfind('.')));
+  if (name.ends_with(".vtk") || name.ends_with(".npy")) return is_result_name(name.substr(0, name.rfind('.')));
   const bool has_suffix = name.ends_with("-X") || name.ends_with("-Y") || name.ends_with("-P");
   return has_suffix ? std::ranges::count(polarized, name.substr(0, name.size() - 2)) > 0
                     : std::ranges::count(plain, name) > 0;

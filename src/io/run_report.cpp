@@ -195,10 +195,13 @@ void RunReport::voxel_values(VoxelQuantity quantity, Polarization polarization, 
 
 void RunReport::near_field(Polarization polarization, std::span<const NearField> fields) {
   const FieldPoints& where = simulation_.config().wanted.near_field;
-  save("NearField" + suffix(polarization),
-       [&](const TextSink& sink) { write_near_field(where.points, fields, context_.threads, sink); });
-  save("NearField" + suffix(polarization) + ".vtk",
-       [&](const TextSink& sink) { write_near_field_vtk(where, fields, context_.threads, sink); });
+  const std::string name = "NearField" + suffix(polarization);
+  const bool is_grid = where.counts != Int3{};
+  save(name + (is_grid ? ".npy" : ""), [&](const TextSink& sink) {
+    is_grid ? write_near_field_npy(where, fields, sink)
+            : write_near_field(where.points, fields, context_.threads, sink);
+  });
+  save(name + ".vtk", [&](const TextSink& sink) { write_near_field_vtk(where, fields, context_.threads, sink); });
 }
 
 void RunReport::cross_sections(const Named<CrossSections>& values) {

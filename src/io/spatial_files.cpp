@@ -1,5 +1,7 @@
 #include "io/spatial_files.hpp"
 
+#include <bit>
+
 #include "io/number_text.hpp"
 
 namespace aureole {
@@ -41,6 +43,33 @@ void write_near_field(std::span<const Vec3> points, std::span<const NearField> f
     write_parts(fields[i].magnetic, row);
     row.word(std::to_string(int(fields[i].place)));
   });
+}
+
+void write_near_field_npy(const FieldPoints& where, std::span<const NearField> fields, const TextSink& sink) {
+  static_assert(std::endian::native == std::endian::little);
+  struct Record {
+    Vec3 position;
+    std::complex<float> electric[3], magnetic[3];
+    std::int64_t place;
+  };
+  std::string header = fmt::format(
+      "{{'descr': [('x', '<f8'), ('y', '<f8'), ('z', '<f8'), ('E', '<c8', (3,)), ('H', '<c8', (3,)), ('place', "
+      "'<i8')], "
+      "'fortran_order': False, 'shape': ({}, {}, {})}}",
+      where.counts.z, where.counts.y, where.counts.x);
+  header.resize(245, ' ');  // with the opening and the line's end, 256 bytes
+  sink(std::string("\x93NUMPY\x01\x00\xf6\x00", 10) + header + "\n");
+  std::vector<Record> records(1024);
+  for (std::size_t first = 0; first < fields.size(); first += records.size()) {
+    records.resize(std::min(records.size(), fields.size() - first));
+    for (std::size_t i = first; Record & record : records) {
+      record.position = where.points[i];
+      std::copy_n(&fields[i].electric.x, 3, record.electric);
+      std::copy_n(&fields[i].magnetic.x, 3, record.magnetic);
+      record.place = fields[i++].place;
+    }
+    sink({reinterpret_cast<const char*>(records.data()), records.size() * sizeof(Record)});
+  }
 }
 
 void write_near_field_vtk(const FieldPoints& where, std::span<const NearField> fields, Threads& threads,

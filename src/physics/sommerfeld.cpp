@@ -20,19 +20,17 @@ constexpr double most_nodes = 2e7;
 
 using Integrals = std::array<Complex, 4>;  // in the order sum, difference, zz, rz
 
-struct Sample {
-  double q;
-  Complex kappa;
+struct Sample : Ring {
   Integrals factors;  // weight included
 };
 
 class Quadrature {
  public:
-  Quadrature(Complex eps, double k, const ReflectionDomain& domain)
+  /// Over q from 0 to `end`.
+  Quadrature(Complex eps, double k, const ReflectionDomain& domain, double end)
       : eps_(eps), k_(k), domain_(domain), rule_(gauss_rule(panel_order)) {
     // A lossless metal has its plasmon pole on the axis; a trace of loss puts the path on the right side of it.
     if (eps_.real() < -1) eps_.imag(std::max(eps_.imag(), -1e-7 * eps_.real()));
-    const double end = std::hypot(k, negligible_decay / domain.lowest);
     if (end * domain.widest > most_nodes) {
       throw Error(
           "-surf: the lowest voxel centres are too close to the surface for Sommerfeld integrals; raise the "
@@ -68,7 +66,7 @@ class Quadrature {
     const Complex r_s = (1.0 - eps_) * k_ * k_ / square(kappa + below),
                   r_p = (eps_ * kappa - below) / (eps_ * kappa + below);
     const Complex measure = imaginary_unit * q * dq / kappa, s = k_ * k_ * r_s, p = kappa * kappa * r_p;
-    return {q, kappa, {measure * (s - p), measure * (s + p), measure * q * q * r_p, q * q * dq * r_p}};
+    return {{q, dq, kappa, below}, {measure * (s - p), measure * (s + p), measure * q * q * r_p, q * q * dq * r_p}};
   }
 
   std::vector<Sample> panel(const Stretch& stretch, double from, double to) const {
@@ -149,7 +147,8 @@ class Table {
       const double angle = pi * (i + 0.5) / radii_per_segment;
       nodes_[i] = {(1 - std::cos(angle)) / 2, (i % 2 == 0 ? 1 : -1) * std::sin(angle)};
     }
-    const Quadrature quadrature(eps, k, {domain.lowest, domain.step, domain.count, edges_.back()});
+    const Quadrature quadrature(eps, k, {domain.lowest, domain.step, domain.count, edges_.back()},
+                                std::hypot(k, negligible_decay / domain.lowest));
     std::vector<Complex> first_decay, step_decay;
     for (const Sample& sample : quadrature.samples()) {
       first_decay.push_back(cis(sample.kappa * domain.lowest));
@@ -190,6 +189,11 @@ class Table {
 };
 
 }  // namespace
+
+std::vector<Ring> sommerfeld_rings(Complex eps, double k, double end, double widest, double highest) {
+  const Quadrature quadrature(eps, k, {highest, 0, 0, widest}, end);
+  return {quadrature.samples().begin(), quadrature.samples().end()};
+}
 
 Reflection sommerfeld_reflection(Complex eps, double k, const ReflectionDomain& domain, Threads& threads) {
   return [table = std::make_shared<const Table>(eps, k, domain, threads)](const Vec3& r) { return table->at(r); };

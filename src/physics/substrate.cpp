@@ -21,10 +21,30 @@ std::vector<PlaneWave> waves_above(const Substrate& substrate, double k, const V
                  (above - inside) * height)};
   }
   const double above = -a.z;
-  const Complex inside = decaying_root(eps - lateral2);
-  const Complex r_s = substrate.index ? (above - inside) / (above + inside) : -1;
-  const Complex r_p = substrate.index ? (eps * above - inside) / (eps * above + inside) : 1;
-  return {wave(1, 1, to_complex(a), 0), wave(r_s, r_p, {a.x, a.y, above}, 2 * above * height)};
+  const Fresnel r(substrate.index, above, decaying_root(eps - lateral2));
+  return {wave(1, 1, to_complex(a), 0), wave(r.s, r.p, {a.x, a.y, above}, 2 * above * height)};
+}
+
+std::vector<PlaneWave> waves_below(const Substrate& substrate, double k, const Vec3& a, const Vec3& e,
+                                   const Vec3& centre) {
+  if (!substrate.index) return {};
+  const Complex m = *substrate.index;
+  const auto on_surface = [&](const PlaneWave& wave) {
+    return cis(-substrate.depth * wave.wavevector.z) * wave.amplitude;
+  };
+  // The wave that goes down makes the tangential E and the normal D continuous.
+  CVec3 field;
+  for (const PlaneWave& wave : waves_above(substrate, k, a, e, centre)) field = field + on_surface(wave);
+  field.z /= m * m;
+  std::vector<PlaneWave> waves;
+  CVec3 down = k * CVec3{a.x, a.y, -decaying_root(m * m - square(a.x) - square(a.y))};
+  if (a.z > 0) {
+    waves.push_back({cis(-k * m * dot(a, centre)) * e, k * m * a});
+    field = field - on_surface(waves.back());
+    down = k * m * Vec3{a.x, a.y, -a.z};
+  }
+  waves.push_back({cis(substrate.depth * down.z) * field, down});
+  return waves;
 }
 
 Reflection image_reflection(const Substrate& substrate, double k) {

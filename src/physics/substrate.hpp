@@ -22,6 +22,19 @@ struct Substrate {
 std::vector<PlaneWave> waves_above(const Substrate& substrate, double k, const Vec3& a, const Vec3& e,
                                    const Vec3& centre);
 
+/// The same wave's field within the substrate; none in a mirror.
+std::vector<PlaneWave> waves_below(const Substrate& substrate, double k, const Vec3& a, const Vec3& e,
+                                   const Vec3& centre);
+
+/// For a wave from above, by the normal parts of its wavevector above and below the surface. The p wave's amplitude is
+/// that of its magnetic field.
+struct Fresnel {
+  Fresnel(const std::optional<Complex>& index, Complex above, Complex below)
+      : s(index ? (above - below) / (above + below) : -1),
+        p(index ? (square(*index) * above - below) / (square(*index) * above + below) : 1) {}
+  Complex s, p;
+};
+
 /// The reflected field of a unit dipole at (x, y, Z): the lateral offset from source to observer, and the sum of their
 /// heights. Its xz and yz elements are given; zx and zy are their negatives.
 using Reflection = std::function<Sym3(const Vec3&)>;

@@ -50,6 +50,10 @@ std::shared_ptr<Convolution> Couplings::interaction(Precision precision) {
   });
 }
 
+std::shared_ptr<Convolution> Couplings::direct_interaction() {
+  return reflection_ ? make({&tensor_}) : interaction(Precision::full);
+}
+
 std::shared_ptr<Convolution> Couplings::circulant(Preconditioner kind, std::size_t medium, Precision precision) {
   return shared({kind, medium, precision}, [&] {
     return ConvolutionSpec{&tensor_, precision, {}, reference_media(plan_, kind).at(medium).root};

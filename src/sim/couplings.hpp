@@ -17,6 +17,8 @@ class Couplings {
 
   /// The field of the other voxels, and of all their images in the substrate.
   std::shared_ptr<Convolution> interaction(Precision precision);
+  /// Without the images, in full precision.
+  std::shared_ptr<Convolution> direct_interaction();
   std::shared_ptr<Convolution> circulant(Preconditioner kind, std::size_t medium, Precision precision);
   std::unique_ptr<Convolution> make(const ConvolutionSpec& spec);
 

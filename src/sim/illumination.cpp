@@ -10,14 +10,16 @@ std::vector<std::pair<Polarization, Complex>> parts_of(const Problem& problem, P
   return {{Polarization::y, y}, {Polarization::x, x}};
 }
 
-std::vector<PlaneWave> plane_waves(const Problem& problem, const Frame& frame, Polarization polarization) {
+}  // namespace
+
+std::vector<PlaneWave> plane_waves(const Problem& problem, const Frame& frame, Polarization polarization, bool below) {
   const double k = problem.particle.lattice.k;
   const auto& substrate = problem.plan.substrate;
   std::vector<PlaneWave> waves;
   for (const auto& [part, share] : parts_of(problem, polarization)) {
     const Vec3 &a = frame.direction, &e = frame.polarization(part);
     for (const PlaneWave& wave :
-         substrate ? waves_above(*substrate, k, a, e, frame.centre)
+         substrate ? (below ? waves_below : waves_above)(*substrate, k, a, e, frame.centre)
                    : std::vector<PlaneWave>{{cis(-k * dot(a, frame.centre)) * e, to_complex(k * a)}}) {
       waves.push_back({share * wave.amplitude, wave.wavevector});
     }
@@ -29,18 +31,9 @@ CVec3 dipole_moment(const Problem& problem, const Frame& frame) {
   return to_complex(1 / cube(problem.particle.lattice.k) * frame.direction);
 }
 
-}  // namespace
-
 FieldFunction incident_field(const Problem& problem, const Frame& frame, Polarization polarization) {
   const Beam& beam = problem.config.light.beam;
   const Lattice& lattice = problem.particle.lattice;
-  if (beam.kind == BeamKind::plane) {
-    return [waves = plane_waves(problem, frame, polarization)](const Vec3& r) {
-      CVec3 sum;
-      for (const auto& [amplitude, wavevector] : waves) sum = sum + cis(dot(wavevector, r)) * amplitude;
-      return sum;
-    };
-  }
   if (beam.kind == BeamKind::dipole) {
     return [direct = make_interaction(problem.plan.interaction, lattice), moment = dipole_moment(problem, frame),
             source = frame.centre](const Vec3& r) {

@@ -6,7 +6,12 @@ namespace aureole {
 
 using FieldFunction = std::function<CVec3(const Vec3&)>;
 
-/// The incident field at any point, in lattice units. A dipole's lacks its reflection; a beam from a file has none.
+/// An incident plane wave, with what a substrate makes of it above or below its surface. In lattice units.
+std::vector<PlaneWave> plane_waves(const Problem& problem, const Frame& frame, Polarization polarization,
+                                   bool below = false);
+CVec3 dipole_moment(const Problem& problem, const Frame& frame);
+
+/// The field at any point of a dipole, without its reflection, or of a Gaussian or Bessel beam.
 FieldFunction incident_field(const Problem& problem, const Frame& frame, Polarization polarization);
 
 /// For central differences of such a field, which are then good to about 1e-9.

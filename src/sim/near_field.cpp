@@ -1,205 +1,167 @@
-// Near the particle the scattered field is found on the lattice, extended by convolution. Its means over the voxels at
-// each corner, which have no checkerboard, are interpolated. H is the curl of the potential -ik sum of P exp(ikR)/R.
+// The total field is the incident one, that of the voxels, and the substrate's answer to the voxels.
 #include "sim/near_field.hpp"
 
 #include "core/memory.hpp"
+#include "observables/lattice_field.hpp"
+#include "observables/substrate_field.hpp"
 
 namespace aureole {
 namespace {
 
 constexpr double near_margin = 8;          // voxels, beyond which a sum over point dipoles is as good
-constexpr double cell_cost_in_pairs = 20;  // of the two convolutions, set-up included
-constexpr double bytes_per_cell = 450;
-
-CVec3 curl(auto derivative) {
-  const CVec3 x = derivative(0), y = derivative(1), z = derivative(2);
-  return {y.z - z.y, z.x - x.z, x.y - y.x};
-}
-
-struct Source {
-  Int3 cell;
-  CVec3 dipole, scattered;
-};
+constexpr double wide_margin = 2000;       // beyond which the lattice is never extended
+constexpr double cell_cost_in_pairs = 10;  // of the two convolutions, set-up included
+constexpr double bytes_per_cell = 600;
 
 /// All voxels, on every rank.
-std::vector<Source> gather_sources(Problem& problem, Excitation& solved) {
+std::vector<Source> gather_sources(Problem& problem, const Excitation& solved) {
   const Voxels& voxels = problem.particle.voxels;
   const std::vector<Complex> dipoles = problem.space.read(solved.dipoles());
-  const std::vector<Complex> scattered =
-      problem.space.read(problem.space.clone(solved.internal_field() - solved.light.field(), Precision::full));
+  Vector field = solved.weighted(problem.space.clone(solved.dipoles()), [](Complex alpha, Complex volume_chi) {
+    return alpha == 0.0 || volume_chi == 0.0 ? 0 : 1.0 / volume_chi - 1.0 / alpha;  // a voxel's own share
+  });
+  problem.couplings.direct_interaction()->apply(solved.dipoles(), field, 1, &field);
+  const std::vector<Complex> fields = problem.space.read(field);
   std::vector<CVec3> all(3 * voxels.total);
   voxels.for_each({0, voxels.count}, [&](Index i, const Int3& cell, int) {
-    CVec3* own = &all[3 * (voxels.first + i)];
-    own[0] = to_complex(to_real(cell));
-    for (int c = 0; c < 3; ++c) std::tie(own[1][c], own[2][c]) = std::tie(dipoles[3 * i + c], scattered[3 * i + c]);
+    CVec3* row = &all[3 * (voxels.first + i)];
+    row[0] = to_complex(to_real(cell));
+    for (int c = 0; c < 3; ++c) std::tie(row[1][c], row[2][c]) = std::tie(dipoles[3 * i + c], fields[3 * i + c]);
   });
   problem.context.ranks.sum(std::span(&all.front().x, 3 * all.size()));
   std::vector<Source> sources;
+  sources.reserve(voxels.total);
   for (std::size_t i = 0; i < all.size(); i += 3)
     sources.push_back(
         {{Index(all[i].x.real()), Index(all[i].y.real()), Index(all[i].z.real())}, all[i + 1], all[i + 2]});
   return sources;
 }
 
-/// Cells from `low` on, in the numbering of the particle's box.
-struct Region {
-  Int3 low, size;
-
-  /// With the three cells along each axis that a point, in cell numbers, draws on.
-  void include(const Vec3& point) {
-    for (int axis = 0; axis < 3; ++axis) {
-      const auto first = Index(std::floor(point[axis] - 0.5));
-      const Index end = std::max(low[axis] + size[axis], first + 3);
-      low[axis] = std::min(low[axis], first);
-      size[axis] = end - low[axis];
-    }
-  }
-  Index number(const Int3& cell) const {
-    return ((cell.z - low.z) * size.y + cell.y - low.y) * size.x + cell.x - low.x;
-  }
-};
-
-class LatticeField {
+/// The voxels' direct field: on the lattice near the particle, or wherever that is cheaper, and else as a plain sum.
+class DirectField {
  public:
-  LatticeField(const Problem& problem, std::span<const Source> sources, const Region& region)
-      : lattice_(problem.particle.lattice), region_(region) {
-    if (bytes_per_cell * cell_count(region.size) > memory_limit(1).bytes)
-      throw OutOfMemory("-near_field: there is too little memory to extend the lattice");
-    Communicator alone;
-    PhaseTimer unused;  // phases of the root alone would not be collective
-    const Context context{alone, problem.context.threads, unused};
-    std::vector<Run> rows;
-    for (Index i = 0; i < region.size.y * region.size.z; ++i)
-      rows.push_back({0, int(i % region.size.y), int(i / region.size.y), int(region.size.x), 0});
-    const Voxels cells = distribute(
-        region.size, [&](Range) { return rows; }, alone);
-    const auto backend = make_host_backend(context, cells, problem.config.hardware.instruction_set, FftKind::fused);
-    const auto convolve = [&](Interaction interaction) {
-      std::vector<Complex> values(3 * cells.count);
-      for (const Source& source : sources) std::copy_n(&source.dipole.x, 3, &values[3 * region.number(source.cell)]);
-      Vector x = backend->space().make(Precision::full);
-      backend->space().write(values, x);
-      Tensor tensor(std::move(interaction), lattice_);
-      backend->convolution({&tensor})->apply(x, x, 1, nullptr);
-      return backend->space().read(x);
-    };
-    const auto spherical = [k = lattice_.k](double r) { return Radial{cis(k * r) / r, 0}; };
-    field_ = convolve(make_interaction(problem.plan.interaction, lattice_));
-    potential_ = convolve({[=](const Vec3& r) { return spherical(length(r)).at(r); }, spherical});
-    occupied_.resize(cells.count);
-    const Complex own_potential{2.38 / std::cbrt(lattice_.voxel_volume()), lattice_.k};  // the mean over a cube
-    for (const auto& [cell, dipole, scattered] : sources) {
-      const Index at = region.number(cell);
-      occupied_[at] = true;
-      for (int c = 0; c < 3; ++c) {
-        field_[3 * at + c] = scattered[c];
-        potential_[3 * at + c] += own_potential * dipole[c];
-      }
+  DirectField(const Problem& problem, std::span<const Source> sources, std::span<const Vec3> points)
+      : particle_(problem.particle), sources_(sources), middle_(0.5 * to_real(particle_.grid.box - Int3{1, 1, 1})) {
+    if (problem.plan.direct_product) return;
+    std::optional<Region> near, wide;
+    double distant = 0;
+    for (const Vec3& r : points) {
+      const Vec3 point = in_cells(r);
+      const double gap = gap_to_box(point);
+      const auto include = [&](std::optional<Region>& region) {
+        region = Region::around(point).joined(region.value_or(Region::around(point)));
+      };
+      if (gap < near_margin) include(near);
+      if (gap < wide_margin) include(wide);
+      if (gap >= near_margin) ++distant;
     }
+    const auto cells = [&](const Region& region) { return cell_count(region.joined({{}, particle_.grid.box}).size()); };
+    const double room = memory_limit(1).bytes / bytes_per_cell;
+    const bool widens =
+        wide && cell_cost_in_pairs * cells(*wide) < distant * double(sources.size()) && cells(*wide) < room / 2;
+    const std::optional<Region>& region = widens ? wide : near;
+    if (!region) return;
+    if (cells(*region) > room) throw OutOfMemory("-near_field: there is too little memory to extend the lattice");
+    margin_ = widens ? wide_margin : near_margin;
+    const Precision precision = problem.config.solver.tolerance < 1e-6 ? Precision::full : Precision::single;
+    on_lattice_.emplace(sources, particle_.grid.box, *region,
+                        LatticeField::Method{particle_.lattice, precision, problem.config.hardware.instruction_set},
+                        problem.context.threads);
   }
 
-  NearField at(const Vec3& point) const {
-    Int3 first;
-    std::array<Vec3, 3> means, slopes;
-    double variance = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      first[axis] = Index(std::floor(point[axis] - 0.5));
-      const double t = point[axis] - 0.5 - double(first[axis]);
-      means.at(axis) = {(1 - t) / 2, 0.5, t / 2};
-      slopes.at(axis) = 1 / lattice_.sides[axis] * Vec3{t - 1, 1 - 2 * t, t};
-      variance += (0.25 + t * (1 - t)) * square(lattice_.sides[axis]) / 3;
+  NearField at(const Vec3& r) const {
+    const Vec3 point = in_cells(r);
+    if (on_lattice_ && gap_to_box(point) < margin_) return on_lattice_->at(point);
+    const double k = particle_.lattice.k;
+    NearField sum;
+    for (const Source& source : sources_) {
+      const Vec3 offset = elementwise(point - to_real(source.cell), particle_.lattice.sides);
+      const auto f = spherical_wave_derivatives<3>(k, length(offset));
+      sum += {point_factors(f, k, 0).at(offset) * source.dipole, Complex{0, -k} * f[1] * cross(offset, source.dipole)};
     }
-    int filled = 0;
-    for (int i = 0; i < 27; ++i) filled += occupied_[region_.number(first + Int3{i % 3, i / 3 % 3, i / 9})] ? 1 : 0;
-    const double unsmoothing = filled == 0 ? 1 + square(lattice_.k) * variance / 2 : 1;  // by Helmholtz's equation
-    const auto sum = [&](const std::vector<Complex>& values, int differentiated) {
-      CVec3 result;
-      for (int i = 0; i < 27; ++i) {
-        const Int3 tap{i % 3, i / 3 % 3, i / 9};
-        double weight = unsmoothing;
-        for (int axis = 0; axis < 3; ++axis) weight *= (axis == differentiated ? slopes : means)[axis][tap[axis]];
-        const Complex* value = &values[3 * region_.number(first + tap)];
-        result = result + weight * CVec3{value[0], value[1], value[2]};
-      }
-      return result;
-    };
-    return {sum(field_, -1), Complex{0, -lattice_.k} * curl([&](int axis) { return sum(potential_, axis); }),
-            filled == 0    ? NearField::outside
-            : filled == 27 ? NearField::inside
-                           : NearField::at_surface};
+    return sum;
   }
 
  private:
-  Lattice lattice_;
-  Region region_;
-  std::vector<Complex> field_, potential_;
-  std::vector<bool> occupied_;
+  Vec3 in_cells(const Vec3& r) const {
+    const Vec3& sides = particle_.lattice.sides;
+    return middle_ + Vec3{r.x / sides.x, r.y / sides.y, r.z / sides.z};
+  }
+  double gap_to_box(const Vec3& point) const {
+    const Vec3 offset = point - middle_;
+    return std::max({std::abs(offset.x) - middle_.x, std::abs(offset.y) - middle_.y, std::abs(offset.z) - middle_.z});
+  }
+
+  const Particle& particle_;
+  std::span<const Source> sources_;
+  Vec3 middle_;
+  double margin_ = 0;
+  std::optional<LatticeField> on_lattice_;
 };
 
-NearField sum_of_dipoles(std::span<const Source> sources, const Lattice& lattice, const Vec3& point) {
-  NearField sum{};
-  for (const Source& source : sources) {
-    const Vec3 r = elementwise(point - to_real(source.cell), lattice.sides);
-    const auto f = spherical_wave_derivatives<3>(lattice.k, length(r));
-    sum.electric = sum.electric + point_factors(f, lattice.k, 0).at(r) * source.dipole;
-    sum.magnetic = sum.magnetic + Complex{0, -lattice.k} * f[1] * cross(r, source.dipole);
+/// On one side of the substrate, if there is one. A dipole source's field has no part below, and no reflection, here.
+std::function<NearField(const Vec3&)> incident_near_field(const Problem& problem, const Excitation& solved,
+                                                          bool below) {
+  const double k = problem.particle.lattice.k, step = difference_step(k);
+  const bool is_plane = problem.config.light.beam.kind == BeamKind::plane;
+  if (is_plane || below) {
+    return [k, waves = is_plane ? plane_waves(problem, solved.frame, solved.polarization, below)
+                                : std::vector<PlaneWave>{}](const Vec3& r) {
+      NearField sum;
+      for (const PlaneWave& wave : waves) sum += field_of(wave, k, r);
+      return sum;
+    };
   }
-  return sum;
+  return [k, step, electric = incident_field(problem, solved.frame, solved.polarization)](const Vec3& r) {
+    const auto difference = [&](int axis) {
+      Vec3 shift;
+      shift[axis] = step;
+      return electric(r + shift) - electric(r - shift);
+    };
+    return NearField{electric(r), Complex{0, -0.5 / (step * k)} * curl(difference)};
+  };
+}
+
+DipolesOverSubstrate dipoles_over_substrate(const Problem& problem, const Frame& frame,
+                                            std::span<const Source> sources) {
+  const Particle& particle = problem.particle;
+  DipolesOverSubstrate dipoles{{}, {}, problem.plan.substrate.value(), particle.lattice.k};
+  for (const Source& source : sources) {
+    dipoles.positions.push_back(particle.voxels.position(source.cell, particle.lattice.sides));
+    dipoles.moments.push_back(source.dipole);
+  }
+  if (problem.config.light.beam.kind == BeamKind::dipole) {
+    dipoles.positions.push_back(frame.centre);
+    dipoles.moments.push_back(dipole_moment(problem, frame));
+  }
+  return dipoles;
 }
 
 }  // namespace
 
-std::vector<NearField> near_fields(Problem& problem, Excitation& solved) {
+std::vector<NearField> near_fields(Problem& problem, const Excitation& solved) {
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
   const std::vector<Source> sources = gather_sources(problem, solved);
   if (!problem.context.job.is_root()) return {};
-  const Particle& particle = problem.particle;
-  const Lattice& lattice = particle.lattice;
-  const std::vector<Vec3>& points = problem.config.wanted.near_field.points;
-  const Vec3 middle = 0.5 * to_real(particle.grid.box - Int3{1, 1, 1}),
-             scale{1 / lattice.sides.x, 1 / lattice.sides.y, 1 / lattice.sides.z};
-  const auto in_cells = [&](const Vec3& point) { return middle + elementwise(1 / particle.scale.side * point, scale); };
-  const auto is_within = [&](const Vec3& point, double margin) {
-    const Vec3 offset = in_cells(point) - middle;
-    return !problem.plan.direct_product && std::max({std::abs(offset.x) - middle.x, std::abs(offset.y) - middle.y,
-                                                     std::abs(offset.z) - middle.z}) < margin;
-  };
-  const auto region_within = [&](double margin) {
-    Region region{{}, particle.grid.box};
-    for (const Vec3& point : points) {
-      if (is_within(point, margin)) region.include(in_cells(point));
-    }
-    return region;
-  };
-  constexpr double wide_margin = 2000;
-  const auto distant =
-      double(std::ranges::count_if(points, [&](const Vec3& point) { return !is_within(point, near_margin); }));
-  const double wide_cells = cell_count(region_within(wide_margin).size);
-  const bool wide = cell_cost_in_pairs * wide_cells < distant * double(sources.size()) &&
-                    bytes_per_cell * wide_cells < memory_limit(1).bytes / 2;
-  const double margin = wide ? wide_margin : near_margin;
-  std::optional<LatticeField> on_lattice;
-  if (!problem.plan.direct_product && (wide || distant < double(points.size())))
-    on_lattice.emplace(problem, sources, region_within(margin));
+  std::vector<Vec3> points = problem.config.wanted.near_field.points;
+  for (Vec3& point : points) point = 1 / problem.particle.scale.side * point;
+  const auto& substrate = problem.plan.substrate;
+  const auto is_below = [&](const Vec3& r) { return substrate && r.z + substrate->depth < 0; };
 
-  const FieldFunction incident = incident_field(problem, solved.frame, solved.polarization);
-  const double step = difference_step(lattice.k);
-  std::vector<NearField> fields(points.size());
+  const DirectField direct(problem, sources, points);
+  const auto above = incident_near_field(problem, solved, false), below = incident_near_field(problem, solved, true);
+  std::vector<NearField> fields(points.size(), {{}, {}, NearField::in_substrate});
   problem.context.threads.for_ranges(std::ssize(points), 64, [&](Range part) {
     for (Index i = part.begin; i < part.end; ++i) {
-      NearField& field = fields[i] = is_within(points[i], margin)
-                                         ? on_lattice->at(in_cells(points[i]))
-                                         : sum_of_dipoles(sources, lattice, in_cells(points[i]));
-      const Vec3 r = 1 / particle.scale.side * points[i];
-      field.electric = field.electric + incident(r);
-      field.magnetic = field.magnetic + Complex{0, -0.5 / (step * lattice.k)} * curl([&](int axis) {
-                                          Vec3 shift;
-                                          shift[axis] = step;
-                                          return incident(r + shift) - incident(r - shift);
-                                        });
-      if (!std::isfinite(norm2(field.electric))) throw Error("-near_field: a point lies on a dipole");
+      if (!is_below(points[i])) fields[i] = direct.at(points[i]);
+      fields[i] += (is_below(points[i]) ? below : above)(points[i]);
+      if (!std::isfinite(norm2(fields[i].electric))) throw Error("-near_field: a point lies on a dipole");
     }
   });
+  if (substrate) {
+    add_substrate_field(dipoles_over_substrate(problem, solved.frame, sources), points, fields,
+                        problem.far_field.sampling.kernels, problem.context.threads);
+  }
   return fields;
 }
 

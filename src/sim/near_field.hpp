@@ -6,6 +6,6 @@
 namespace aureole {
 
 /// The total fields at the points that the configuration names; on the root only. Collective.
-std::vector<NearField> near_fields(Problem& problem, Excitation& solved);
+std::vector<NearField> near_fields(Problem& problem, const Excitation& solved);
 
 }  // namespace aureole

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "observables/near_point.hpp"
 #include "observables/romberg.hpp"
 #include "observables/scattering_matrix.hpp"
 #include "solvers/driver.hpp"
@@ -57,13 +58,6 @@ struct AngularTable {
 struct Quadrature {
   AngleRule outer, inner;
   RombergReport report;
-};
-
-/// In units of the incident amplitude; Gaussian, so that a plane wave has |H| = |E|.
-struct NearField {
-  enum Place { outside, inside, at_surface };
-  CVec3 electric, magnetic;
-  Place place;
 };
 
 struct Polarized {

@@ -88,8 +88,7 @@ void check_light(const Config& config) {
   exclude(light.jones.has_value(), "-polarization",
           {{beam == BeamKind::read || beam == BeamKind::dipole, "-beam read or dipole"},
            {!config.solver.initial_files.empty(), "-init_field read"}});
-  exclude(!wanted.near_field.points.empty(), "-near_field",
-          {{beam == BeamKind::read, "-beam read"}, {light.substrate.has_value(), "-surf"}});
+  exclude(!wanted.near_field.points.empty(), "-near_field", {{beam == BeamKind::read, "-beam read"}});
   exclude(wkb, "-init_field wkb",
           {{light.direction.has_value(), "-prop"},
            {beam != BeamKind::plane, "a -beam other than plane"},

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "linalg/host_kernels.hpp"
+#include "observables/near_point.hpp"
+#include "parallel/threads.hpp"
+#include "physics/substrate.hpp"
+
+namespace aureole {
+
+/// Dipoles over a substrate. Positions are from the particle's centre, in voxel sides.
+struct DipolesOverSubstrate {
+  std::vector<Vec3> positions;
+  std::vector<CVec3> moments;
+  Substrate substrate;
+  double k;
+};
+
+/// Adds their reflected field at the points above the surface, and their transmitted field at those below. Detail
+/// finer than a voxel is left out. Throws if a point is hundreds of wavelengths away.
+void add_substrate_field(const DipolesOverSubstrate& dipoles, std::span<const Vec3> points, std::span<NearField> fields,
+                         const HostKernels& kernels, Threads& threads);
+
+}  // namespace aureole
