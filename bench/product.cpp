@@ -16,9 +16,7 @@ void time_grid(std::vector<std::string> words, const std::string& grid, Session&
   const PhaseTimer& timer = session.timer;
   const Simulation simulation(parse_command_line(words).config, session);
   const Plan& plan = simulation.plan();
-  const auto backend =
-      simulation.hardware().make_backend(simulation.config().hardware, simulation.context(), plan.particle.voxels);
-  Problem problem(simulation.config(), plan, simulation.context(), *backend);
+  Problem problem(simulation.config(), plan, simulation.context(), simulation.bench());
   Excitation system(problem, plan.frame, Polarization::y);
   const Precision precision = plan.solver.tactics.front().precision;
   const auto matrix = system.matrix(precision);

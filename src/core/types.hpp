@@ -36,6 +36,7 @@ struct Range {
   Index begin = 0, end = 0;
   constexpr Index size() const { return end - begin; }
   constexpr bool contains(Index i) const { return begin <= i && i < end; }
+  friend constexpr bool operator==(const Range&, const Range&) = default;
 };
 
 /// Part `part` of `parts` nearly equal parts of [0, count).

@@ -51,14 +51,20 @@ Complex finish_dot(Simd<T> straight, Simd<T> crossed, bool conjugated) {
 
 template <class T>
 Complex dot(Index count, const void* x, const void* y, bool conjugated) {
-  Simd<T> straight{}, crossed{};
-  for (Index i = 0; i < 2 * count; i += lanes<T>) {
+  Simd<T> straight[2]{}, crossed[2]{};  // two sets of sums hide the latency of an addition
+  const auto add = [&](Index i, int set) {
     const Simd<T> a = load(static_cast<const T*>(x) + i), b = load(static_cast<const T*>(y) + i);
     for (const void* data : {x, y}) __builtin_prefetch(static_cast<const T*>(data) + i + 2 * count, 0, 2);
-    straight += a * b;
-    crossed += a * swap_pairs(b);
+    straight[set] += a * b;
+    crossed[set] += a * swap_pairs(b);
+  };
+  Index i = 0;
+  for (; i + 2 * lanes<T> <= 2 * count; i += 2 * lanes<T>) {
+    add(i, 0);
+    add(i + lanes<T>, 1);
   }
-  return finish_dot<T>(straight, crossed, conjugated);
+  if (i < 2 * count) add(i, 0);
+  return finish_dot<T>(straight[0] + straight[1], crossed[0] + crossed[1], conjugated);
 }
 
 constexpr int tile_rows = lanes<double> == 8 ? 4 : 2;  // what the registers hold

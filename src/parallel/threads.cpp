@@ -1,12 +1,14 @@
 #include "parallel/threads.hpp"
 
 #include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <sched.h>
 
 #include <algorithm>
 #include <atomic>
+#include <optional>
 #include <thread>
 
 #include "core/memory.hpp"
@@ -21,8 +23,11 @@ int usable_cores() {
 }
 
 struct Threads::Team {
-  explicit Team(int count) : limit(tbb::global_control::max_allowed_parallelism, count), arena(count) {}
-  tbb::global_control limit;
+  explicit Team(int count) : arena(count) {
+    // The lowest of all such limits holds for the whole process, so one is set only to go beyond the cores.
+    if (count > tbb::info::default_concurrency()) limit.emplace(tbb::global_control::max_allowed_parallelism, count);
+  }
+  std::optional<tbb::global_control> limit;
   tbb::task_arena arena;
   std::atomic<bool> busy = false;
 };

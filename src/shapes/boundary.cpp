@@ -25,27 +25,26 @@ class Surveyor {
   /// Appends a layer's runs; cut voxels get the materials shape.domains + their place in `cuts`.
   std::vector<Run> layer(Index z, std::vector<CutVoxel>& cuts) const {
     const Index width = 2 * box_.x + 1;
-    std::vector<std::int8_t> samples(9 * width);  // three rows in y and three in z
+    std::vector<std::uint8_t> samples(9 * width);  // three rows in y and three in z
     std::vector<Run> runs;
     for (Index y = 0; y < box_.y; ++y) {
       const Vec3 first = to_real({0, y, z}) - 0.5 * to_real(box_ - Int3{1, 1, 1});
       for (int row = 0; row < 9; ++row) {
-        const Int3 step{-1, row % 3 - 1, row / 3 - 1};
-        for (Index i = 0; i < width; ++i) {
-          const bool known = y > 0 && step.y == -1;
-          samples[row * width + i] =
-              known ? samples[(row + 2) * width + i] : std::int8_t(at(first + 0.5 * to_real(step + Int3{i, 0, 0})));
+        std::uint8_t* const values = &samples[row * width];
+        if (y > 0 && row % 3 == 0) {
+          std::copy_n(values + 2 * width, width, values);
+          continue;
         }
+        const Line line = along(first + 0.5 * to_real({-1, row % 3 - 1, row / 3 - 1}), 0);
+        for (Index i = 0; i < width; ++i) values[i] = std::uint8_t(line.at(0.5 * double(i)));
       }
       for (Index x = 0; x < box_.x; ++x) {
-        Stencil stencil;
-        bool uniform = true;
-        for (int i = 0; i < 27; ++i) {
-          stencil[i / 9][i / 3 % 3][i % 3] = static_cast<unsigned char>(samples[i / 3 * width + 2 * x + i % 3]);
-          uniform = uniform && stencil[i / 9][i / 3 % 3][i % 3] == stencil[0][0][0];
-        }
-        int domain = stencil[0][0][0];
-        if (!uniform) {
+        int domain = samples[2 * x], differences = 0;
+        for (Index i = 2 * x; i < 9 * width; i += width)
+          differences |= (samples[i] ^ domain) | (samples[i + 1] ^ domain) | (samples[i + 2] ^ domain);
+        if (differences != 0) {
+          Stencil stencil;
+          for (int i = 0; i < 27; ++i) stencil[i / 9][i / 3 % 3][i % 3] = samples[i / 3 * width + 2 * x + i % 3];
           const CutVoxel cut = survey(first + Vec3{double(x), 0, 0}, stencil);
           domain = cut.shares[0].domain;
           if (cut.shares[0].fraction < 1 - negligible_fraction) {
@@ -60,18 +59,23 @@ class Surveyor {
   }
 
  private:
-  int at(const Vec3& point) const { return shape_.domain_at(scale_ * point); }
+  /// Places on it are offsets from a point.
+  struct Line {
+    Probe probe;
+    double origin, scale;
 
-  /// The offset along the axis at which the domain `below`, found at `low`, ends before `high`.
-  double crossing(Vec3 point, int axis, double low, double high, int below) const {
-    const double origin = point[axis];
-    for (int i = 0; i < halvings; ++i) {
-      const double middle = (low + high) / 2;
-      point[axis] = origin + middle;
-      (at(point) == below ? low : high) = middle;
+    int at(double offset) const { return probe.at(scale * (origin + offset)); }
+    /// Where the domain `below`, found at `low`, ends before `high`.
+    double crossing(double low, double high, int below) const {
+      for (int i = 0; i < halvings; ++i) {
+        const double middle = (low + high) / 2;
+        (at(middle) == below ? low : high) = middle;
+      }
+      return (low + high) / 2;
     }
-    return (low + high) / 2;
-  }
+  };
+
+  Line along(const Vec3& point, int axis) const { return {{shape_, scale_ * point, axis}, point[axis], scale_}; }
 
   /// The axis along which the domain changes most often, which is the nearest to the normal.
   static int steepest_axis(const Stencil& s) {
@@ -91,13 +95,12 @@ class Surveyor {
     normal[axis] = 1;
     for (const int across : {(axis + 1) % 3, (axis + 2) % 3}) {
       for (const double side : {-step, step}) {
-        Vec3 beside = point, end = point;
-        end[across] = beside[across] += side;
-        end[axis] -= reach;
-        const int below = at(end);
-        end[axis] += 2 * reach;
-        if (at(end) == below) return std::nullopt;
-        normal[across] -= crossing(beside, axis, -reach, reach, below) / (2 * side);
+        Vec3 beside = point;
+        beside[across] += side;
+        const Line line = along(beside, axis);
+        const int below = line.at(-reach);
+        if (line.at(reach) == below) return std::nullopt;
+        normal[across] -= line.crossing(-reach, reach, below) / (2 * side);
       }
     }
     return normalized(normal);
@@ -127,19 +130,18 @@ class Surveyor {
       Vec3 foot = centre;
       foot[(axis + 1) % 3] += (column % columns_across + 0.5) / columns_across - 0.5;
       foot[(axis + 2) % 3] += (int(column / columns_across) + 0.5) / columns_across - 0.5;
-      const auto along = [&](double offset) {
-        Vec3 point = foot;
-        point[axis] += offset;
-        return point;
-      };
-      int below = at(along(-0.5));
+      const Line line = along(foot, axis);
+      int below = line.at(-0.5);
       for (int step = 0; step < steps_along; ++step) {
         const double low = double(step) / steps_along - 0.5, high = low + 1.0 / steps_along;
-        const int above = at(along(high));
-        const double border = above == below ? high : crossing(foot, axis, low, high, below);
+        const int above = line.at(high);
+        const double border = above == below ? high : line.crossing(low, high, below);
         fractions.at(below) += (border - low) / square(columns_across);
         fractions.at(above) += (high - border) / square(columns_across);
-        if (above != below) sum = sum + crossings.emplace_back(along(border));
+        if (above != below) {
+          crossings.emplace_back(foot)[axis] += border;
+          sum = sum + crossings.back();
+        }
         below = above;
       }
     }

@@ -1,6 +1,7 @@
 // A body inside a closed surface of triangles.
 #include <bit>
 #include <memory>
+#include <mutex>
 #include <numeric>
 
 #include "core/module.hpp"
@@ -43,13 +44,15 @@ Closure check_closure(const std::vector<Corner>& corners) {
 }
 
 /// Counts the triangles on a ray along x, with the triangles sorted into bins of y and z.
-class Mesh {
+class Rays {
  public:
-  Mesh(std::vector<Corner> corners, const Vec3& extent)
+  /// With the axes turned so that `axis` is x.
+  Rays(std::vector<Corner> corners, const Vec3& extent, int axis)
       : corners_(std::move(corners)),
-        extent_(extent),
+        extent_{extent[axis], extent[(axis + 1) % 3], extent[(axis + 2) % 3]},
         side_(std::clamp<Index>(std::lround(std::sqrt(double(corners_.size()) / 6)), 1, 1024)),
         starts_(square(side_) + 1) {
+    for (Corner& corner : corners_) std::rotate(corner.begin(), corner.begin() + axis, corner.end());
     for_bins([&](Index bin, std::size_t) { ++starts_[bin]; });
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     members_.resize(starts_.back());
@@ -58,8 +61,8 @@ class Mesh {
 
   /// The x at which the line through (y, z) meets the surface. Each edge is judged once for both its triangles, so no
   /// ray slips between them.
-  void crossings(double y, double z, std::vector<double>& found) const {
-    found.clear();
+  std::vector<double> crossings(double y, double z) const {
+    std::vector<double> found;
     const Index bin = bin_of(z, 2) * side_ + bin_of(y, 1);
     for (Index member = starts_[bin]; member < starts_[bin + 1]; ++member) {
       std::array<std::pair<double, double>, 2> section;  // the triangle's ends at this z, as (y, x)
@@ -74,13 +77,7 @@ class Mesh {
       if (ends == 2 && (from.first > y) != (to.first > y))
         found.push_back(std::lerp(from.second, to.second, (y - from.first) / (to.first - from.first)));
     }
-  }
-
-  double volume() const {
-    const auto at = [&](std::size_t i) { return Vec3{corners_[i][0], corners_[i][1], corners_[i][2]}; };
-    double sum = 0;
-    for (std::size_t i = 0; i < corners_.size(); i += 3) sum += dot(at(i), cross(at(i + 1), at(i + 2))) / 6;
-    return std::abs(sum);
+    return found;
   }
 
  private:
@@ -109,20 +106,31 @@ class Mesh {
   std::vector<std::uint32_t> members_;
 };
 
-/// Points come row by row, so each thread remembers its last ray.
-int domain_in(const std::shared_ptr<const Mesh>& mesh, const Vec3& r) {
-  struct Ray {
-    std::weak_ptr<const Mesh> mesh;
-    double y = 0, z = 0;
-    std::vector<double> crossings;
-  };
-  thread_local Ray ray;
-  if (ray.y != r.y || ray.z != r.z || ray.mesh.owner_before(mesh) || mesh.owner_before(ray.mesh)) {
-    if (ray.mesh.owner_before(mesh) || mesh.owner_before(ray.mesh)) ray.mesh = mesh;
-    mesh->crossings(ray.y = r.y, ray.z = r.z, ray.crossings);
-  }
-  return int(std::ranges::count_if(ray.crossings, [&](double x) { return x < r.x; }) % 2);
+double volume_of(const std::vector<Corner>& corners) {
+  const auto at = [&](std::size_t i) { return Vec3{corners[i][0], corners[i][1], corners[i][2]}; };
+  double sum = 0;
+  for (std::size_t i = 0; i < corners.size(); i += 3) sum += dot(at(i), cross(at(i + 1), at(i + 2))) / 6;
+  return std::abs(sum);
 }
+
+class Mesh {
+ public:
+  Mesh(std::vector<Corner> corners, const Vec3& extent) : corners_(std::move(corners)), extent_(extent) {}
+
+  /// One ray serves all points of the line.
+  DomainsOnLine line(const Vec3& point, int axis) const {
+    std::call_once(built_.at(axis), [&] { rays_.at(axis).emplace(corners_, extent_, axis); });
+    return [crossings = rays_.at(axis)->crossings(point[(axis + 1) % 3], point[(axis + 2) % 3])](double at) {
+      return int(std::ranges::count_if(crossings, [&](double crossing) { return crossing < at; }) % 2);
+    };
+  }
+
+ private:
+  std::vector<Corner> corners_;
+  Vec3 extent_;
+  mutable std::array<std::once_flag, 3> built_;
+  mutable std::array<std::optional<Rays>, 3> rays_;
+};
 
 Shape make_mesh(Args& args) {
   const std::string path = args.word("filename");
@@ -140,11 +148,10 @@ Shape make_mesh(Args& args) {
     const Vec3 point = bounds.normalised({corner[0], corner[1], corner[2]});
     corner = {float(point.x), float(point.y), float(point.z)};
   }
-  const auto mesh = std::make_shared<const Mesh>(std::move(corners), shape.extent);
-  if (closure.oriented) shape.volume = mesh->volume();
+  if (closure.oriented) shape.volume = volume_of(corners);
   if (!closure.oriented)
     shape.warnings.push_back(path + ": the triangles do not all face one way, so the volume is that of the voxels");
-  shape.domain_at = [mesh](Vec3 r) { return domain_in(mesh, r); };
+  shape.on_line = std::bind_front(&Mesh::line, std::make_shared<const Mesh>(std::move(corners), shape.extent));
   return shape;
 }
 

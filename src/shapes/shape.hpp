@@ -21,6 +21,9 @@ struct CellList {
   std::function<std::vector<Run>(const Int3& box, Range layers)> runs;
 };
 
+/// The domain by the coordinate along a line.
+using DomainsOnLine = std::function<int(double)>;
+
 /// Lengths are in units of the extent along x, and the origin is the centre of the bounding box.
 struct Shape {
   std::string name = {};
@@ -32,9 +35,30 @@ struct Shape {
   Symmetry symmetry = {};
   /// The domain at a point, from 1, or `outside`. The boundary counts as inside.
   std::function<int(Vec3)> domain_at = {};
-  std::optional<CellList> cells = {};      ///< In place of domain_at.
+  /// In its place, where a whole line along an axis, through this point, costs little more than the point.
+  std::function<DomainsOnLine(const Vec3&, int axis)> on_line = {};
+  std::optional<CellList> cells = {};      ///< In place of both.
   std::vector<double> sphere_layers = {};  ///< For concentric spheres, each domain's outer diameter.
   std::vector<std::string> warnings = {};
+};
+
+/// Asks a shape for the domains on a line along an axis.
+class Probe {
+ public:
+  Probe(const Shape& shape, const Vec3& point, int axis)
+      : shape_(shape), point_(point), axis_(axis), line_(shape.on_line ? shape.on_line(point, axis) : nullptr) {}
+
+  int at(double coordinate) const {
+    if (line_) return line_(coordinate);
+    return shape_.domain_at(
+        {axis_ == 0 ? coordinate : point_.x, axis_ == 1 ? coordinate : point_.y, axis_ == 2 ? coordinate : point_.z});
+  }
+
+ private:
+  const Shape& shape_;
+  Vec3 point_;
+  int axis_;
+  DomainsOnLine line_;
 };
 
 struct ShapeEntry {

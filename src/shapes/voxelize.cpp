@@ -13,10 +13,9 @@ std::vector<Run> sample_layer(const Shape& shape, const Int3& cells, const Vec3&
   for (Index x = 0; x < cells.x; ++x) xs[x] = coordinate(0, x);
   std::vector<Run> runs;
   for (Index y = 0; y < cells.y; ++y) {
-    Vec3 point{0, coordinate(1, y), coordinate(2, z)};
+    const Probe row(shape, {0, coordinate(1, y), coordinate(2, z)}, 0);
     for (Index x = 0; x < cells.x; ++x) {
-      point.x = xs[x];
-      if (const int domain = shape.domain_at(point); domain != outside) append_voxel(runs, {x, y, z}, domain - 1);
+      if (const int domain = row.at(xs[x]); domain != outside) append_voxel(runs, {x, y, z}, domain - 1);
     }
   }
   return runs;

@@ -16,6 +16,8 @@ struct Run {
   std::int32_t x, y, z, length;
   std::int32_t material;  ///< From 0. Equal to the domain, except in voxels that a boundary cuts.
   Index offset = 0;       ///< The first voxel's number among this rank's voxels.
+
+  friend bool operator==(const Run&, const Run&) = default;
 };
 
 /// One rank's slab of a particle, in file order: x fastest, z slowest.
@@ -27,6 +29,8 @@ struct Voxels {
   Index count = 0;  ///< In this slab.
   Index first = 0;  ///< In the slabs below.
   Index total = 0;
+
+  friend bool operator==(const Voxels&, const Voxels&) = default;
 
   std::span<const Run> layer(Index z) const {
     return {std::ranges::lower_bound(runs, z, {}, &Run::z), std::ranges::upper_bound(runs, z, {}, &Run::z)};

@@ -30,11 +30,11 @@ BlockSolution solve_block(Problem& problem, const Excitations& excitations, std:
 
 Index block_width(const Problem& problem, Index solves) {
   const Context& context = problem.context;
-  const Index workers = context.job.size() / context.ranks.size() * problem.plan.concurrent_solves;
+  const Index workers = context.job.size() / context.ranks.size() * problem.concurrent_solves();
   constexpr double bytes_per_voxel = 6 * 3 * sizeof(Complex);  // in each column: its field, and 5 vectors of the method
   const double column = bytes_per_voxel * double(problem.particle.voxels.total) / context.ranks.size();
   const Index width = std::min({problem.plan.solver.block_width, ceil_div(solves, workers),
-                                Index(problem.spare_bytes / 4 / (column * problem.plan.concurrent_solves))});
+                                Index(problem.spare_bytes / 4 / (column * problem.concurrent_solves()))});
   constexpr Index narrowest = 4;
   return context.job.total(width >= narrowest && problem.backend.block_algebra() != nullptr ? 0 : 1) == 0 ? width : 1;
 }

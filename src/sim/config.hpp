@@ -153,6 +153,8 @@ struct HardwareConfig {
   InstructionSet instruction_set = best_instruction_set();
   bool synchronise_phases = false;
   bool ranks_may_share_memory = true;
+
+  friend bool operator==(const HardwareConfig&, const HardwareConfig&) = default;
 };
 
 struct Config {

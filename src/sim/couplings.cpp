@@ -5,21 +5,52 @@
 
 namespace aureole {
 
-Couplings::Couplings(const Plan& plan, const Context& context, Backend& backend, bool transient)
+namespace {
+
+std::string text_of(Complex z) { return fmt::format("{} {}; ", z.real(), z.imag()); }
+
+}  // namespace
+
+Couplings::Couplings(const Plan& plan, const Context& context, Backend& backend, ConvolutionStore& store,
+                     bool transient)
     : plan_(plan),
       context_(context),
       backend_(backend),
       transient_(transient),
-      tensor_(make_interaction(plan.interaction, plan.particle.lattice), plan.particle.lattice) {
-  if (!plan.substrate) return;
-  const PhaseTimer::Scope scope(context.timer, Phase::tensor);
-  const Vec3 sides = plan.particle.lattice.sides, corner = plan.particle.voxels.position({}, sides);
-  const double lowest = 2 * (plan.substrate->depth + corner.z);
-  reflection_ = [sides, lowest,
-                 at = reflection(lowest, 2 * plan.particle.grid.box.z - 1, 2 * std::hypot(corner.x, corner.y) + 1e-9)](
-                    const Int3& cell) {
+      tensor_(make_interaction(plan.interaction, plan.particle.lattice), plan.particle.lattice),
+      store_(store) {
+  const auto& [k, sides] = plan.particle.lattice;
+  const auto& [kind, reach, tolerance, width] = plan.interaction;
+  tensor_name_ = fmt::format("{} {} {} {} {} {} {} {}; ", k, sides.x, sides.y, sides.z, int(kind), reach,
+                             kind == InteractionKind::igt ? tolerance : 0, width);
+  interaction_name_ = tensor_name_ + "interaction ";
+  if (const auto& substrate = plan.substrate)
+    interaction_name_ +=
+        fmt::format("{} {} ", substrate->depth, int(substrate->reflection)) + text_of(substrate->index.value_or(0));
+  std::vector<std::string> wanted{interaction_name_};
+  for (const ReferenceMedium& medium : reference_media(plan, Preconditioner::circulant))
+    wanted.push_back(circulant_name(medium));
+  std::erase_if(store, [&](const auto& entry) {
+    // A direct product reads the tensor of the plan that made it.
+    return transient || plan.direct_product ||
+           std::ranges::count(wanted, entry.first.substr(0, entry.first.rfind('/'))) == 0;
+  });
+  built_.insert(store.begin(), store.end());
+}
+
+std::string Couplings::circulant_name(const ReferenceMedium& medium) const {
+  return tensor_name_ + text_of(medium.root.x) + text_of(medium.root.y) + text_of(medium.root.z);
+}
+
+std::function<Sym3(const Int3&)> Couplings::lattice_reflection() {
+  if (reflection_ || !plan_.substrate) return reflection_;
+  const PhaseTimer::Scope scope(context_.timer, Phase::tensor);
+  const Vec3 sides = plan_.particle.lattice.sides, corner = plan_.particle.voxels.position({}, sides);
+  const double lowest = 2 * (plan_.substrate->depth + corner.z), widest = 2 * std::hypot(corner.x, corner.y) + 1e-9;
+  reflection_ = [sides, lowest, at = reflection(lowest, 2 * plan_.particle.grid.box.z - 1, widest)](const Int3& cell) {
     return at(elementwise(to_real(cell), sides) + Vec3{0, 0, lowest});
   };
+  return reflection_;
 }
 
 Reflection Couplings::reflection(double lowest, Index heights, double widest) const {
@@ -35,28 +66,30 @@ std::unique_ptr<Convolution> Couplings::make(const ConvolutionSpec& spec) {
   return backend_.convolution(spec);
 }
 
-std::shared_ptr<Convolution> Couplings::shared(const Key& key, const std::function<ConvolutionSpec()>& spec) {
+std::shared_ptr<Convolution> Couplings::shared(const std::string& name, Precision precision,
+                                               const std::function<ConvolutionSpec()>& spec) {
+  const std::string key = name + (precision == Precision::single ? "/single" : "/full");
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<Convolution> convolution = built_[key].lock();
   if (convolution) return convolution;
   built_[key] = convolution = make(spec());
-  if (!transient_) kept_.push_back(convolution);
+  if (!transient_) store_[key] = convolution;
   return convolution;
 }
 
 std::shared_ptr<Convolution> Couplings::interaction(Precision precision) {
-  return shared({Preconditioner::none, 0, precision}, [&] {
-    return ConvolutionSpec{&tensor_, precision, reflection_};
+  return shared(interaction_name_, precision, [&] {
+    return ConvolutionSpec{&tensor_, precision, lattice_reflection()};
   });
 }
 
 std::shared_ptr<Convolution> Couplings::direct_interaction() {
-  return reflection_ ? make({&tensor_}) : interaction(Precision::full);
+  return plan_.substrate ? make({&tensor_}) : interaction(Precision::full);
 }
 
-std::shared_ptr<Convolution> Couplings::circulant(Preconditioner kind, std::size_t medium, Precision precision) {
-  return shared({kind, medium, precision}, [&] {
-    return ConvolutionSpec{&tensor_, precision, {}, reference_media(plan_, kind).at(medium).root};
+std::shared_ptr<Convolution> Couplings::circulant(const ReferenceMedium& medium, Precision precision) {
+  return shared(circulant_name(medium), precision, [&] {
+    return ConvolutionSpec{&tensor_, precision, {}, medium.root};
   });
 }
 

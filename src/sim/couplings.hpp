@@ -9,25 +9,31 @@
 
 namespace aureole {
 
+/// Convolutions on one back end, each under a text of all that it depends on.
+using ConvolutionStore = std::map<std::string, std::shared_ptr<Convolution>>;
+
 /// The convolutions of one plan, built when first asked for and shared by all its solves.
 class Couplings {
  public:
-  /// With `transient`, each is freed as soon as no solve uses it.
-  Couplings(const Plan& plan, const Context& context, Backend& backend, bool transient);
+  /// It takes from the store what it can use, and empties it of the rest. With `transient` it adds nothing, and each
+  /// convolution is freed as soon as no solve uses it.
+  Couplings(const Plan& plan, const Context& context, Backend& backend, ConvolutionStore& store, bool transient);
 
   /// The field of the other voxels, and of all their images in the substrate.
   std::shared_ptr<Convolution> interaction(Precision precision);
   /// Without the images, in full precision.
   std::shared_ptr<Convolution> direct_interaction();
-  std::shared_ptr<Convolution> circulant(Preconditioner kind, std::size_t medium, Precision precision);
+  std::shared_ptr<Convolution> circulant(const ReferenceMedium& medium, Precision precision);
   std::unique_ptr<Convolution> make(const ConvolutionSpec& spec);
 
   /// The substrate's tensor on a domain of its own.
   Reflection reflection(double lowest, Index heights, double widest) const;
 
  private:
-  using Key = std::tuple<Preconditioner, std::size_t, Precision>;
-  std::shared_ptr<Convolution> shared(const Key& key, const std::function<ConvolutionSpec()>& spec);
+  std::string circulant_name(const ReferenceMedium& medium) const;
+  std::shared_ptr<Convolution> shared(const std::string& name, Precision precision,
+                                      const std::function<ConvolutionSpec()>& spec);
+  std::function<Sym3(const Int3&)> lattice_reflection();
 
   const Plan& plan_;
   Context context_;
@@ -36,8 +42,9 @@ class Couplings {
   Tensor tensor_;
   std::function<Sym3(const Int3&)> reflection_;
   std::mutex mutex_;
-  std::map<Key, std::weak_ptr<Convolution>> built_;
-  std::vector<std::shared_ptr<Convolution>> kept_;
+  std::string tensor_name_, interaction_name_;
+  std::map<std::string, std::weak_ptr<Convolution>> built_;
+  ConvolutionStore& store_;
 };
 
 }  // namespace aureole

@@ -47,7 +47,7 @@ class CirculantInverse final : public Operator {
       : space_(problem.space), parity_(parity) {
     const auto media = reference_media(problem.plan, kind);
     for (std::size_t i = 0; i < media.size(); ++i) {
-      parts_.push_back({problem.couplings.circulant(kind, i, precision), {}});
+      parts_.push_back({problem.couplings.circulant(media[i], precision), {}});
       if (media[i].domains.empty()) return;
       std::vector<Sym3> mask;
       const Particle& particle = problem.particle;

@@ -1,17 +1,18 @@
 #include "sim/ledger.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <limits>
 #include <utility>
 
 namespace aureole {
 
-Ledger::Ledger(const Context& context, Journal& journal, std::string name, Index size, bool concurrent, Task task)
+Ledger::Ledger(const Context& context, Journal& journal, std::string name, Index size, Lanes lanes, Task task)
     : context_(context),
       journal_(journal),
       name_(std::move(name)),
       size_(size),
-      concurrent_(concurrent),
+      lanes_(lanes),
       task_(std::move(task)),
       records_(journal.recall(name_, {0, std::numeric_limits<Index>::max()})) {
   for (Index at = 0; at + head + size_ <= std::ssize(records_); at += head + size_)
@@ -33,11 +34,10 @@ void Ledger::complete(std::vector<Bundle> bundles, const Progress& progress) {
     std::erase_if(bundle, [&](const Key& key) { return is_done(key); });
     missing += bundle.size();
   }
-  std::erase(bundles, Bundle{});
+  if (!lanes_.fixed) std::erase(bundles, Bundle{});
   records_.reserve(records_.size() + missing * (head + size_));
   const Index groups = context_.job.size() / context_.ranks.size();
-  const Index threads =
-      ceil_div(Index(context_.job.total(concurrent_ ? context_.threads.count() : 1)), context_.job.size());
+  const Index threads = ceil_div(Index(context_.job.total(lanes_.count)), context_.job.size());
   for (std::span<const Bundle> rest = bundles; !rest.empty();) {
     const auto batch = rest.first(std::min(std::ssize(rest), groups * threads > 1 ? groups * threads * rounds_ : 1));
     rest = rest.subspan(batch.size());
@@ -63,11 +63,11 @@ void Ledger::run(std::span<const Bundle> bundles) {
   }
   records_.resize(end);
   const auto record_of = [&](const Key& key) { return std::span(records_).subspan(known_.at(key), width); };
-  const auto run_one = [&](Index i) {
-    if (i % groups != group) return;
+  const auto run_one = [&](Index turn, int lane) {
+    const Index i = turn * groups + group;
     std::vector<Entry> entries;
     for (const Key& key : bundles[i]) entries.push_back({key, record_of(key).subspan(head)});
-    task_(entries);
+    task_(entries, lane);
     for (const auto& [key, numbers, report] : entries) {
       std::ranges::copy(std::array{key.first, key.second, double(report.iterations), double(report.products),
                                    report.residual, double(report.converged)},
@@ -75,8 +75,11 @@ void Ledger::run(std::span<const Bundle> bundles) {
       if (!context_.ranks.is_root()) std::ranges::fill(record_of(key), 0);
     }
   };
-  if (concurrent_) context_.threads.for_each(std::ssize(bundles), run_one);
-  for (Index i = 0; i < std::ssize(bundles) && !concurrent_; ++i) run_one(i);
+  const Index turns = ceil_div(std::ssize(bundles) - group, groups);
+  std::atomic<Index> next = lanes_.count;
+  context_.threads.for_each(lanes_.count, [&](Index lane) {
+    for (Index turn = lane; turn < turns; turn = lanes_.fixed ? turn + lanes_.count : next++) run_one(turn, int(lane));
+  });
   const PhaseTimer::Scope scope(context_.timer, Phase::waiting);
   context_.job.sum(std::span(records_).subspan(start));
 }

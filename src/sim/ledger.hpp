@@ -22,11 +22,16 @@ class Ledger {
     SolveReport report = {};
   };
   /// Fills the entries of a bundle, on the root of its group at least.
-  using Task = std::function<void(std::span<Entry>)>;
+  using Task = std::function<void(std::span<Entry>, int lane)>;
+  /// How a group shares its bundles among threads. Those of one lane run one after another.
+  struct Lanes {
+    int count = 1;
+    bool fixed = false;  ///< Bundles go to the groups' lanes in turn, not to the first that is free.
+  };
   using Progress = std::function<void(const Key&, Index done)>;
 
-  /// Each task yields `size` numbers. With `concurrent`, threads take tasks of their own.
-  Ledger(const Context& context, Journal& journal, std::string name, Index size, bool concurrent, Task task);
+  /// Each task yields `size` numbers.
+  Ledger(const Context& context, Journal& journal, std::string name, Index size, Lanes lanes, Task task);
 
   /// Cuts a list into even bundles of at most `width` tasks.
   static std::vector<Bundle> bundled(std::span<const Key> keys, Index width);
@@ -49,7 +54,7 @@ class Ledger {
   Journal& journal_;
   std::string name_;
   Index size_;
-  bool concurrent_;
+  Lanes lanes_;
   Task task_;
   Index rounds_ = 2;  // bundles for each worker between two looks at the journal
   std::vector<double> records_;

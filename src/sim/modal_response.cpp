@@ -121,7 +121,7 @@ ModalResponse::ModalResponse(Problem& problem, const ModeSet& modes, bool by_dir
   const auto root_of_loss = [loss = loss_weight(problem)](Complex alpha, Complex volume_chi) {
     return std::sqrt(loss(alpha, volume_chi));
   };
-  const auto solve_modes = [&](std::span<Ledger::Entry> entries) {
+  const auto solve_modes = [&](std::span<Ledger::Entry> entries, int /*lane*/) {
     const auto values = [&](Index i) { return reinterpret_cast<Complex*>(entries[i].numbers.data()); };
     std::vector<Complex> samples;
     const auto take = [&](Index i, const Excitation& solved, const SolveReport& report) {
@@ -139,7 +139,7 @@ ModalResponse::ModalResponse(Problem& problem, const ModeSet& modes, bool by_dir
     for (Index i = 0; i < far.rows; ++i) std::copy_n(&far(i, 0), count, values(i) + 1);
   };
   Ledger ledger(problem.context, journal, fmt::format("modes {} {}", count, kept), 2 * (1 + count + kept),
-                problem.solves_concurrently(), solve_modes);
+                {problem.concurrent_solves()}, solve_modes);
   ledger.complete(bundles_of(keys, modes, width),
                   [&](const Ledger::Key&, Index done) { observer.progressed(double(done) / double(keys.size())); });
   if (journal.wants_last()) ledger.save(true);

@@ -60,8 +60,8 @@ class Averager {
         observer_(observer),
         modal_(modal),
         ledger_(problem.context, modal != nullptr ? no_journal_ : journal, "orientations", sampler_.size(),
-                modal != nullptr || problem.solves_concurrently(),
-                [this](std::span<Ledger::Entry> entries) { sample(entries); }) {
+                {modal != nullptr ? problem.context.threads.count() : problem.concurrent_solves()},
+                [this](std::span<Ledger::Entry> entries, int /*lane*/) { sample(entries); }) {
     if (modal != nullptr) result_.solves = modal->solves();
   }
 

@@ -1,20 +1,22 @@
 #pragma once
 
 #include "observables/far_field.hpp"
-#include "sim/couplings.hpp"
+#include "sim/workbench.hpp"
 
 namespace aureole {
 
+class SolutionHistory;
+
 /// A plan with the means to solve it. All its solves share one.
 struct Problem {
-  Problem(const Config& config, const Plan& plan, const Context& context, Backend& backend)
+  Problem(const Config& config, const Plan& plan, const Context& context, Workbench& bench)
       : config(config),
         plan(plan),
         particle(plan.particle),
         context(context),
-        backend(backend),
+        backend(bench.backend()),
         space(backend.space()),
-        couplings(plan, context, backend, config.solver.save_memory && !config.has_many_solves()),
+        couplings(plan, context, backend, bench.store(), config.solver.save_memory && !config.has_many_solves()),
         far_field{{context, space, particle.voxels, particle.lattice.sides,
                    kernels_for<HostKernels>(config.hardware.instruction_set)},
                   particle.lattice.k,
@@ -39,7 +41,7 @@ struct Problem {
     return x;
   }
 
-  bool solves_concurrently() const { return plan.concurrent_solves > 1 && backend.is_reentrant(); }
+  int concurrent_solves() const { return backend.is_reentrant() ? plan.concurrent_solves : 1; }
 
   /// Cross sections are relative to the incident flux, which is that in the substrate for light from below.
   double flux_factor() const {
@@ -55,7 +57,8 @@ struct Problem {
   Space& space;
   Couplings couplings;
   const FarField far_field;
-  double spare_bytes = 0;  ///< Of main memory, beyond the estimate. The same on all ranks.
+  SolutionHistory* history = nullptr;
+  double spare_bytes = 0;  ///< See Simulation::spare_bytes.
   /// This rank's part of the files of `-beam read` and `-init_field read`, by polarization.
   std::vector<std::vector<Complex>> given_beams, given_fields;
 };

@@ -5,6 +5,7 @@
 #include "sim/excitation.hpp"
 #include "sim/journal.hpp"
 #include "sim/observer.hpp"
+#include "sim/solution_history.hpp"
 
 namespace aureole {
 
@@ -28,15 +29,22 @@ class Recorder final : public SolverMonitor {
     if (auto saved = solutions_.extract(current_))
       start = problem_.upload({reinterpret_cast<const Complex*>(saved.mapped().data()), saved.mapped().size() / 2});
     const bool last = current_ == problem_.plan.polarizations.back();
-    return excitation.solve(*this, std::move(start), [&](const Vector& x) {
+    SolutionHistory* const history = problem_.history;
+    SolveReport report;
+    if (history != nullptr) start = history->guess(current_, excitation, report);
+    Vector solution;
+    report.absorb(excitation.solve(*this, std::move(start), [&](const Vector& x) {
+      if (history != nullptr) solution = problem_.space.clone(x);
       // Without a planned checkpoint only a signal can ask for one, and a short solve is quicker to repeat than to
       // keep.
       constexpr double long_run = 2;
       const bool worth_keeping = journal_.is_planned() ||
                                  problem_.context.ranks.total(problem_.context.timer.elapsed() > long_run ? 1 : 0) > 0;
-      if (last ? journal_.wants_last() : worth_keeping) keep(x);
+      if (last ? journal_.wants_last() : worth_keeping && history == nullptr) keep(x);
       if (last && journal_.wants_last()) save(true);
-    });
+    }));
+    if (history != nullptr) history->keep(current_, std::move(solution), report.iterations);
+    return report;
   }
 
   void started(Guess chosen, double residual) override { observer_.started(chosen, residual); }

@@ -4,11 +4,20 @@
 #include "shapes/field_file.hpp"
 #include "sim/cautions.hpp"
 #include "sim/fixed_orientation.hpp"
+#include "sim/optics.hpp"
 #include "sim/orientation_average.hpp"
 #include "sim/refinement.hpp"
 #include "sim/sweep.hpp"
 
 namespace aureole {
+namespace {
+
+std::shared_ptr<Threads> team_of(int count, Session& session) {
+  if (!session.threads || session.threads->count() != count) session.threads = std::make_shared<Threads>(count);
+  return session.threads;
+}
+
+}  // namespace
 
 Simulation::Simulation(Config config, Session& session, const Particle* alike)
     : session_(session),
@@ -16,8 +25,8 @@ Simulation::Simulation(Config config, Session& session, const Particle* alike)
       warnings_(validate(config_)),
       grid_(choose_grid(config_)),
       group_(choose_group(config_, grid_, session.ranks)),
-      threads_(choose_threads(config_, grid_, session.ranks)),
-      context_{*group_, threads_, session.timer, config_.hardware.ranks_may_share_memory, session.ranks} {
+      threads_(team_of(choose_threads(config_, grid_, session.ranks), session)),
+      context_{*group_, *threads_, session.timer, config_.hardware.ranks_may_share_memory, session.ranks} {
   // A device holds the large arrays, and a prognosis none; both still make the particle, which bounds the box.
   const bool on_host = config_.hardware.backend != BackendKind::opencl && !config_.prognosis;
   require_memory(least_memory(config_, grid_) / group_->size() / (on_host ? 1 : 100), "at least");
@@ -29,10 +38,10 @@ Simulation::Simulation(Config config, Session& session, const Particle* alike)
   constexpr double small_box = 80 * 80 * 80;
   if (config_.has_many_solves() && planned_ranks() == 1 && cell_count(grid_.box) <= small_box &&
       !config_.solver.save_memory)
-    plan_.concurrent_solves = threads_.count();
+    plan_.concurrent_solves = threads_->count();
   const Voxels& voxels = plan_.particle.voxels;
   memory_ = estimate_memory(config_, plan_, layer_counts(voxels.box.z, voxels.runs, *group_), planned_ranks(),
-                            threads_.count());
+                            threads_->count());
   if (config_.prognosis) return;
   for (const std::string& path : config_.light.beam.files) given_beams_.push_back(read_field_file(path, voxels));
   for (const std::string& path : config_.solver.initial_files) given_fields_.push_back(read_field_file(path, voxels));
@@ -42,8 +51,12 @@ Simulation::Simulation(Config config, Session& session, const Particle* alike)
 
 double Simulation::spare_bytes() const {
   std::vector<double> spare(context_.job.size());
-  spare[context_.job.rank()] =
-      memory_limit(context_.job.node_size()).bytes - (hardware_.accelerators ? memory_.host : memory_.total());
+  double& own = spare[context_.job.rank()];
+  own = memory_limit(context_.job.node_size()).bytes - (hardware_.accelerators ? memory_.host : memory_.total());
+  if (hardware_.accelerators) {
+    const double device = hardware_.accelerators->devices().at(hardware_.device).memory_bytes;
+    own = std::min(own, device / context_.job.node_size() - memory_.solver());
+  }
   context_.job.sum(spare);
   return std::ranges::min(spare);
 }
@@ -57,20 +70,30 @@ void Simulation::require_memory(double bytes, std::string_view bound) const {
                     limit.bytes / megabyte);
 }
 
+Workbench& Simulation::bench() const {
+  std::unique_ptr<Workbench>& bench = session_.bench;
+  if (bench && bench->suits(hardware_, config_.hardware, context_, plan_.particle.voxels)) return *bench;
+  if (session_.history) session_.history->forget();
+  bench.reset();
+  bench = std::make_unique<Workbench>(hardware_, config_.hardware, context_, plan_.particle.voxels,
+                                      std::vector<std::shared_ptr<void>>{group_, threads_});
+  return *bench;
+}
+
 Result Simulation::run(Observer& observer, Journal& journal) {
   if (config_.sweep) return run_sweep(*this, observer, journal);
   if (config_.refinement) return run_refinement(*this, observer);
-  const auto backend = hardware_.make_backend(config_.hardware, context_, plan_.particle.voxels);
+  Problem problem(config_, plan_, context_, bench());
   const std::unique_ptr<PhaseTimer, decltype([](PhaseTimer* timer) { timer->synchronise_with({}); })> unhook(
       &context_.timer);
   if (config_.hardware.synchronise_phases) {
     context_.timer.synchronise_with([&] {
-      backend->finish();
+      problem.backend.finish();
       const PhaseTimer::Scope scope(context_.timer, Phase::waiting);
       context_.ranks.barrier();
     });
   }
-  Problem problem(config_, plan_, context_, *backend);
+  if (session_.history) problem.history = &*session_.history;
   if (config_.has_many_solves()) problem.spare_bytes = spare_bytes();
   problem.given_beams = std::move(given_beams_);
   problem.given_fields = std::move(given_fields_);

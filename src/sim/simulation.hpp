@@ -1,16 +1,20 @@
 #pragma once
 
-#include "sim/hardware.hpp"
 #include "sim/journal.hpp"
 #include "sim/observer.hpp"
+#include "sim/solution_history.hpp"
+#include "sim/workbench.hpp"
 
 namespace aureole {
 
-/// What the simulations of one job share.
+/// What simulations that run one after another share.
 struct Session {
   Communicator& ranks;
   PhaseTimer& timer;
   std::shared_ptr<Accelerators> accelerators = {};
+  std::shared_ptr<Threads> threads = {};
+  std::unique_ptr<Workbench> bench = {};
+  std::optional<SolutionHistory> history = {};  ///< If set, each solve starts from those before it.
 };
 
 /// Config to Plan to Result. It neither prints nor writes.
@@ -22,6 +26,8 @@ class Simulation {
 
   Result run(Observer& observer, Journal& journal);
 
+  /// The session's, made anew unless it suits this simulation.
+  Workbench& bench() const;
   Session& session() const { return session_; }
   const Config& config() const { return config_; }
   const Plan& plan() const { return plan_; }
@@ -31,7 +37,7 @@ class Simulation {
   /// Those of the job, or those that a prognosis was asked about.
   int planned_ranks() const { return config_.prognosis_ranks.value_or(context_.ranks.size()); }
 
-  /// The main memory that every rank may still take, beyond the estimate.
+  /// The memory that every rank may still take, on its host or its device, beyond the estimate.
   double spare_bytes() const;
 
  private:
@@ -41,8 +47,8 @@ class Simulation {
   Config config_;
   std::vector<std::string> warnings_;
   Grid grid_;
-  std::unique_ptr<Communicator> group_;
-  Threads threads_;
+  std::shared_ptr<Communicator> group_;
+  std::shared_ptr<Threads> threads_;
   Context context_;
   Plan plan_;
   MemoryEstimate memory_;

@@ -66,7 +66,7 @@ bool is_resonator(const Particle& particle) {
 /// Cext is the imaginary part of the forward amplitude. In a small or faint clear particle that is a tiny share of it,
 /// and the solver's error must be smaller in proportion. The textbook methods keep both parts apart by themselves.
 double extinction_tolerance(const Particle& particle, double tolerance) {
-  constexpr double ample_share = 0.1, least_tolerance = 1e-14;
+  constexpr double ample_share = 0.03, least_tolerance = 1e-14;
   const Complex eps = square(mean_index(particle, {}).x), a = (eps - 1.0) / (eps + 2.0);
   const double x = particle.size_parameter();
   const double share = std::abs(std::sin(std::arg(a))) + std::abs(a) * std::min(2 * cube(x) / 3, x);
