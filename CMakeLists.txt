@@ -5,6 +5,7 @@ option(AUREOLE_OPENCL "Build the OpenCL part if its libraries are found" ON)
 option(AUREOLE_MPI "Build the MPI part if its library is found" ON)
 option(AUREOLE_HDF5 "Build the HDF5 part if its library is found" ON)
 option(AUREOLE_MESH "Build the mesh part if its library is found" ON)
+option(AUREOLE_PYTHON "Build the Python package, in build/python" OFF)
 option(AUREOLE_SANITIZE "Check addresses and undefined behaviour at run time" OFF)
 option(AUREOLE_TESTS "Build the tests and benchmarks" ON)
 
@@ -40,7 +41,22 @@ find_path(XXHASH_HEADER xxhash.h REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-cpp)
 pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
 
+if(SKBUILD)  # a wheel's data go to the environment's prefix, so it holds the same tree as any installation
+  set(CMAKE_INSTALL_BINDIR ${SKBUILD_DATA_DIR}/bin)
+  set(CMAKE_INSTALL_LIBDIR ${SKBUILD_DATA_DIR}/lib)
+  set(CMAKE_INSTALL_DATAROOTDIR ${SKBUILD_DATA_DIR}/share)
+endif()
+set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where the library, its parts and ADDA's names go")
+include(GNUInstallDirs)
+set(CMAKE_INSTALL_RPATH $ORIGIN)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+
 add_subdirectory(src)
+include(cmake/install.cmake)
+
+if(AUREOLE_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(AUREOLE_TESTS)
   enable_testing()

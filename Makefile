@@ -1,7 +1,7 @@
 # A thin front to CMake. Only `demo` and `test` install missing system packages, and not inside a conda environment.
 JOBS ?= $(shell nproc)
 
-.PHONY: all packages demo test clean
+.PHONY: all packages demo python test clean
 .NOTPARALLEL:
 
 all: build/CMakeCache.txt
@@ -21,7 +21,11 @@ demo: packages all
 	.venv/bin/pip install --quiet -r requirements-dev.txt
 	touch $@
 
-test: packages all .venv/installed
+python: .venv/installed build/CMakeCache.txt
+	cmake build -DAUREOLE_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
+	cmake --build build -j $(JOBS)
+
+test: packages python
 	ctest --test-dir build --output-on-failure -j $(JOBS)
 	.venv/bin/pytest -q -n $(JOBS)
 

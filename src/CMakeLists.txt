@@ -13,7 +13,7 @@ set(avx2_options -DAUREOLE_VECTOR_BYTES=32 -mavx2 -mfma)
 set(avx512_options -DAUREOLE_VECTOR_BYTES=64 -mavx512f -mavx512dq -mfma -mprefer-vector-width=512)
 
 file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp parallel/*.cpp shapes/*.cpp
-     physics/*.cpp linalg/*.cpp solvers/*.cpp matvec/*.cpp observables/*.cpp sim/*.cpp io/*.cpp cli/*.cpp)
+     physics/*.cpp linalg/*.cpp solvers/*.cpp matvec/*.cpp observables/*.cpp sim/*.cpp io/*.cpp cli/*.cpp api/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|host_kernels|mpi_communicator|hdf5_|assimp_|cli/main")
 
 add_library(aureole_common OBJECT ${library_sources} ${detection})
@@ -22,9 +22,10 @@ target_compile_definitions(aureole_common PRIVATE AUREOLE_VERSION="${PROJECT_VER
 target_link_libraries(aureole_common PUBLIC fmt::fmt TBB::tbb nlohmann_json::nlohmann_json PkgConfig::FFTW PkgConfig::GSL PkgConfig::YAML)
 
 add_library(aureole_library SHARED $<TARGET_OBJECTS:aureole_common>)
-set_target_properties(aureole_library PROPERTIES OUTPUT_NAME aureole)
-target_include_directories(aureole_library PUBLIC .)
-target_link_libraries(aureole_library PUBLIC fmt::fmt PRIVATE TBB::tbb PkgConfig::FFTW PkgConfig::GSL PkgConfig::YAML ${CMAKE_DL_LIBS})
+set_target_properties(aureole_library PROPERTIES OUTPUT_NAME aureole EXPORT_NAME aureole)
+target_compile_features(aureole_library PUBLIC cxx_std_17)
+target_include_directories(aureole_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_link_libraries(aureole_library PUBLIC $<BUILD_INTERFACE:fmt::fmt> PRIVATE TBB::tbb PkgConfig::FFTW PkgConfig::GSL PkgConfig::YAML ${CMAKE_DL_LIBS})
 target_link_options(aureole_library PRIVATE -Wl,-Bsymbolic-functions)
 foreach(set IN LISTS instruction_sets)
   add_library(aureole_${set} OBJECT ${kernel_sources})
@@ -45,6 +46,7 @@ endforeach()
 function(add_part name)
   add_library(aureole_${name} MODULE ${ARGN})
   target_link_libraries(aureole_${name} PRIVATE aureole_library)
+  install(TARGETS aureole_${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endfunction()
 
 if(AUREOLE_MPI)

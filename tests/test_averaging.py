@@ -1,8 +1,9 @@
 import mie
 import numpy as np
 import pytest
-from aureole import load
 from conftest import ADDA, BUILD, DATA, needs_mpi
+
+from aureole import load
 
 HOOK = f"-shape read {DATA / 'reference' / 'inputs' / 'hook.geom'} -size 2.7 -m 1.45 0.03 -ntheta 30"
 needs_hdf5 = pytest.mark.skipif(not (BUILD / "lib" / "libaureole_hdf5.so").exists(), reason="built without HDF5")

@@ -7,10 +7,11 @@ import sys
 import h5py
 import numpy as np
 import pytest
-from aureole.compare import Mismatch, compare_run, main
 from conftest import ADDA, DATA, ROOT
 from test_averaging import needs_hdf5
 from test_load import ADDA_RUN, edit
+
+from aureole.compare import Mismatch, compare_run, main
 
 
 @pytest.fixture
@@ -32,7 +33,7 @@ def test_the_command_accepts_our_run_and_reports_a_different_one(run):
         options = "-shape coated 0.5 -grid 4 -prop 1 2 3 -ntheta 6 -scat_matr both -Cpr -store_int_field -save_geom"
         folder = run(f"{options} -m {index} 0.1 1.2 0 -dpl 15.0333", program=ADDA).folder
         command = [sys.executable, "-m", "aureole.compare", ADDA_RUN, folder, "--ignore", "*Field-X"]
-        environment = os.environ | {"PYTHONPATH": str(ROOT / "python")}
+        environment = os.environ | {"PYTHONPATH": str(ROOT / "build" / "python")}
         return subprocess.run(command, capture_output=True, text=True, env=environment)
 
     same, different = compare(1.5), compare(1.501)

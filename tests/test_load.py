@@ -7,10 +7,11 @@ import sys
 
 import numpy as np
 import pytest
-from aureole import Result, Table, load
-from aureole.result_files import FormatError
 from conftest import ADDA, DATA
 from test_averaging import needs_hdf5
+
+from aureole import Result, Table, load
+from aureole.result_files import FormatError
 
 ADDA_RUN = DATA / "adda-run"
 

@@ -2,10 +2,11 @@ import shutil
 
 import numpy as np
 import pytest
+from test_load import ADDA_RUN
+
 from aureole import Result, Table, load
 from aureole.plot import figures
 from aureole.plot.__main__ import main
-from test_load import ADDA_RUN
 
 
 def axes_of(run, name, **options):

@@ -4,8 +4,9 @@ import csv
 import shutil
 
 import pytest
-from aureole.compare import compare_run
 from conftest import ADDA, DATA, needs_mpi, needs_opencl
+
+from aureole.compare import compare_run
 
 CORPUS = DATA / "reference"
 with open(CORPUS / "cases.tsv", newline="") as table:

@@ -1,6 +1,7 @@
 import re
 
 import pytest
+
 from aureole import load
 
 METHODS = ["bcgs2", "bicg", "bicgstab", "cgnr", "cocr", "csym", "qmr", "qmr2"]

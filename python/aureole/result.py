@@ -48,6 +48,17 @@ class Table:
         return np.ascontiguousarray(parts, dtype=np.float64).view(np.complex128)
 
 
+def with_arrays(entries: dict[str, Any]) -> dict[str, Any]:
+    """A copy in which vectors are arrays, and JSON's null is the NaN that it was written for."""
+
+    def convert(value: Any) -> Any:
+        if isinstance(value, dict):
+            return with_arrays(value)
+        return np.array(value, dtype=np.float64) if isinstance(value, list) else np.nan if value is None else value
+
+    return {key: convert(value) for key, value in entries.items()}
+
+
 class Field(NamedTuple):
     """A vector at each of n points. Both arrays have shape (n, 3)."""
 

@@ -82,37 +82,49 @@ Material parse_material_file(Args& args) {
 }
 
 Invocation parse_command_line(const std::vector<std::string>& words) {
+  std::vector<std::vector<std::string>> settings;
+  for (const std::string& word : std::span(words).subspan(1)) {
+    const bool asks_help = !settings.empty() && settings.back().front() == "h";
+    if (settings.empty() && word != "--help" && word != "--version" && !is_option(word)) reject_unknown(word);
+    if (word == "--help" || word == "--version") {
+      settings.push_back({word == "--help" ? "h" : "V"});
+    } else if (is_option(word) && !asks_help) {
+      settings.push_back({word.substr(1)});
+    } else {
+      settings.back().push_back(word);
+    }
+  }
+  return parse_settings(words.front(), settings);
+}
+
+Invocation parse_settings(const std::string& program, const std::vector<std::vector<std::string>>& settings) {
   Invocation invocation;
-  const std::string program = std::filesystem::path(words.front()).filename();
-  invocation.report.command = words;
-  invocation.report.as_adda = program.starts_with("adda");
-  if (program == "adda_ocl") invocation.config.hardware.backend = BackendKind::opencl;
+  const std::string name = std::filesystem::path(program).filename();
+  invocation.report.command = {program};
+  invocation.report.as_adda = name.starts_with("adda");
+  if (name == "adda_ocl") invocation.config.hardware.backend = BackendKind::opencl;
   Args sphere("shape", {"sphere"});
   invocation.config.particle.shape = make_shape(sphere);
 
   std::map<std::string, std::vector<std::string>> seen;
-  for (auto word = words.begin() + 1; word != words.end() && !invocation.answer;) {
-    const std::string name = *word == "--help"      ? "h"
-                             : *word == "--version" ? "V"
-                             : is_option(*word)     ? word->substr(1)
-                                                    : "";
-    const Option* option = find_option(name);
-    if (option == nullptr) reject_unknown(*word);
-    if (seen.contains(name)) throw Error("-{} is given twice", name);
-    const auto end =
-        std::find_if(word + 1, words.end(), [&](const std::string& next) { return is_option(next) && name != "h"; });
-    Args args(name, seen[name] = {word + 1, end});
+  for (auto words = settings.begin(); words != settings.end() && !invocation.answer; ++words) {
+    const std::string given = words->empty() ? "" : words->front();
+    const Option* option = find_option(given);
+    if (option == nullptr) reject_unknown("-" + given);
+    if (seen.contains(given)) throw Error("-{} is given twice", given);
+    Args args(given, seen[given] = {words->begin() + 1, words->end()});
+    invocation.report.command.push_back("-" + given);
+    std::ranges::copy(args.words(), std::back_inserter(invocation.report.command));
     option->parse(args, invocation);
     args.finish();
-    word = end;
   }
   if (invocation.answer) return invocation;
   if (invocation.report.as_adda && invocation.config.formulation.scheme == Scheme::automatic)
     invocation.config.formulation.scheme = Scheme::classic;
   const auto text_of = [&](std::initializer_list<const char*> names) {
     std::string text;
-    for (const char* name : names)
-      text += seen.contains(name) ? fmt::format("-{} {} ", name, fmt::join(seen[name], " ")) : "";
+    for (const char* option : names)
+      text += seen.contains(option) ? fmt::format("-{} {} ", option, fmt::join(seen[option], " ")) : "";
     return text;
   };
   invocation.checkpoints.system_options = text_of({"anisotr", "beam", "beam_center", "int", "int_surf", "m", "orient",

@@ -2,6 +2,7 @@
 
 #include "cli/option.hpp"
 #include "core/text.hpp"
+#include "io/version.hpp"
 
 namespace aureole {
 namespace {
@@ -53,11 +54,57 @@ std::string reference_page() {
   return text;
 }
 
+std::string manual_page() {
+  const auto escaped = [](std::string_view plain) {
+    std::string text = "\\&";  // so that no line opens with a request
+    for (const char c : plain) text += c == '-' ? "\\-" : c == '\\' ? "\\e" : std::string(1, c);
+    return text + "\n";
+  };
+  const auto entry = [&](const std::string& title, std::string_view help) {
+    return ".TP\n.B\n" + escaped(title) + escaped(help);
+  };
+  std::string text = fmt::format(
+      ".TH AUREOLE 1 \"\" \"aureole {}\"\n.SH NAME\n"
+      "aureole \\- light scattering by particles of any shape, with the discrete-dipole approximation\n"
+      ".SH SYNOPSIS\n.B aureole\n[\\-\\fIoption\\fR [\\fIarguments\\fR]]...\n.SH DESCRIPTION\n"
+      "It takes the options and files of ADDA, in any order and each at most once, and writes its results to a "
+      "folder.\n"
+      "Under mpirun or srun the ranks share the work.\n.SH OPTIONS\n",
+      version());
+  for (const OptionGroup& group : option_groups()) {
+    text += fmt::format(".SS {}\n", group.title);
+    for (const Option& option : group.options) {
+      text += entry("-" + synopsis(option), option.help);
+      for (const SubOption& choice : choices(option)) text += ".RS\n" + entry(synopsis(choice), choice.help) + ".RE\n";
+    }
+  }
+  return text + ".SH EXIT STATUS\n0 if done, 1 if refused or failed, and 3 if written but not converged.\n";
+}
+
+/// Offers options after a dash, an option's choices after its name, and else files.
+std::string bash_completion() {
+  std::string names, cases;
+  for (const OptionGroup& group : option_groups()) {
+    for (const Option& option : group.options) {
+      names += fmt::format(" -{}", option.name);
+      std::string words;
+      for (const SubOption& choice : choices(option)) words += fmt::format(" {}", choice.name);
+      if (!words.empty()) cases += fmt::format("    -{}) words='{}' ;;\n", option.name, words);
+    }
+  }
+  return fmt::format(
+      "_aureole() {{\n  local words=\n  case $3 in\n{}  esac\n  [[ $2 == -* ]] && words='{}'\n"
+      "  mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$2\")\n}}\ncomplete -o default -F _aureole aureole\n",
+      cases, names);
+}
+
 }  // namespace
 
 std::string help_text(Args& args) {
   if (args.empty()) return overview();
   if (args.take("markdown")) return reference_page();
+  if (args.take("man")) return manual_page();
+  if (args.take("bash")) return bash_completion();
   const std::string name = args.word("option");
   const Option* option = find_option(name.starts_with('-') ? name.substr(1) : name);
   if (option == nullptr) throw Error("-h: there is no option {}", in_quotes(name));

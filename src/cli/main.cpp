@@ -19,11 +19,6 @@ void catch_stop_signals() {
   for (const int signal : {SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
 }
 
-std::string explain(const std::exception& error) {
-  return std::string("ERROR: ") +
-         (dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what());
-}
-
 int run(const std::vector<std::string>& words, Communicator& ranks, PhaseTimer& timer) {
   Invocation invocation = parse_command_line(words);
   if (invocation.answer) {
@@ -37,16 +32,16 @@ int run(const std::vector<std::string>& words, Communicator& ranks, PhaseTimer& 
   if (!simulation.config().refinement) catch_stop_signals();
   RunReport report(simulation, std::move(invocation.report));
   try {
-    const Result result = simulation.config().prognosis ? Result{} : simulation.run(report, checkpoints);
+    const Result result = simulation.run(report, checkpoints);
     report.finish(result);
     checkpoints.finish();
     return result.solves.converged ? done : unconverged;
   } catch (const Stopped& stop) {
-    report.abandon("stopped", stop.message);
-    if (ranks.is_root()) fmt::print("INFO: {}\n", stop.message);
+    report.abandon(stop);
+    if (ranks.is_root()) fmt::print("INFO: {}\n", stop.what());
     return stop.signal == 0 ? done : 128 + stop.signal;
   } catch (const std::exception& error) {
-    report.abandon("failed", explain(error));
+    report.abandon(error);
     throw;
   }
 }

@@ -71,5 +71,7 @@ Material parse_material_file(Args& args);
 
 /// The first word is the program's name, which may be one of ADDA's.
 Invocation parse_command_line(const std::vector<std::string>& words);
+/// Each setting is an option's name, without the dash, and its arguments.
+Invocation parse_settings(const std::string& program, const std::vector<std::vector<std::string>>& settings);
 
 }  // namespace aureole

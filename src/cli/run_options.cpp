@@ -104,7 +104,9 @@ constexpr Option run_rows[] = {
      choices_of<timings>},
     {"so_buf", "<mode>", "Buffering of standard output.",
      [](Args& a, Invocation& i) { i.stdout_buffering = a.entry(bufferings).value; }, choices_of<bufferings>},
-    {"h", "[<option> [<choice>]]", "List the options, or explain one. -h markdown prints the reference page.",
+    {"h", "[<option> [<choice>]]",
+     "List the options, or explain one. -h markdown, -h man and -h bash print the reference page, the manual page and "
+     "the completions for bash.",
      [](Args& a, Invocation& i) { i.answer = help_text(a); }},
     {"V", "", "Print the version.",
      [](Args&, Invocation& i) { i.answer = program_title(i.report.as_adda) + "\nLicence: GPL-3.0-or-later\n"; }},

@@ -100,8 +100,8 @@ void Checkpoints::save(std::span<const Entry> entries, bool last) {
   if (time_is_up_) next_due_ = context_.timer.elapsed() + options_.seconds.value_or(0);
   next_note_ = std::max(next_note_, context_.timer.elapsed() + note_interval);
   if (!stops) return;
-  throw Stopped{agreed_signal_, fmt::format("stopped at the checkpoint {}; {} goes on from it", path_.string(),
-                                            agreed_signal_ != 0 ? "the same command" : "-chp_load")};
+  throw Stopped(agreed_signal_, fmt::format("stopped at the checkpoint {}; {} goes on from it", path_.string(),
+                                            agreed_signal_ != 0 ? "the same command" : "-chp_load"));
 }
 
 void Checkpoints::finish() {

@@ -20,9 +20,9 @@ struct CheckpointOptions {
 };
 
 /// Ends a run that has saved its checkpoint.
-struct Stopped {
+struct Stopped : std::runtime_error {
+  Stopped(int signal, const std::string& message) : std::runtime_error(message), signal(signal) {}
   int signal;  ///< Zero if its time was up.
-  std::string message;
 };
 
 /// When to save and what to resume from. Each problem has a file of its own, so runs may share a folder.

@@ -43,7 +43,7 @@ std::string particle_text(const Config& config, const Plan& plan) {
   text += fmt::format("box dimensions: {}\n", text_of(particle.grid.box));
   const bool anisotropic = config.particle.anisotropic;
   if (anisotropic) text += "refractive index (diagonal elements of the tensor):\n";
-  text += numbered(anisotropic ? "    " : "refractive index: ", particle.indices.size(), [&](std::size_t i) {
+  text += numbered(anisotropic ? "    " : "refractive index: ", particle.listed_indices().size(), [&](std::size_t i) {
     return anisotropic ? text_of(particle.indices[i]) : text_of(particle.indices[i].x);
   });
   if (const auto& substrate = config.light.substrate) {
@@ -60,7 +60,7 @@ std::string particle_text(const Config& config, const Plan& plan) {
   text += fmt::format("Required relative residual norm: {:g}\nTotal number of occupied dipoles: {}\n",
                       config.solver.tolerance, particle.voxels.total);
   if (particle.indices.size() > 1)
-    text += numbered("  per domain: ", particle.indices.size(),
+    text += numbered("  per domain: ", particle.listed_indices().size(),
                      [&](std::size_t i) { return Index(particle.domain_voxels[i]); });
   return text + fmt::format("Volume-equivalent size parameter: {:.10g}\n", particle.size_parameter());
 }

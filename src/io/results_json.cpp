@@ -24,7 +24,7 @@ Json json_of(const Triple<T>& v) {
 Json inputs(const Config& config, const Plan& plan) {
   const Particle& particle = plan.particle;
   Json indices = Json::array();
-  for (const CVec3& m : particle.indices)
+  for (const CVec3& m : particle.listed_indices())
     indices.push_back(config.particle.anisotropic ? Json{json_of(m.x), json_of(m.y), json_of(m.z)} : json_of(m.x));
   const Orientation angles = config.light.orientation.value_or(Orientation{});
   Json json{{"shape", config.particle.shape.name},
@@ -90,6 +90,10 @@ Json cross_sections(const CrossSections& sections, double area) {
 }
 
 }  // namespace
+
+std::string final_status(const Simulation& simulation, const Result& result) {
+  return simulation.config().prognosis ? "prognosis" : result.solves.converged ? "done" : "unconverged";
+}
 
 std::string results_json(const Simulation& simulation, const RunRecord& record, const Result* result) {
   const Context& context = simulation.context();

@@ -12,6 +12,8 @@ struct RunRecord {
   std::string status = "running";
 };
 
+std::string final_status(const Simulation& simulation, const Result& result);
+
 /// `result` is null until the run has one.
 std::string results_json(const Simulation& simulation, const RunRecord& record, const Result* result);
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/module.hpp"
+#include "io/checkpoints.hpp"
 #include "io/log_text.hpp"
 #include "io/run_folder.hpp"
 #include "io/spatial_files.hpp"
@@ -22,12 +23,18 @@ std::string job_suffix() {
 
 }  // namespace
 
+std::string explain(const std::exception& error) {
+  return std::string("ERROR: ") +
+         (dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what());
+}
+
 RunReport::RunReport(const Simulation& simulation, ReportOptions options)
     : simulation_(simulation),
       context_(simulation.context()),
       options_(std::move(options)),
       is_root_(context_.job.is_root()),
-      progress_(is_root_) {
+      speaks_(is_root_ && !options_.quiet),
+      progress_(speaks_) {
   const PhaseTimer::Scope scope(context_.timer, Phase::output);
   record_.command = options_.command;
   if (simulation.config().wanted.t_matrix)
@@ -96,7 +103,7 @@ void RunReport::guarded(const std::function<void()>& write) {
 
 void RunReport::print(std::string_view text) {
   progress_.hide();
-  if (is_root_) std::fwrite(text.data(), 1, text.size(), stdout);  // main checks the stream at the end
+  if (speaks_) std::fwrite(text.data(), 1, text.size(), stdout);  // main checks the stream at the end
 }
 
 void RunReport::log(std::string_view text) {
@@ -114,7 +121,7 @@ void RunReport::say(std::string_view text) {
 void RunReport::warn(const std::string& warning) {
   record_.warnings.push_back(warning);
   progress_.hide();
-  if (is_root_) std::fputs(("WARNING: " + warning + "\n").c_str(), stderr);
+  if (speaks_) std::fputs(("WARNING: " + warning + "\n").c_str(), stderr);
   log("WARNING: " + warning + "\n");
 }
 
@@ -137,6 +144,13 @@ void RunReport::save(const std::string& name, const std::function<void(const Tex
   if (!file || std::ranges::count(record_.files, name) > 0) return;
   record_.files.push_back(name);
   if (record_.status == "running") save_record(nullptr);
+}
+
+void RunReport::save_whole(const Rows& rows) {
+  save(rows.name, [&](const TextSink& sink) {
+    Communicator alone;
+    if (is_root_) write_table(rows, context_.threads, alone, sink);
+  });
 }
 
 void RunReport::save_record(const Result* result) {
@@ -177,8 +191,7 @@ void RunReport::stepped(Index iteration, double residual, const std::function<Ve
   log(fmt::format("{}  progress ={: .6f}\n", line, 1 - residual / last_residual_));
   last_residual_ = residual;
   least_residual_ = std::min(least_residual_, residual);
-  progress_.show(std::log(least_residual_ / first_residual_) /
-                 std::log(simulation_.plan().solver.tolerance / first_residual_));
+  progress_.show(simulation_.plan().solver.fraction_done(first_residual_, least_residual_));
 }
 
 void RunReport::changed_course(const std::string& reason) { say("INFO: " + reason + "\n"); }
@@ -188,20 +201,19 @@ void RunReport::solved(const SolveReport& report) {
 }
 
 void RunReport::voxel_values(VoxelQuantity quantity, Polarization polarization, std::span<const double> values) {
-  save(std::string(file_stem(quantity)) + suffix(polarization), [&](const TextSink& sink) {
-    write_voxel_values(quantity, values, simulation_.plan().particle, context_, sink);
-  });
+  const Rows rows = voxel_table(quantity, polarization, values, simulation_.plan().particle);
+  save(rows.name, [&](const TextSink& sink) { write_table(rows, context_.threads, context_.ranks, sink); });
 }
 
 void RunReport::near_field(Polarization polarization, std::span<const NearField> fields) {
   const FieldPoints& where = simulation_.config().wanted.near_field;
-  const std::string name = "NearField" + suffix(polarization);
-  const bool is_grid = where.counts != Int3{};
-  save(name + (is_grid ? ".npy" : ""), [&](const TextSink& sink) {
-    is_grid ? write_near_field_npy(where, fields, sink)
-            : write_near_field(where.points, fields, context_.threads, sink);
-  });
-  save(name + ".vtk", [&](const TextSink& sink) { write_near_field_vtk(where, fields, context_.threads, sink); });
+  const Rows rows = near_field_table(polarization, where.points, fields);
+  if (where.counts == Int3{}) {
+    save_whole(rows);
+  } else {
+    save(rows.name + ".npy", [&](const TextSink& sink) { write_near_field_npy(where, fields, sink); });
+  }
+  save(rows.name + ".vtk", [&](const TextSink& sink) { write_near_field_vtk(where, fields, context_.threads, sink); });
 }
 
 void RunReport::cross_sections(const Named<CrossSections>& values) {
@@ -225,28 +237,15 @@ void RunReport::sweep_rows(const std::function<std::vector<SweepRow>()>& finishe
   // The file is replaced whole, so a long list of quick points is saved only as often as keeps that cheap.
   const double now = context_.timer.elapsed();
   if (context_.job.total(now >= next_spectrum_ ? 1 : 0) == 0) return;
-  save("spectrum.csv", [&](const TextSink& sink) { sink(spectrum_text(finished())); });
+  save_whole(spectrum_table(finished()));
   next_spectrum_ = now + 20 * (context_.timer.elapsed() - now);
 }
 
 void RunReport::finish(const Result& result) {
-  if (!result.sweep.empty()) {
-    const std::string text = spectrum_text(result.sweep);
-    print(text);
-    save("spectrum.csv", [&](const TextSink& sink) { sink(text); });
-  }
-  if (!result.orientations.empty())
-    save("orientations.csv", [&](const TextSink& sink) { sink(orientations_text(result.orientations)); });
-  for (const auto& named : result.tables) {
-    const AngularTable& table = named.value;
-    const auto on_root = [&](auto write) {
-      return [&, write](const TextSink& sink) {
-        if (is_root_) write(table, context_.threads, sink);
-      };
-    };
-    if (!table.mueller.empty()) save("mueller" + named.name, on_root(write_mueller));
-    if (!table.amplitude.empty()) save("ampl" + named.name, on_root(write_amplitudes));
-  }
+  Communicator alone;
+  if (!result.sweep.empty())
+    write_table(spectrum_table(result.sweep), context_.threads, alone, [&](std::string_view text) { print(text); });
+  for (const Rows& rows : tables_of(result)) save_whole(rows);
   for (const auto& named : result.quadratures)
     save("log" + named.name, [&](const TextSink& sink) { sink(quadrature_text(named.value)); });
   if (result.t_matrix.rows > 0)
@@ -259,18 +258,17 @@ void RunReport::finish(const Result& result) {
   log(timing_text(result.solves, context_.timer));
   guarded([&] { log_->close(); });
   log_.reset();
-  record_.status = !first_failure_.empty()          ? "failed"
-                   : simulation_.config().prognosis ? "prognosis"
-                   : result.solves.converged        ? "done"
-                                                    : "unconverged";
+  record_.status = first_failure_.empty() ? final_status(simulation_, result) : "failed";
   save_record(&result);
   if (context_.job.total(first_failure_.empty() ? 0 : 1) > 0) throw Error("{}", first_failure_);
 }
 
-void RunReport::abandon(const std::string& status, const std::string& reason) {
+void RunReport::abandon(const std::exception& cause) {
   if (!log_) return;
+  const bool stopped = dynamic_cast<const Stopped*>(&cause) != nullptr;
+  const std::string reason = stopped ? cause.what() : explain(cause);
   log(reason + "\n");
-  record_.status = status;
+  record_.status = stopped ? "stopped" : "failed";
   record_.warnings.push_back(reason);
   save_record(nullptr);
 }

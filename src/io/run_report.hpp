@@ -11,6 +11,7 @@ namespace aureole {
 struct ReportOptions {
   std::vector<std::string> command;
   bool as_adda = false;
+  bool quiet = false;  ///< Nothing goes to the standard streams.
   std::optional<std::string> folder;
   bool test_folder = false;
   std::optional<std::string> geometry_file;  ///< Empty for the default name.
@@ -18,6 +19,9 @@ struct ReportOptions {
   bool store_granules = false;
   bool print_true_residual = false;
 };
+
+/// The line for an error.
+std::string explain(const std::exception& error);
 
 /// Tells of a run as ADDA does: on standard output, in the log and in the files of the run folder. Only the root
 /// writes. A failed write does not stop the run, whose results are still printed; finish() then throws.
@@ -28,7 +32,7 @@ class RunReport final : public Observer {
 
   void finish(const Result& result);
   /// Records why the run ended early.
-  void abandon(const std::string& status, const std::string& reason);
+  void abandon(const std::exception& cause);
 
   void solving(Polarization polarization, std::span<const CVec3> polarizabilities) override;
   void started(Guess chosen, double residual) override;
@@ -50,13 +54,15 @@ class RunReport final : public Observer {
   void warn(const std::string& warning);
   /// All ranks run `produce`; the root's sink goes to the file.
   void save(const std::string& name, const std::function<void(const TextSink&)>& produce);
+  /// For a table of which the root has all rows.
+  void save_whole(const Rows& rows);
   void save_record(const Result* result);
   void guarded(const std::function<void()>& write);
 
   const Simulation& simulation_;
   const Context& context_;
   ReportOptions options_;
-  bool is_root_;
+  bool is_root_, speaks_;
   std::filesystem::path folder_;
   std::optional<OutputFile> log_;
   RunRecord record_;

@@ -28,22 +28,7 @@ void write_each(std::size_t count, Threads& threads, const TextSink& sink, auto 
       sink);
 }
 
-void write_parts(const CVec3& v, RowWriter& row) {
-  for (const double part : {v.x.real(), v.x.imag(), v.y.real(), v.y.imag(), v.z.real(), v.z.imag()}) row.general(part);
-}
-
 }  // namespace
-
-void write_near_field(std::span<const Vec3> points, std::span<const NearField> fields, Threads& threads,
-                      const TextSink& sink) {
-  sink("x y z |E|^2 Ex.r Ex.i Ey.r Ey.i Ez.r Ez.i Hx.r Hx.i Hy.r Hy.i Hz.r Hz.i place\n");
-  write_each(fields.size(), threads, sink, [&](Index i, RowWriter& row) {
-    for (const double value : {points[i].x, points[i].y, points[i].z, norm2(fields[i].electric)}) row.general(value);
-    write_parts(fields[i].electric, row);
-    write_parts(fields[i].magnetic, row);
-    row.word(std::to_string(int(fields[i].place)));
-  });
-}
 
 void write_near_field_npy(const FieldPoints& where, std::span<const NearField> fields, const TextSink& sink) {
   static_assert(std::endian::native == std::endian::little);

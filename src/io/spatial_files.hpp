@@ -1,12 +1,10 @@
-// Near fields and particles, as text for NumPy and in VTK's legacy format for ParaView.
+// Near fields and particles, for NumPy and in VTK's legacy format for ParaView.
 #pragma once
 
 #include "io/result_files.hpp"
 
 namespace aureole {
 
-void write_near_field(std::span<const Vec3> points, std::span<const NearField> fields, Threads& threads,
-                      const TextSink& sink);
 /// For a grid of points, in version 1.0 of NumPy's format.
 void write_near_field_npy(const FieldPoints& where, std::span<const NearField> fields, const TextSink& sink);
 void write_near_field_vtk(const FieldPoints& where, std::span<const NearField> fields, Threads& threads,

@@ -21,11 +21,17 @@ Parity field_parity(const Problem& problem, const Frame& frame, Polarization pol
 
 class ScaledMatrix final : public Operator {
  public:
-  ScaledMatrix(Space& space, std::shared_ptr<Convolution> interaction, std::optional<Complex> uniform,
+  ScaledMatrix(const Problem& problem, std::shared_ptr<Convolution> interaction, std::optional<Complex> uniform,
                const Blocks& roots, Parity parity)
-      : space_(space), parity_(parity), interaction_(std::move(interaction)), uniform_(uniform), roots_(roots) {}
+      : space_(problem.space),
+        cancelled_(problem.cancelled),
+        parity_(parity),
+        interaction_(std::move(interaction)),
+        uniform_(uniform),
+        roots_(roots) {}
 
   void apply(const Vector& x, Vector& y) override {
+    if (cancelled_ != nullptr && *cancelled_) throw Cancelled();
     if (uniform_) return interaction_->apply_mirrored(x, y, -*uniform_, &x, parity_);
     space_.multiply(roots_, x, y, 1, nullptr);
     interaction_->apply_mirrored(y, y, 1, nullptr, parity_);
@@ -34,6 +40,7 @@ class ScaledMatrix final : public Operator {
 
  private:
   Space& space_;
+  const std::atomic<bool>* cancelled_;
   Parity parity_;
   std::shared_ptr<Convolution> interaction_;
   std::optional<Complex> uniform_;
@@ -143,7 +150,7 @@ const Blocks& Excitation::roots(Precision precision) {
 }
 
 std::unique_ptr<Operator> Excitation::matrix(Precision precision) {
-  return std::make_unique<ScaledMatrix>(problem_.space, problem_.couplings.interaction(precision), response.uniform(),
+  return std::make_unique<ScaledMatrix>(problem_, problem_.couplings.interaction(precision), response.uniform(),
                                         roots(precision), parity);
 }
 

@@ -85,6 +85,7 @@ Result run_fixed_orientation(Problem& problem, Observer& observer, Journal& jour
   for (const Polarization polarization : problem.plan.polarizations) {
     Excitation excitation(problem, problem.plan.frame, polarization);
     std::vector<CVec3> polarizabilities = excitation.response.by_domain();
+    polarizabilities.resize(problem.particle.listed_indices().size());
     for (CVec3& alpha : polarizabilities) alpha = volume * alpha;
     observer.solving(polarization, polarizabilities);
     if (wanted.incident_field)

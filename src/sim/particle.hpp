@@ -34,6 +34,11 @@ struct Particle {
     return material < std::ssize(indices) ? material : cuts[material - indices.size()].main_domain() - 1;
   }
 
+  /// For logs and records, which leave out an array's index for each voxel.
+  std::span<const CVec3> listed_indices() const {
+    return std::span(indices).first(std::ssize(indices) <= most_domains + 1 ? indices.size() : 0);
+  }
+
   /// Of the sphere of equal volume, in the user's units.
   double equivalent_radius() const { return scale.side * std::cbrt(3 * filled * lattice.voxel_volume() / (4 * pi)); }
   double size_parameter() const { return lattice.k * equivalent_radius() / scale.side; }

@@ -1,11 +1,17 @@
 #pragma once
 
+#include <atomic>
+
 #include "observables/far_field.hpp"
 #include "sim/workbench.hpp"
 
 namespace aureole {
 
 class SolutionHistory;
+
+struct Cancelled : std::runtime_error {
+  Cancelled() : std::runtime_error("the run was cancelled") {}
+};
 
 /// A plan with the means to solve it. All its solves share one.
 struct Problem {
@@ -57,6 +63,7 @@ struct Problem {
   Space& space;
   Couplings couplings;
   const FarField far_field;
+  const std::atomic<bool>* cancelled = nullptr;
   SolutionHistory* history = nullptr;
   double spare_bytes = 0;  ///< See Simulation::spare_bytes.
   /// This rank's part of the files of `-beam read` and `-init_field read`, by polarization.

@@ -81,6 +81,7 @@ Workbench& Simulation::bench() const {
 }
 
 Result Simulation::run(Observer& observer, Journal& journal) {
+  if (config_.prognosis) return {};
   if (config_.sweep) return run_sweep(*this, observer, journal);
   if (config_.refinement) return run_refinement(*this, observer);
   Problem problem(config_, plan_, context_, bench());
@@ -93,6 +94,7 @@ Result Simulation::run(Observer& observer, Journal& journal) {
       context_.ranks.barrier();
     });
   }
+  problem.cancelled = session_.cancelled;
   if (session_.history) problem.history = &*session_.history;
   if (config_.has_many_solves()) problem.spare_bytes = spare_bytes();
   problem.given_beams = std::move(given_beams_);

@@ -12,6 +12,7 @@ struct Session {
   Communicator& ranks;
   PhaseTimer& timer;
   std::shared_ptr<Accelerators> accelerators = {};
+  const std::atomic<bool>* cancelled = nullptr;  ///< Once another thread sets it, the run throws Cancelled.
   std::shared_ptr<Threads> threads = {};
   std::unique_ptr<Workbench> bench = {};
   std::optional<SolutionHistory> history = {};  ///< If set, each solve starts from those before it.

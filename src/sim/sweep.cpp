@@ -62,7 +62,8 @@ class Chain {
       : base_(base),
         whole_(*base.config().sweep),
         hardware_(whole_.hardware),
-        session_{lanes > 1 ? alone_ : base.context().ranks, base.context().timer, base.session().accelerators} {
+        session_{lanes > 1 ? alone_ : base.context().ranks, base.context().timer, base.session().accelerators,
+                 base.session().cancelled} {
     if (!base.hardware().accelerators) hardware_.backend = BackendKind::cpu;
     if (lanes > 1) hardware_.threads = 1;
     if (lanes > 1) hardware_.synchronise_phases = false;

@@ -36,6 +36,10 @@ struct SolverPlan {
   double tolerance;             ///< On |b - A x| / |b|.
   Index most_iterations;
   Index block_width = 1;  ///< The most right sides of one matrix to start on together.
+
+  double fraction_done(double first_residual, double residual) const {
+    return std::log(residual / first_residual) / std::log(tolerance / first_residual);
+  }
 };
 
 enum class Guess {

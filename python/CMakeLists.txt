@@ -1,0 +1,20 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS binding.cpp)
+target_link_libraries(_core PRIVATE aureole_library)
+# From <prefix>/lib/python3.x/site-packages/aureole, or from the package under pip's --target, to the library.
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY aureole INSTALL_RPATH "$ORIGIN/../../../../lib;$ORIGIN/../lib")
+
+if(SKBUILD)
+  install(TARGETS _core DESTINATION aureole)
+  return()
+endif()
+# With links to the sources beside the module, build/python can be put on PYTHONPATH.
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/aureole)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} aureole/*.py aureole/plot)
+foreach(source IN LISTS sources)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${source} ${CMAKE_CURRENT_BINARY_DIR}/${source} SYMBOLIC)
+endforeach()
