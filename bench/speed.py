@@ -1,29 +1,19 @@
 """Time aureole beside ADDA on all of this machine's cores, and print the tables of doc/performance.md."""
 
 import argparse
-import csv
 import os
 import re
 import statistics
 import subprocess
 from pathlib import Path
 
-from runs import AUREOLE, ROOT, SHORT_RUN_SECONDS, median_run, print_row, run
-
-
-def read_cases(name: str) -> list[dict[str, str]]:
-    with open(ROOT / "bench" / "cases" / name, newline="") as table:
-        return list(csv.DictReader(table, delimiter="\t"))
+from runs import AUREOLE, median_run, peer_run, print_row, read_cases, run
 
 
 def whole_runs(adda: str, adda_mpi: str | None) -> None:
-    """ADDA's time is the better of its sequential and MPI programs."""
-    launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", str(len(os.sched_getaffinity(0)))]
     print_row(["Case", "ADDA, s", "aureole, s", "Ratio"], header=True)
     for case in read_cases("cases.tsv"):
-        peer = median_run([*launcher, adda_mpi] if adda_mpi else [adda], case["args"])
-        if adda_mpi and peer.seconds < SHORT_RUN_SECONDS:
-            peer = min(peer, median_run([adda], case["args"]), key=lambda result: result.seconds)
+        peer = peer_run(adda, adda_mpi, case["args"])
         ours = median_run([AUREOLE], case["args"])
         if abs(ours.values["Cext"] / peer.values["Cext"] - 1) > 1e-3:
             raise SystemExit(f"{case['id']}: the results differ")

@@ -5,8 +5,8 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS binding.cpp)
 target_link_libraries(_core PRIVATE aureole_library)
-# From <prefix>/lib/python3.x/site-packages/aureole, or from the package under pip's --target, to the library.
-set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY aureole INSTALL_RPATH "$ORIGIN/../../../../lib;$ORIGIN/../lib")
+# From <prefix>/lib/python3.x/site-packages/aureole to the library.
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY aureole INSTALL_RPATH $ORIGIN/../../../../lib)
 
 if(SKBUILD)
   install(TARGETS _core DESTINATION aureole)
