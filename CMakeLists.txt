@@ -18,7 +18,6 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE -O2)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
@@ -48,7 +47,10 @@ if(SKBUILD)  # a wheel's data go to the environment's prefix, so it holds the sa
 endif()
 set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Where the library, its parts and ADDA's names go")
 include(GNUInstallDirs)
-set(CMAKE_INSTALL_RPATH $ORIGIN)
+# One search path serves both trees. To change it at installation, CMake would pad the build's with empty entries, which
+# mean the working folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
+set(CMAKE_INSTALL_RPATH $ORIGIN/lib)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 add_subdirectory(src)

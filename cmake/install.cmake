@@ -3,8 +3,10 @@ include(CMakePackageConfigHelpers)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set(compat_folder ${CMAKE_INSTALL_LIBDIR}/aureole/compat)
-# A wheel holds no links, so there ADDA's names are copies of the program, two folders below the library.
-set_target_properties(aureole PROPERTIES INSTALL_RPATH "$ORIGIN/${bin_to_lib};$ORIGIN/../..")
+set_property(TARGET aureole APPEND PROPERTY INSTALL_RPATH $ORIGIN/${bin_to_lib})
+if(SKBUILD)  # a wheel holds no links, so ADDA's names are copies of the program, two folders below the library
+  set_property(TARGET aureole APPEND PROPERTY INSTALL_RPATH $ORIGIN/../..)
+endif()
 install(TARGETS aureole)
 
 file(RELATIVE_PATH compat_to_bin ${CMAKE_INSTALL_FULL_LIBDIR}/aureole/compat ${CMAKE_INSTALL_FULL_BINDIR})

@@ -5,10 +5,10 @@ find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS binding.cpp)
 target_link_libraries(_core PRIVATE aureole_library)
-# From <prefix>/lib/python3.x/site-packages/aureole to the library.
-set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY aureole INSTALL_RPATH $ORIGIN/../../../../lib)
+set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY aureole INSTALL_RPATH $ORIGIN/../../lib)
 
-if(SKBUILD)
+if(SKBUILD)  # the package is in <prefix>/lib/python3.x/site-packages
+  set_target_properties(_core PROPERTIES INSTALL_RPATH $ORIGIN/../../../../lib)
   install(TARGETS _core DESTINATION aureole)
   return()
 endif()

@@ -22,7 +22,7 @@ target_compile_definitions(aureole_common PRIVATE AUREOLE_VERSION="${PROJECT_VER
 target_link_libraries(aureole_common PUBLIC fmt::fmt TBB::tbb nlohmann_json::nlohmann_json PkgConfig::FFTW PkgConfig::GSL PkgConfig::YAML)
 
 add_library(aureole_library SHARED $<TARGET_OBJECTS:aureole_common>)
-set_target_properties(aureole_library PROPERTIES OUTPUT_NAME aureole EXPORT_NAME aureole)
+set_target_properties(aureole_library PROPERTIES OUTPUT_NAME aureole EXPORT_NAME aureole INSTALL_RPATH "")
 target_compile_features(aureole_library PUBLIC cxx_std_17)
 target_include_directories(aureole_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(aureole_library PUBLIC $<BUILD_INTERFACE:fmt::fmt> PRIVATE TBB::tbb PkgConfig::FFTW PkgConfig::GSL PkgConfig::YAML ${CMAKE_DL_LIBS})
@@ -46,6 +46,7 @@ endforeach()
 function(add_part name)
   add_library(aureole_${name} MODULE ${ARGN})
   target_link_libraries(aureole_${name} PRIVATE aureole_library)
+  set_target_properties(aureole_${name} PROPERTIES INSTALL_RPATH $ORIGIN)
   install(TARGETS aureole_${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endfunction()
 

@@ -43,3 +43,9 @@ def test_the_manuals_program_builds_against_the_library(run, prefix, tmp_path):
     output("cmake", "--build", "build", cwd=tmp_path)
     expected = run("-eq_rad 0.5 -lambda 0.55 -m 1.5 0.01")["Cext"]
     assert json.loads(output(tmp_path / "build" / "bead")) == pytest.approx(expected, rel=1e-5)
+
+
+def test_libraries_in_the_working_folder_are_not_loaded(run, prefix, tmp_path):
+    for name in ("libaureole.so", "libm.so.6", "libstdc++.so.6"):
+        (tmp_path / name).write_text("not a library")
+    assert run("-grid 4")["Qext"] == run("-grid 4", program=prefix / "bin" / "aureole")["Qext"]

@@ -33,11 +33,14 @@ void* map_huge_pages(Index bytes) {
   return start + lead;
 }
 
-double limit_in(const std::filesystem::path& file) {
-  std::ifstream text(file);
-  double limit = 0, divisor = 0;
-  if (!(text >> limit)) return unlimited;
-  return text >> divisor ? limit / divisor : limit;
+/// The first number in a file over its second, or over the one in `divisor_file`. Infinite for "max" and for -1.
+double limit_in(const std::filesystem::path& folder, const char* file, const char* divisor_file) {
+  std::ifstream text(folder / file);
+  double limit = 0, divisor = 1;
+  if (!(text >> limit) || limit < 0) return unlimited;
+  if (double second = 0; text >> second || (divisor_file != nullptr && std::ifstream(folder / divisor_file) >> second))
+    divisor = second;
+  return limit / divisor;
 }
 
 }  // namespace
@@ -61,22 +64,30 @@ std::byte* Buffer::reserve(Index bytes) {
   return data();
 }
 
-double control_group_limit(const std::string& file) {
-  std::ifstream groups("/proc/self/cgroup");
+double control_group_limit(Resource resource, const std::filesystem::path& root) {
+  const bool is_memory = resource == Resource::memory;
+  const std::string controller = is_memory ? "memory" : "cpu";
+  std::ifstream groups(root / "proc/self/cgroup");
   double limit = unlimited;
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    std::filesystem::path folder = "/sys/fs/cgroup";
-    limit = limit_in(folder / file);
-    for (const auto& part : std::filesystem::path(line.substr(4)))
-      limit = std::min(limit, limit_in((folder /= part) / file));
+  for (std::string number, controllers, path;
+       std::getline(groups, number, ':') && std::getline(groups, controllers, ':') && std::getline(groups, path);) {
+    const bool is_unified = controllers.empty();  // version 2
+    if (!is_unified && ("," + controllers + ",").find("," + controller + ",") == std::string::npos) continue;
+    const auto tighten = [&](const std::filesystem::path& folder) {
+      limit = std::min(limit, is_unified  ? limit_in(folder, (controller + ".max").c_str(), nullptr)
+                              : is_memory ? limit_in(folder, "memory.limit_in_bytes", nullptr)
+                                          : limit_in(folder, "cpu.cfs_quota_us", "cpu.cfs_period_us"));
+    };
+    std::filesystem::path folder = root / "sys/fs/cgroup" / (is_unified ? "" : controller);
+    tighten(folder);
+    for (const auto& part : std::filesystem::path(path).relative_path()) tighten(folder /= part);
   }
   return limit;
 }
 
 MemoryLimit memory_limit(int sharers) {
   MemoryLimit limit{double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE)) / sharers, "physical memory"};
-  const double group = control_group_limit("memory.max") / sharers;
+  const double group = control_group_limit(Resource::memory) / sharers;
   if (group < limit.bytes) limit = {group, "the control group's memory limit"};
   rlimit address_space{};
   if (getrlimit(RLIMIT_AS, &address_space) == 0 && double(address_space.rlim_cur) < limit.bytes) {

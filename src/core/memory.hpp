@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <memory>
 #include <string>
 
@@ -50,9 +51,11 @@ MemoryLimit memory_limit(int sharers);
 /// The largest resident size of this process so far.
 double peak_memory_bytes();
 
-/// The smallest number in the named file of this process's control group and its ancestors (version 2), divided by the
-/// file's second number if it has one. Infinite where there is no limit.
-double control_group_limit(const std::string& file);
+enum class Resource { memory, cores };
+
+/// The tightest limit, in bytes or cores, of this process's control group and its ancestors, under version 1 or 2.
+/// Infinite where there is none. `root` holds proc and sys.
+double control_group_limit(Resource resource, const std::filesystem::path& root = "/");
 
 inline constexpr double megabyte = 1024.0 * 1024.0;
 

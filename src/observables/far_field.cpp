@@ -1,5 +1,6 @@
 #include "observables/far_field.hpp"
 
+#include "observables/great_circles.hpp"
 #include "physics/frame.hpp"
 
 namespace aureole {
@@ -48,6 +49,11 @@ Complex FarField::voxel_factor(const CVec3& wavevector) const {
   return integrates_voxels
              ? 1.0 - (square(wavevector.x * d.x) + square(wavevector.y * d.y) + square(wavevector.z * d.z)) / 24.0
              : 1;
+}
+
+int FarField::degree(double digits) const {
+  // The projection across the direction adds two degrees, and so may the factor for finite voxels.
+  return band_limit(k * circumradius(sampling), digits) + (integrates_voxels ? 3 : 1);
 }
 
 std::vector<CVec3> FarField::amplitudes(const Vector& dipoles, std::span<const Vec3> directions) const {

@@ -22,6 +22,9 @@ struct FarField {
 
   /// Whether the direction points into a substrate that light can enter.
   bool is_in_substrate(const Vec3& direction) const { return substrate && substrate->index && direction.z < 0; }
+
+  /// The degree of the field as a function of direction, to so many decimal digits. Not with a substrate. Collective.
+  int degree(double digits) const;
 };
 
 }  // namespace aureole

@@ -28,6 +28,7 @@ class AxisBasis {
       : positions_(std::move(positions)) {
     const Index size = std::ssize(positions_);
     centre_ = (positions_.front() + positions_.back()) / 2;
+    spacing_ = size > 1 ? positions_[1] - positions_[0] : 0;
     const double reach = positions_.back() - centre_;
     step_ = pi / (2 * std::max(reach, 1e-3));
     double low = wavevectors.front()[axis].real(), high = low;
@@ -74,7 +75,12 @@ class AxisBasis {
       return find(q);
     }
     if (kind_ == Kind::identity) {
-      for (Index j = 0; j < rows_; ++j) weights[j] = cis(q * positions_[j]);
+      // By steps outwards from the middle, which keeps their rounding small.
+      const Index middle = rows_ / 2;
+      const Complex step = cis(q * spacing_), back = std::conj(step) / std::norm(step);
+      weights[middle] = cis(q * positions_[middle]);
+      for (Index j = middle + 1; j < rows_; ++j) weights[j] = weights[j - 1] * step;
+      for (Index j = middle; j > 0; --j) weights[j - 1] = weights[j] * back;
       return 0;
     }
     const double u = q.real() / step_, first = std::floor(u) - half_window + 1;
@@ -94,7 +100,7 @@ class AxisBasis {
 
   std::vector<double> positions_;
   std::vector<Complex> distinct_;
-  double centre_, step_, first_node_, same_within_;
+  double centre_, spacing_, step_, first_node_, same_within_;
   Kind kind_;
   Index rows_;
 };

@@ -24,16 +24,25 @@ int band_limit(double size_parameter, double digits) {
 GreatCircles::GreatCircles(int top, std::vector<double> angles, const HostKernels& kernels)
     : kernels_(kernels), sampled_angles_(angles) {
   const Index samples = 2 * top + 2;  // even, so that opposite circles have the same samples
-  if (samples >= std::ssize(angles)) return;
+  constexpr Index most_weights = 4 << 20;
+  if (samples >= std::ssize(angles) || samples * std::ssize(angles) > most_weights) return;
   sampled_angles_.resize(samples);
   interpolation_ = Matrix(std::ssize(angles), samples);
+  std::vector<Complex> half_turns(samples);
   for (Index j = 0; j < samples; ++j) {
     sampled_angles_[j] = 360 * double(j) / double(samples);
-    for (Index i = 0; i < std::ssize(angles); ++i) {
-      const double half = (angles[i] - sampled_angles_[j]) * degree / 2;
-      interpolation_(i, j) =
-          std::abs(std::sin(half)) < 1e-12 ? 1 : std::sin(double(samples) * half) / (double(samples) * std::tan(half));
+    half_turns[j] = cis(-sampled_angles_[j] * degree / 2);
+  }
+  // The barycentric form: the weights go as +-cot(half the angle to the sample), and add up to 1.
+  for (Index i = 0; i < std::ssize(angles); ++i) {
+    const Complex own = cis(angles[i] * degree / 2);
+    const std::span row(&interpolation_(i, 0), samples);
+    double sum = 0;
+    for (Index j = 0; j < samples; ++j) {
+      const Complex half = own * half_turns[j];
+      sum += (row[j] = (j % 2 == 0 ? 1 : -1) * half.real() / (half.imag() == 0 ? 1e-100 : half.imag())).real();
     }
+    for (Complex& weight : row) weight *= 1 / sum;
   }
 }
 
@@ -45,7 +54,8 @@ GreatCircles::Samples GreatCircles::samples(std::span<const Circle> circles) con
     const auto is_opposite = [&](const Circle& other) {
       return length(other.start - circles[c].start) + length(other.turn + circles[c].turn) < 1e-13;
     };
-    const Index twin = angles == 0 ? c : std::ranges::find_if(circles.first(c), is_opposite) - circles.begin();
+    const bool seeks_twin = angles > 0 && count <= 8192;  // the search is quadratic
+    const Index twin = seeks_twin ? std::ranges::find_if(circles.first(c), is_opposite) - circles.begin() : c;
     for (Index j = 0; j < samples; ++j) {
       sources[j * count + c] = twin < c ? sources[(samples - j) % samples * count + twin] : std::ssize(directions);
       const Complex angle = cis(sampled_angles_[j] * degree);

@@ -19,7 +19,7 @@ int usable_cores() {
   cpu_set_t mask;
   const int allowed =
       sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : int(std::thread::hardware_concurrency());
-  return int(std::clamp(std::ceil(control_group_limit("cpu.max")), 1.0, double(std::max(allowed, 1))));
+  return int(std::clamp(std::ceil(control_group_limit(Resource::cores)), 1.0, double(std::max(allowed, 1))));
 }
 
 struct Threads::Team {

@@ -1,6 +1,5 @@
 #include "sim/cross_sections.hpp"
 
-#include "observables/great_circles.hpp"
 #include "physics/gauss_rule.hpp"
 
 namespace aureole {
@@ -51,7 +50,7 @@ double unabsorbed(const Problem& problem, const Excitation& solved, const CrossS
   const double difference = sections.extinction - sections.absorption;
   if (problem.plan.substrate || std::abs(difference) >= 0.01 * std::abs(sections.extinction)) return difference;
   const FarField& far = problem.far_field;
-  const SphereNodes sphere = sphere_rule(2 * band_limit(far.k * circumradius(far.sampling), 4) + 2);
+  const SphereNodes sphere = sphere_rule(2 * far.degree(4));
   double sum = 0;
   for (auto weight = sphere.weights.begin(); const CVec3& f : far.amplitudes(solved.dipoles(), sphere.directions))
     sum += *weight++ * norm2(f);

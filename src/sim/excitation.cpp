@@ -172,7 +172,7 @@ Vector Excitation::first_guess() const {
 
 SolveReport Excitation::solve(SolverMonitor& monitor, Vector start, const std::function<void(const Vector&)>& keep) {
   const SolverConfig& config = problem_.config.solver;
-  Guess guess = Guess::given;
+  Guess guess = problem_.history != nullptr ? Guess::foretold : Guess::given;
   if (!start.storage && (config.initial_field == InitialField::read || config.initial_field == InitialField::wkb))
     start = first_guess();
   if (!start.storage) {

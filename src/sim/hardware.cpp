@@ -76,7 +76,13 @@ int pick_device(const HardwareConfig& config, const std::vector<DeviceInfo>& dev
 int choose_threads(const Config& config, const Grid& grid, const Communicator& ranks) {
   if (config.hardware.threads) return *config.hardware.threads;
   constexpr double cells_per_thread = 4096;  // with fewer, waking a thread costs more than it gives
-  const double work = cell_count(grid.box) * solve_count(config) * (config.wanted.needs_grid() ? 4 : 1) / ranks.size();
+  // Other work, in cells of a solve that take as long.
+  const WantedResults& wanted = config.wanted;
+  const auto& substrate = config.light.substrate;
+  const double besides = (substrate && substrate->index ? 2 * cells_per_thread : 0) +
+                         2 * double(wanted.theta_steps.value_or(0)) + double(wanted.near_field.points.size()) / 4;
+  const double work = (cell_count(grid.box) * (wanted.needs_grid() || wanted.stores_fields() ? 4 : 1) + besides) *
+                      solve_count(config) / ranks.size();
   return int(std::clamp(work / cells_per_thread, 1.0, double(std::max(1, usable_cores() / ranks.core_sharers()))));
 }
 

@@ -44,9 +44,9 @@ void Ledger::complete(std::vector<Bundle> bundles, const Progress& progress) {
     const double started = context_.timer.elapsed();
     run(batch);
     // Long batches even out unequal tasks, and short ones answer a signal sooner.
-    constexpr double short_batch = 5;
-    if (context_.job.total(context_.timer.elapsed() - started < short_batch ? 0 : 1) == 0)
-      rounds_ = std::min<Index>(16, 4 * rounds_);
+    constexpr double good_seconds = 3;
+    const double seconds = context_.job.total(context_.timer.elapsed() - started) / context_.job.size();
+    rounds_ = Index(std::clamp(double(rounds_) * good_seconds / seconds, 2.0, 64.0));
     for (const Bundle& bundle : batch) {
       for (const Key& key : bundle) progress(key, std::ssize(known_));
     }

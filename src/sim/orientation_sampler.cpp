@@ -23,21 +23,14 @@ Values weights_of(const AngleRule& rule) {
       .mean();
 }
 
-/// To a hundredth of the solver's tolerance. The projection across the direction adds two degrees, and so may the
-/// factor for finite voxels.
-int far_field_degree(const Problem& problem) {
-  const FarField& far = problem.far_field;
-  return band_limit(far.k * circumradius(far.sampling), 2 - std::log10(problem.plan.solver.tolerance)) +
-         (far.integrates_voxels ? 3 : 1);
-}
-
 }  // namespace
 
 OrientationSampler::OrientationSampler(Problem& problem, const AngleRule& alpha, const ModalResponse* modal)
     : problem_(problem),
       alpha_(alpha),
       modal_(modal),
-      degree_(modal != nullptr ? modal->degree() + 1 : far_field_degree(problem)),
+      degree_(modal != nullptr ? modal->degree() + 1
+                               : problem.far_field.degree(2 - std::log10(problem.plan.solver.tolerance))),
       circles_(degree_, plane_angles(problem.plan), problem.far_field.sampling.kernels) {
   for (const double theta : plane_angles(problem.plan)) angles_.push_back(cis(theta * degree));
   if (problem.config.wanted.needs_sphere() || problem.config.wanted.pressure) sphere_ = sphere_rule(2 * degree_);

@@ -34,16 +34,26 @@ int lanes_for(const Simulation& base, Index points, double spare_bytes) {
   return context.job.total(pays && agreed ? 0 : 1) == 0 ? threads : 1;
 }
 
+double equivalent_radius(const Simulation& base, const SweepPoint& point) {
+  const ParticleConfig& particle = base.config().particle;
+  const double own_size = particle.grid.equivalent_radius.value_or(particle.grid.size.value_or(1));
+  return base.plan().particle.equivalent_radius() * (point.second > 0 ? point.second / own_size : 1);
+}
+
 /// Each worker gets a run of neighbouring points of about the same cost, in bundles that the workers take in turn.
-std::vector<Ledger::Bundle> in_runs(const Config& whole, const std::vector<SweepPoint>& points, int workers) {
+std::vector<Ledger::Bundle> in_runs(const Simulation& base, const std::vector<SweepPoint>& points, int workers) {
+  const Config& whole = *base.config().sweep;
   std::vector<double> costs;
   for (const SweepPoint& point : points) {
-    double sharpest = 0;  // a metal's iterations go about as the square of its quality factor
-    for (const Complex m : at_point(whole, point).particle.indices) {
-      if (square(m).real() < 0)
-        sharpest = std::max(sharpest, std::min(15.0, std::norm(m) / std::abs(square(m).imag())));
+    // Iterations go about as the square of a dielectric's phase shift, or of a metal's quality factor.
+    const Config config = at_point(whole, point);
+    const double size_parameter = 2 * pi * equivalent_radius(base, point) / config.light.wavelength;
+    double hardest = 0;
+    for (const Complex m : config.particle.indices) {
+      hardest = std::max(hardest, square(m).real() < 0 ? std::min(15.0, std::norm(m) / std::abs(square(m).imag()))
+                                                       : size_parameter * std::abs(m - 1.0));
     }
-    costs.push_back(1 + square(sharpest) / 4);
+    costs.push_back(2 + square(hardest));
   }
   const Index steps = ceil_div(std::ssize(points), workers);
   const std::vector<Index> cuts = balanced_cuts(costs, int(steps * workers));
@@ -124,7 +134,6 @@ class Chain {
 Result run_sweep(const Simulation& base, Observer& observer, Journal& journal) {
   const Config& whole = *base.config().sweep;
   const Context& context = base.context();
-  const Particle& particle = base.plan().particle;
   const std::vector<Ledger::Key> points = points_of(whole);
   base.session().bench.reset();
   const double spare_bytes = base.spare_bytes();
@@ -141,17 +150,15 @@ Result run_sweep(const Simulation& base, Observer& observer, Journal& journal) {
     for (const Ledger::Key& point : points) {
       if (!ledger.is_done(point)) continue;
       const auto row = ledger.numbers(point);
-      const double radius =
-          particle.equivalent_radius() * (point.second > 0 ? point.second / std::ranges::max(whole.optics.sizes) : 1);
       rows.push_back({point.first,
-                      radius,
+                      equivalent_radius(base, point),
                       row[0] != 0,
                       ledger.report(point).converged,
                       {{{row[1], row[2], row[3], row[4]}, {row[5], row[6], row[7], row[8]}}}});
     }
     return rows;
   };
-  ledger.complete(in_runs(whole, points, lanes * context.job.size() / context.ranks.size()),
+  ledger.complete(in_runs(base, points, lanes * context.job.size() / context.ranks.size()),
                   [&](const Ledger::Key&, Index done) {
                     observer.sweep_rows(rows_so_far);
                     observer.progressed(double(done) / double(count));

@@ -92,7 +92,9 @@ class Driver {
     if (!std::isfinite(b_norm_)) throw Error("the incident field or a polarizability is not finite");
     if (b_norm_ == 0) guess = Guess::zero;
     if (guess == Guess::right_side || guess == Guess::better_of_both) space_.run(Pass().set(x_, r_));
-    if (guess != Guess::zero) measure_residual();
+    const bool roughly = guess == Guess::foretold && plan_.tolerance >= single_precision_reach;
+    if (guess != Guess::zero) measure_residual(roughly ? plan_.tactics.front().precision : Precision::full);
+    if (roughly && !unfinished()) measure_residual();
     if (guess == Guess::better_of_both) {
       guess = report_.residual > 1 ? Guess::zero : Guess::right_side;
       if (guess == Guess::zero) space_.run(Pass().set(r_, x_));
@@ -104,10 +106,11 @@ class Driver {
     monitor_.started(guess, report_.residual);
   }
 
-  void measure_residual() {
+  void measure_residual(Precision precision = Precision::full) {
     r_ = {};
-    Vector product = space_.make(Precision::full);
-    system_.matrix(Precision::full)->apply(x_, product);
+    Vector product = space_.make(precision);
+    const Vector rounded = precision == Precision::full ? Vector{} : space_.clone(x_, precision);
+    system_.matrix(precision)->apply(rounded.storage ? rounded : x_, product);
     ++report_.products;
     r_ = system_.right_side();
     report_.residual = std::sqrt(space_.run(Pass().set(r_, r_ - product).dotc(r_, r_))[0].real()) / b_norm_;

@@ -47,6 +47,7 @@ enum class Guess {
   right_side,
   better_of_both,
   given,
+  foretold,  ///< Given, but likely to need iterations, so that its residual may be taken in their precision.
 };
 
 class SolverMonitor {
@@ -67,7 +68,7 @@ struct SolveReport {
   void absorb(const SolveReport& other);
 };
 
-/// x must have full precision, and is only read for Guess::given.
+/// x must have full precision, and is only read for a given or foretold guess.
 SolveReport solve(LinearSystem& system, const SolverPlan& plan, Guess guess, Vector& x, SolverMonitor& monitor);
 
 }  // namespace aureole
