@@ -57,11 +57,13 @@ class RingPhases {
   RingPhases(const Columns& columns, std::span<const Complex> turns, double q, Complex kz, Threads& threads)
       : columns_(columns) {
     for (const int axis : {0, 1}) {
-      Matrix& table = lateral_.at(axis) = Matrix(std::ssize(columns.levels.at(axis)), std::ssize(turns));
+      Matrix& table = by_axis.at(axis) = Matrix(std::ssize(columns.levels.at(axis)), std::ssize(turns));
       threads.for_ranges(table.rows, 16, [&](Range part) {
         for (Index i = part.begin; i < part.end; ++i) {
-          for (Index j = 0; j < table.columns; ++j)
+          for (Index j = 0, half = table.columns / 2; j < half; ++j) {  // the second half are their opposites
             table(i, j) = cis(q * (axis == 0 ? turns[j].real() : turns[j].imag()) * columns.levels[axis][i]);
+            table(i, j + half) = std::conj(table(i, j));
+          }
         }
       });
     }
@@ -70,20 +72,20 @@ class RingPhases {
 
   /// A row for each of these columns.
   Matrix lateral(Range part) const {
-    Matrix phases(part.size(), lateral_[0].columns);
+    Matrix phases(part.size(), by_axis[0].columns);
     for (Index i = 0; i < phases.rows; ++i) {
       const Columns::Column& column = columns_.all[part.begin + i];
-      std::transform(&lateral_[0](column.x, 0), &lateral_[0](column.x, 0) + phases.columns, &lateral_[1](column.y, 0),
+      std::transform(&by_axis[0](column.x, 0), &by_axis[0](column.x, 0) + phases.columns, &by_axis[1](column.y, 0),
                      &phases(i, 0), std::multiplies{});
     }
     return phases;
   }
 
+  std::array<Matrix, 2> by_axis;  // by level of x or y, then wave
   std::vector<Complex> normal;
 
  private:
   const Columns& columns_;
-  std::array<Matrix, 2> lateral_;
 };
 
 class Shell {
@@ -103,7 +105,7 @@ class Shell {
       throw Error("-near_field: with -surf a point is too many wavelengths away; -store_scat_grid gives the far field");
     for (Ring ring : sommerfeld_rings(eps, k, to, widest + depth, targets.highest + sources_.highest)) {
       const double radians = ring.q * widest;
-      std::vector<Complex> turns(Index(radians + 4 * std::cbrt(radians)) + 8);
+      std::vector<Complex> turns(round_up(Index(radians + 4 * std::cbrt(radians)) + 8, 2));
       for (std::size_t j = 0; j < turns.size(); ++j) turns[j] = cis(2 * pi * double(j) / double(turns.size()));
       ring.weight *= std::erfc(6 * ((ring.q - from) / (to - from) - 0.5)) / 2;
       add_waves(targets, turns, ring.q, below ? -ring.below : ring.kappa, waves(ring, turns, below), fields);
@@ -111,40 +113,44 @@ class Shell {
   }
 
  private:
-  /// P(K) for each wave of the ring, in a row of four.
-  Matrix spectrum(const Ring& ring, std::span<const Complex> turns) const {
+  /// P(K) for each wave of the ring, summed over z, y and x in turn.
+  std::vector<CVec3> spectrum(const Ring& ring, std::span<const Complex> turns) const {
     const RingPhases phases(sources_, turns, -ring.q, ring.kappa, threads_);
-    const Index count = std::ssize(sources_.all), grain = std::max(columns_at_once, count / 16);
-    std::vector<Matrix> partial(ceil_div(count, grain), Matrix(std::ssize(turns), 4));
-    threads_.for_ranges(count, grain, [&](Range part) {
-      Matrix sums(part.size(), 4);
-      for (Index i = 0; i < part.size(); ++i) {
-        for (const auto [number, z] : sources_.all[part.begin + i].members) {
-          for (int c = 0; c < 3; ++c) sums(i, c) += phases.normal[z] * dipoles_.moments[number][c];
+    const Matrix &along_x = phases.by_axis[0], &along_y = phases.by_axis[1];
+    Matrix plane(along_y.rows, round_up(3 * along_x.rows, 4));
+    threads_.for_ranges(std::ssize(sources_.all), 256, [&](Range part) {
+      for (const auto& [x, y, members] : std::span(sources_.all).subspan(part.begin, part.size())) {
+        for (const auto [number, z] : members) {
+          if (std::norm(phases.normal[z]) < 1e-16) continue;
+          for (int c = 0; c < 3; ++c) plane(y, 3 * x + c) += phases.normal[z] * dipoles_.moments[number][c];
         }
       }
-      const Matrix lateral = phases.lateral(part);
-      kernels_.matrix_product({lateral.columns, 4, lateral.rows, lateral.values.data(), 1, lateral.columns,
-                               sums.values.data(), 4, partial[part.begin / grain].values.data(), 4});
     });
-    for (const Matrix& more : std::span(partial).subspan(1))
-      std::ranges::transform(partial[0].values, more.values, partial[0].values.begin(), std::plus{});
-    return partial[0];
+    std::vector<CVec3> sums(turns.size());
+    threads_.for_ranges(std::ssize(turns), 32, [&](Range part) {
+      Matrix rows(part.size(), plane.columns);
+      kernels_.matrix_product({rows.rows, rows.columns, plane.rows, &along_y(0, part.begin), 1, along_y.columns,
+                               plane.values.data(), plane.columns, rows.values.data(), rows.columns});
+      for (Index j = part.begin; j < part.end; ++j) {
+        for (Index i = 0; i < 3 * along_x.rows; ++i) sums[j][i % 3] += along_x(i / 3, j) * rows(j - part.begin, i);
+      }
+    });
+    return sums;
   }
 
   /// E and H on the surface of each reflected or transmitted wave, with its weight, in a row of eight.
   Matrix waves(const Ring& ring, std::span<const Complex> turns, bool below) const {
     const double k = dipoles_.k;
-    const Matrix moments = spectrum(ring, turns);
+    const std::vector<CVec3> moments = spectrum(ring, turns);
     const Fresnel r(dipoles_.substrate.index, ring.kappa, ring.below);
     const Complex weight = imaginary_unit * k * k * ring.q * ring.weight / (double(turns.size()) * ring.kappa);
     const Complex s_factor = weight * (below ? 1.0 + r.s : r.s),
                   p_factor = weight * (below ? (1.0 + r.p) / square(dipoles_.substrate.index.value_or(1)) : r.p);
-    Matrix rows(moments.rows, 8);
+    Matrix rows(std::ssize(moments), 8);
     for (Index j = 0; j < rows.rows; ++j) {
       const Vec3 s{-turns[j].imag(), turns[j].real(), 0};
       const auto direction = [&](Complex kz) { return 1 / k * CVec3{ring.q * s.y, -ring.q * s.x, kz}; };
-      const CVec3 p{moments(j, 0), moments(j, 1), moments(j, 2)}, out = direction(below ? -ring.below : ring.kappa);
+      const CVec3 p = moments[j], out = direction(below ? -ring.below : ring.kappa);
       const CVec3 electric =
                       s_factor * dot(s, p) * s + p_factor * dot(cross(s, direction(-ring.kappa)), p) * cross(s, out),
                   magnetic = cross(out, electric);
