@@ -1,4 +1,4 @@
-"""Run clang-tidy on every C++ file of a configured build.
+"""Run clang-tidy on every C++ file of ours in a configured build.
 
 Most of its time goes on library headers, so files that are compiled alike are checked together, as one unit.
 """
@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+FOLDERS = ("src", "tests", "bench", "python")
 
 
 def units(build: Path) -> dict[tuple[str, ...], list[Path]]:
@@ -21,7 +22,7 @@ def units(build: Path) -> dict[tuple[str, ...], list[Path]]:
     groups: dict[tuple[str, ...], list[Path]] = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file, words = Path(entry["file"]), shlex.split(entry["command"])
-        if build in file.parents or re.search(r"AUREOLE_ISA=avx", entry["command"]):
+        if not any(ROOT / folder in file.parents for folder in FOLDERS) or re.search(r"AUREOLE_ISA=avx", entry["command"]):
             continue
         flags = [word for word in words if word.startswith(("-D", "-I", "-std"))]
         flags += [f"-isystem{path}" for word, path in zip(words, words[1:], strict=False) if word == "-isystem"]

@@ -106,6 +106,7 @@ def test_a_stopped_sweep_resumes(run, tmp_path):
     "name, text",
     [
         ("pair.csv", "x,y,z,r\n7,7,6.4,0.5\n7,7,7.6,0.5\n"),
+        ("pair.csv", "Pair 2, of size 1\nRadius;Z;Y;X;Note\n0,5;6,4;7;7;low\n0,5;7,6;7;7;high\n"),
         (
             "pair.targ",
             "2 2.0 1 1 1 = NS\ntitle\n1 0 0 = A_1\n0 1 0 = A_2\nx y z a\n0 0 0 0.5 1 1 1\n0 0 1.2 0.5 1 1 1\n",
@@ -118,6 +119,23 @@ def test_a_list_of_two_spheres_is_a_bisphere(run, tmp_path, name, text):
     assert run(f"-shape spheres {name} {common}")["Cext"] == pytest.approx(
         run(f"-shape bisphere 1.2 -size 1 {common}")["Cext"], rel=1e-3
     )
+
+
+@pytest.mark.parametrize("damage", ["nan", "n/a", "about 1", "１", "#REF!"])
+@pytest.mark.parametrize(
+    "option, heading, rest",
+    [
+        ("-shape spheres", "x y z r", ["0 0 1", "3 0 0 1"]),
+        ("-shape read", "x y z", ["0 0", "3 0 0"]),
+        ("-shape axisymmetric", "rho z", ["0", "0 0", "1 1", "0 2"]),
+        ("-orient list", "alpha beta gamma", ["0 0", "3 0 0"]),
+        ("-near_field points", "x y z", ["0 0", "3 0 0"]),
+        ("-lambda 2.5 -m_file", "lambda/um n k", ["1.5 0", "2 1.5 0", "3 1.5 0"]),
+    ],
+)
+def test_a_damaged_first_row_is_not_taken_for_a_title(run, tmp_path, option, heading, rest, damage):
+    (tmp_path / "rows").write_text(f"{heading}\n{damage} " + "\n".join(rest), encoding="utf-8")
+    assert "rows, line 2" in run(f"{option} rows", status=1).stderr
 
 
 @needs_mesh

@@ -83,5 +83,20 @@ def test_weak_scattering_keeps_its_digits(run, job):
     assert load(sweep.folder)["Csca"][0] == pytest.approx(single["Csca"], rel=5e-5, abs=0)
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "-shape coated 0.5 -grid 9 -size 0.02 -m 1.674 0 1.01 0 -surf 0.032 inf -prop 0.5 0 -1 -pol rrc",
+        "-shape spherebox 0.6 -grid 8 -size 0.6606 -m 0.857 0 3.942 0.0007723 -pol ldr",
+        "-shape ellipsoid 0.6 1.5 -grid 9 -size 0.01 -m 0.371 3.87 -beam dipole -beam_center 0.011 0 0.01 -pol rrc",
+    ],
+)
+def test_results_that_nearly_cancel_keep_their_digits(run, arguments):
+    default, deep = run(arguments), run(f"{arguments} -iter qmr -eps 14", status=None)
+    assert default["Cext"] == pytest.approx(deep["Cext"], rel=1e-4, abs=0)
+    if "dipole" in arguments:
+        assert default["decay"]["radiative"] == pytest.approx(deep["decay"]["radiative"], rel=1e-4)
+
+
 def test_bcgs2_finishes_its_step_as_adda_does(run):
     assert run("-grid 8 -m 1.5 0.1 -iter bcgs2 -eps 3")["Cabs"] == pytest.approx(5.009615338, rel=1e-9)

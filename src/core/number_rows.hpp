@@ -4,20 +4,22 @@
 
 namespace aureole {
 
-/// Reads equal rows of numbers below any title. A heading that holds just the columns' names may give their order.
+/// Reads equal rows of numbers below any title. A heading that names the columns may reorder them and add others.
 class NumberRows {
  public:
-  /// The names are in lower case. Columns after the first `required` may be absent.
+  /// The names are as for TextReader::places_of. Columns after the first `required` may be absent.
   NumberRows(std::string path, std::vector<std::string_view> names, Index required);
 
   /// False at the end of the file, which must have a row.
   bool next();
-  /// By the order of the names.
+  /// Columns go by the order of the names.
+  bool has(Index column) const { return places_.at(column) >= 0; }
   double operator[](Index column) const { return file_.real(places_.at(column)); }
+  Index integer(Index column) const { return file_.integer(places_.at(column)); }
   const TextReader& file() const { return file_; }
 
  private:
-  void read_heading();
+  void start();
 
   TextReader file_;
   std::vector<std::string_view> names_;

@@ -52,7 +52,12 @@ bool TextReader::read_line() {
 }
 
 void TextReader::split() {
-  line_.resize(std::min(line_.size(), line_.find('#')));
+  if (const std::size_t comment = line_.find('#'); comment != std::string::npos) {
+    for (const std::string_view error : {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"}) {
+      if (line_.compare(comment, error.size(), error) == 0) fail("a cell holds the spreadsheet error {}", error);
+    }
+    line_.resize(comment);
+  }
   // Between semicolons or tabs a comma inside a cell is a decimal mark, so it must not split the cell.
   const bool commas_separate = line_.find_first_of(";\t") == std::string::npos;
   const auto separates = [&](std::size_t at) {
@@ -85,6 +90,23 @@ bool TextReader::starts_with(std::string_view word) const {
 
 Index TextReader::leading_numbers() const {
   return std::ranges::find_if_not(cells_, [](auto word) { return parse_real(word).has_value(); }) - cells_.begin();
+}
+
+bool TextReader::is_title(Index columns) const {
+  const Index numbers = std::ranges::count_if(cells_, [](auto word) { return parse_real(word).has_value(); });
+  return leading_numbers() == 0 && (numbers < columns - 1 || size() > numbers + 2 || starts_with("Nmat"));
+}
+
+std::optional<std::vector<Index>> TextReader::places_of(std::span<const std::string_view> names, Index required) const {
+  std::vector<Index> places;
+  for (const std::string_view name : names) {
+    const auto found = std::ranges::find_if(cells_, [all = fmt::format("|{}|", name)](std::string_view cell) {
+      return all.find("|" + lower_case(cell) + "|") != std::string::npos;
+    });
+    if (found == cells_.end() && std::ssize(places) < required) return std::nullopt;
+    places.push_back(found == cells_.end() ? -1 : found - cells_.begin());
+  }
+  return places;
 }
 
 double TextReader::real(Index i) const {

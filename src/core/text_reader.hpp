@@ -1,6 +1,8 @@
 #pragma once
 
 #include <fstream>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +29,11 @@ class TextReader {
   bool starts_with(std::string_view word) const;
   /// How many cells from the start of the row are numbers.
   Index leading_numbers() const;
+  /// Whether the row opens with text and is no row of this many numbers with the first one damaged.
+  bool is_title(Index columns) const;
+  /// Where each name is, or -1, if this row is a heading with the first `required`. A name is in lower case, and may
+  /// list alternatives, as in "r|radius".
+  std::optional<std::vector<Index>> places_of(std::span<const std::string_view> names, Index required) const;
   double real(Index i) const;
   Index integer(Index i) const;
 

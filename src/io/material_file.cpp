@@ -80,8 +80,9 @@ class TableReader {
       const bool before_data = n_.empty() && k_.empty();
       if (before_data && !ddscat_ && is_ddscat_key()) {
         read_ddscat_key();
-      } else if (file_.leading_numbers() == 0 || (before_data && file_.leading_numbers() == 1 && file_.size() > 1 &&
-                                                  !parse_real(file_.cell(file_.size() - 1)))) {
+      } else if (file_.is_title(named_columns_ > 0 ? named_columns_ : 3) ||
+                 (before_data && file_.leading_numbers() == 1 && file_.size() > 1 &&
+                  !parse_real(file_.cell(file_.size() - 1)))) {
         read_heading();
       } else if (before_data && !declared_rows_ && file_.size() == (is_lnk ? 2 : 1)) {
         declared_rows_ = file_.integer(0);

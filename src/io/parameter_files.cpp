@@ -121,9 +121,9 @@ OrientationRule read_orientation_rule(const std::optional<std::string>& path) {
 OrientationRule read_orientation_list(const std::string& path) {
   OrientationRule rule{.alpha = {.max = 0}};
   double total = 0;
-  for (NumberRows rows(path, {"alpha", "beta", "gamma", "weight"}, 3); rows.next();) {
+  for (NumberRows rows(path, {"alpha", "beta", "gamma", "weight|w"}, 3); rows.next();) {
     const TextReader& file = rows.file();
-    const double weight = file.size() > 3 ? rows[3] : 1;
+    const double weight = rows.has(3) ? rows[3] : 1;
     if (weight < 0) file.fail("a weight must not be negative");
     if (std::ssize(rule.listed) == most_orientations)
       file.fail("at most {} orientations may be listed", most_orientations);

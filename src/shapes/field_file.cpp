@@ -10,7 +10,7 @@ std::vector<Complex> read_field_file(const std::string& path, const Voxels& voxe
   std::vector<Complex> field;
   Index rows = 0;
   while (file.next()) {
-    if (rows == 0 && file.leading_numbers() == 0) continue;  // a title or heading
+    if (rows == 0 && file.is_title(columns)) continue;
     if (file.size() != columns) file.fail("expected {} numbers, found {}", columns, file.size());
     if (Range{voxels.first, voxels.first + voxels.count}.contains(rows++)) {
       for (Index i = first_field_column; i < columns; i += 2) field.emplace_back(file.real(i), file.real(i + 1));

@@ -1,5 +1,5 @@
 // Homogeneous bodies of revolution about z.
-#include "core/text_reader.hpp"
+#include "core/number_rows.hpp"
 #include "shapes/shape.hpp"
 
 namespace aureole {
@@ -101,13 +101,10 @@ struct ContourPoint {
 };
 
 std::vector<ContourPoint> read_contour(const std::string& path) {
-  TextReader file(path);
   std::vector<ContourPoint> contour;
-  while (file.next()) {
-    if (contour.empty() && file.leading_numbers() == 0) continue;  // a title or heading
-    if (file.size() != 2) file.fail("expected two values, rho and z, found {}", file.size());
-    contour.push_back({file.real(0), file.real(1)});
-    if (contour.back().rho < 0) file.fail("rho must not be negative");
+  for (NumberRows rows(path, {"rho|r", "z"}, 2); rows.next();) {
+    if (rows[0] < 0) rows.file().fail("rho must not be negative");
+    contour.push_back({rows[0], rows[1]});
   }
   if (contour.size() < 3) throw Error("{}: a contour needs at least three points", path);
   return contour;

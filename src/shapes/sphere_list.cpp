@@ -1,8 +1,8 @@
 // Aggregates of spheres: rows of x, y, z, radius and perhaps a material, or DDSCAT's .targ.
 #include <memory>
 
+#include "core/number_rows.hpp"
 #include "core/text.hpp"
-#include "core/text_reader.hpp"
 #include "shapes/bounds.hpp"
 
 namespace aureole {
@@ -14,29 +14,33 @@ struct Ball {
   int domain;
 };
 
-std::vector<Ball> read_balls(const std::string& path) {
-  // A .targ file has five lines of header, the first with its count. Its rows may go on with three materials and
-  // angles.
-  const bool targ = lower_case(path).ends_with(".targ");
+Ball checked_ball(const TextReader& file, const Vec3& centre, double radius, Index domain) {
+  if (domain < 1 || domain > most_domains) file.fail("material {} is not from 1 to {}", domain, most_domains);
+  if (!(radius > 1e-100) || length(centre) + radius > 1e100)
+    file.fail("the radius must be positive, and all lengths moderate");
+  return {centre, radius, int(domain)};
+}
+
+/// It has five lines of header, the first with its count. Its rows may go on with three materials and angles.
+std::vector<Ball> read_targ(const std::string& path) {
   TextReader file(path);
   std::vector<Ball> balls;
-  const Index declared = targ && file.next() ? file.integer(0) : 0;
-  for (Index width = 0; file.next();) {
-    if (balls.empty() &&
-        (targ ? file.leading_numbers() < std::max<Index>(4, file.size()) : file.leading_numbers() == 0))
-      continue;
-    if (balls.empty()) width = file.size();
-    if (file.size() != width || width < 4 || (!targ && width > 5))
-      file.fail("expected x, y, z, a radius and perhaps a material in every row, found {} values", file.size());
-    const Index domain = width > 4 ? file.integer(4) : 1;
-    if (domain < 1 || domain > most_domains) file.fail("material {} is not from 1 to {}", domain, most_domains);
-    balls.push_back({{file.real(0), file.real(1), file.real(2)}, file.real(3), int(domain)});
-    if (!(balls.back().radius > 1e-100) || length(balls.back().centre) + balls.back().radius > 1e100)
-      file.fail("the radius must be positive, and all lengths moderate");
+  const Index declared = file.next() ? file.integer(0) : 0;
+  while (file.next()) {
+    if (balls.empty() && file.leading_numbers() < std::max<Index>(4, file.size())) continue;
+    balls.push_back(checked_ball(file, {file.real(0), file.real(1), file.real(2)}, file.real(3),
+                                 file.size() > 4 ? file.integer(4) : 1));
   }
-  if (balls.empty()) throw Error("{}: the file lists no spheres", path);
-  if (targ && declared != std::ssize(balls))
+  if (balls.empty() || declared != std::ssize(balls))
     throw Error("{}: {} spheres are declared, but {} follow", path, declared, balls.size());
+  return balls;
+}
+
+std::vector<Ball> read_balls(const std::string& path) {
+  if (lower_case(path).ends_with(".targ")) return read_targ(path);
+  std::vector<Ball> balls;
+  for (NumberRows rows(path, {"x", "y", "z", "radius|r|a", "material|domain|mat"}, 4); rows.next();)
+    balls.push_back(checked_ball(rows.file(), {rows[0], rows[1], rows[2]}, rows[3], rows.has(4) ? rows.integer(4) : 1));
   return balls;
 }
 

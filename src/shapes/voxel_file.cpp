@@ -66,7 +66,11 @@ void scan(const std::string& path, auto visit) {
   while (file.next()) {
     if (columns == 0) {
       has_domains = has_domains || file.starts_with("Nmat");
-      if (file.leading_numbers() == 0 || (file.leading_numbers() == 1 && file.size() > 4)) continue;  // a title
+      constexpr std::array<std::string_view, 3> axes{"x|ix", "y|iy", "z|iz"};
+      if (const auto places = file.places_of(axes, 3);
+          places && file.size() <= 4 && *places != std::vector<Index>{0, 1, 2})
+        file.fail("the columns must be x, y, z and perhaps a domain, in that order");
+      if (file.is_title(3) || (file.leading_numbers() == 1 && file.size() > 4)) continue;  // a title
       columns = file.size();
       if (columns != 4 && (has_domains || columns != 3)) {
         file.fail("expected x, y, z{}, found {} values", has_domains ? " and a domain" : "", columns);

@@ -46,6 +46,17 @@ CrossSections basic_cross_sections(Problem& problem, const Excitation& solved) {
   return sections;
 }
 
+double weakest_share(Problem& problem, const Excitation& solved) {
+  const Vector incident = solved.light.field();
+  const Vector& dipoles = solved.dipoles();
+  const auto sums = problem.space.run(Pass().dotc(incident, dipoles).dotc(incident, incident).dotc(dipoles, dipoles));
+  const double extinction = std::abs(sums[0].imag()) / std::sqrt(sums[1].real()) / std::sqrt(sums[2].real());
+  if (problem.config.light.beam.kind != BeamKind::dipole) return extinction;
+  const auto rates = basic_cross_sections(problem, solved).decay.value();
+  constexpr double sensitivity = 10;  // of absorption to the residual, beside that of extinction
+  return std::min(extinction, std::abs(1 - rates.nonradiative / rates.total) / sensitivity);
+}
+
 double unabsorbed(const Problem& problem, const Excitation& solved, const CrossSections& sections) {
   const double difference = sections.extinction - sections.absorption;
   if (problem.plan.substrate || std::abs(difference) >= 0.01 * std::abs(sections.extinction)) return difference;

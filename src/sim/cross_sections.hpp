@@ -15,6 +15,10 @@ void add_derived_quantities(const Problem& problem, double backscatter, CrossSec
 /// Extinction, absorption and, for a dipole source, decay rates.
 CrossSections basic_cross_sections(Problem& problem, const Excitation& solved);
 
+/// The least of Cext over its bound from the norms of E and P and, for a dipole source, of its radiative over its total
+/// rate.
+double weakest_share(Problem& problem, const Excitation& solved);
+
 /// Cext - Cabs; or, where that would be lost in the solver's error, the integral of the far field.
 double unabsorbed(const Problem& problem, const Excitation& solved, const CrossSections& sections);
 

@@ -1,5 +1,7 @@
 #include "sim/excitation.hpp"
 
+#include "sim/cross_sections.hpp"
+
 namespace aureole {
 namespace {
 
@@ -119,7 +121,8 @@ Excitation::Excitation(Problem& problem, const Frame& frame, Polarization polari
       light(problem, frame, polarization),
       parity(field_parity(problem, frame, polarization)),
       solver(problem.plan.solver),
-      problem_(problem) {}
+      problem_(problem),
+      checks_shares_(solver.tactics.size() > 1) {}
 
 Excitation::Excitation(Problem& problem, Vector incident, Parity parity, double tolerance)
     : frame(problem.plan.frame),
@@ -182,7 +185,22 @@ SolveReport Excitation::solve(SolverMonitor& monitor, Vector start, const std::f
             : config.initial_field == InitialField::automatic && config.method != nullptr ? Guess::better_of_both
                                                                                           : Guess::zero;
   }
-  const SolveReport report = aureole::solve(*this, solver, guess, start, monitor);
+  SolveReport report = aureole::solve(*this, solver, guess, start, monitor);
+  // A substrate, a source near by or a second material can weaken a result in ways that the plan did not foresee.
+  const bool may_cancel = problem_.plan.substrate || problem_.config.light.beam.kind == BeamKind::dipole ||
+                          problem_.particle.indices.size() > 1;
+  for (SolverPlan deeper = solver; may_cancel && checks_shares_ && report.converged;) {
+    dipoles_ = weighted(problem_.space.clone(start), root);
+    deeper.tolerance = tolerance_for_share(weakest_share(problem_, *this), config.tolerance);
+    dipoles_ = {};
+    if (report.residual < 3 * deeper.tolerance) break;
+    monitor.changed_course(fmt::format("a result is weak; going on to a residual of {:.2g}", deeper.tolerance));
+    deeper.most_iterations = solver.most_iterations - report.iterations;
+    const SolveReport further = aureole::solve(*this, deeper, Guess::given, start, monitor);
+    report = {report.iterations + further.iterations, report.products + further.products, further.residual,
+              further.residual <= solver.tolerance};
+    if (!further.converged) break;
+  }
   if (keep) keep(start);
   dipoles_ = weighted(std::move(start), root);
   return report;

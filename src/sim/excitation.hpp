@@ -41,6 +41,7 @@ class Excitation final : public LinearSystem {
   const Blocks& roots(Precision precision);
 
   Problem& problem_;
+  bool checks_shares_ = false;
   std::array<Blocks, 2> roots_;  // by precision
   Vector dipoles_;
 };

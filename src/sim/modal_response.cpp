@@ -5,7 +5,7 @@
 
 #include "core/memory.hpp"
 #include "linalg/block_algebra.hpp"
-#include "physics/gauss_rule.hpp"
+#include "observables/harmonic_projection.hpp"
 #include "sim/batch.hpp"
 #include "sim/cross_sections.hpp"
 #include "sim/ledger.hpp"
@@ -25,44 +25,6 @@ bool absorbs(const Problem& problem) {
 
 /// The far fields twice, and their projection, which is twice as large.
 double matrix_bytes(const ModeSet& modes) { return 4.5 * sizeof(Complex) * square(double(modes.waves().count())); }
-
-/// Expands far fields in harmonics, by a quadrature that is exact for them.
-class Projection {
- public:
-  explicit Projection(const SphericalWaves& waves)
-      : sphere_(sphere_rule(2 * waves.degree() + 4)), weights_(2 * std::ssize(sphere_.directions), waves.count()) {
-    SphericalWaves::Harmonics harmonics;
-    for (Index i = 0; i < std::ssize(sphere_.directions); ++i) {
-      waves.evaluate(sphere_.directions[i], harmonics);
-      for (Index j = 0; j < waves.count(); ++j) {
-        weights_(2 * i, j) = sphere_.weights[i] * harmonics.of_mode(j).real();
-        weights_(2 * i + 1, j) = sphere_.weights[i] * harmonics.of_mode(j).imag();
-      }
-      bases_.push_back({harmonics.polar, harmonics.azimuthal});
-    }
-  }
-
-  /// Appends the far field's components at the nodes.
-  void sample(const FarField& far, const Vector& dipoles, std::vector<Complex>& samples) const {
-    for (Index i = 0; const CVec3& f : far.amplitudes(dipoles, sphere_.directions)) {
-      for (const Vec3& unit : bases_[i]) samples.push_back(dot(f, unit));
-      ++i;
-    }
-  }
-
-  /// A row of coefficients for each field that was sampled.
-  Matrix expand(std::span<const Complex> samples, const HostKernels& kernels) const {
-    Matrix result(std::ssize(samples) / weights_.rows, weights_.columns);
-    kernels.matrix_product({result.rows, result.columns, weights_.rows, samples.data(), weights_.rows, 1,
-                            weights_.values.data(), weights_.columns, result.values.data(), result.columns});
-    return result;
-  }
-
- private:
-  SphereNodes sphere_;
-  Matrix weights_;
-  std::vector<std::array<Vec3, 2>> bases_;
-};
 
 /// Modes of one symmetry and of neighbouring degrees, the hardest bundles first.
 std::vector<Ledger::Bundle> bundles_of(const std::vector<Ledger::Key>& keys, const ModeSet& modes, Index width) {
@@ -110,7 +72,7 @@ ModalResponse::ModalResponse(Problem& problem, const ModeSet& modes, bool by_dir
                                                  ? round_up(3 * problem.particle.voxels.count, HostKernels::granule)
                                                  : 0;
   const HostKernels& kernels = problem.far_field.sampling.kernels;
-  const Projection projection(waves_);
+  const HarmonicProjection projection(waves_);
   std::vector<Ledger::Key> keys;
   for (Index j = 0; j < count; ++j) {
     if (modes.tolerance(j) < 1 || problem.config.wanted.t_matrix_degree > 0) keys.emplace_back(double(j), 0);

@@ -63,16 +63,11 @@ bool is_resonator(const Particle& particle) {
   return m.real() > 2.8 && m.imag() < 0.05 * m.real() && m.real() * particle.size_parameter() > 6;
 }
 
-/// Cext is the imaginary part of the forward amplitude. In a small or faint clear particle that is a tiny share of it,
-/// and the solver's error must be smaller in proportion. The textbook methods keep both parts apart by themselves.
-double extinction_tolerance(const Particle& particle, double tolerance) {
-  constexpr double ample_share = 0.03, least_tolerance = 1e-14;
+/// The share of the forward amplitude that is imaginary, and so gives Cext, as for a sphere of the mean material.
+double expected_extinction_share(const Particle& particle) {
   const Complex eps = square(mean_index(particle, {}).x), a = (eps - 1.0) / (eps + 2.0);
   const double x = particle.size_parameter();
-  const double share = std::abs(std::sin(std::arg(a))) + std::abs(a) * std::min(2 * cube(x) / 3, x);
-  return share < ample_share
-             ? std::clamp(tolerance * share / ample_share, std::min(least_tolerance, tolerance), tolerance)
-             : tolerance;
+  return std::abs(std::sin(std::arg(a))) + std::abs(a) * std::min(2 * cube(x) / 3, x);
 }
 
 /// Blocks share the search for resonances, which a clear dielectric of a few wavelengths has. In small, dark or
@@ -117,6 +112,12 @@ std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner ki
   return media;
 }
 
+double tolerance_for_share(double share, double tolerance) {
+  constexpr double ample_share = 0.03, least_tolerance = 1e-14;
+  return share < ample_share ? std::max(tolerance * share / ample_share, std::min(least_tolerance, tolerance))
+                             : tolerance;
+}
+
 SolverPlan choose_solver(const Config& config, const Plan& plan) {
   const SolverConfig& asked = config.solver;
   const bool free = asked.method == nullptr;
@@ -134,9 +135,11 @@ SolverPlan choose_solver(const Config& config, const Plan& plan) {
                                preconditioned ? Preconditioner::circulant : Preconditioner::none}};
   if (preconditioned) tactics.push_back({method, Precision::full, Preconditioner::damped_circulant});
   if (free || mixed || preconditioned) tactics.push_back({free ? &method_named("qmr") : method});
+  const double tolerance = tactics.size() > 1
+                               ? tolerance_for_share(expected_extinction_share(plan.particle), asked.tolerance)
+                               : asked.tolerance;
   const double default_limit = std::clamp(3 * cell_count(plan.particle.grid.box), 2e4, 1e9);
-  return {tactics, tactics.size() > 1 ? extinction_tolerance(plan.particle, asked.tolerance) : asked.tolerance,
-          asked.most_iterations.value_or(Index(default_limit)), block_width(config, plan.particle)};
+  return {tactics, tolerance, asked.most_iterations.value_or(Index(default_limit)), block_width(config, plan.particle)};
 }
 
 }  // namespace aureole

@@ -34,6 +34,7 @@ void parse_as_files(std::string_view bytes) {
   for (const char* name : {"input", "input.lnk", "input.yml"})
     expect_only_errors([&] { read_material(name, SpectralUnit::electronvolt).index(0.6); });
   expect_only_errors([] { read_orientation_rule("input"); });
+  expect_only_errors([] { read_orientation_list("input"); });
   expect_only_errors([] { read_sphere_rule("input"); });
   for (const bool integrates : {false, true}) expect_only_errors([&] { read_angle_grid("input", integrates); });
   expect_only_errors(
