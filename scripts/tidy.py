@@ -22,7 +22,9 @@ def units(build: Path) -> dict[tuple[str, ...], list[Path]]:
     groups: dict[tuple[str, ...], list[Path]] = defaultdict(list)
     for entry in json.loads((build / "compile_commands.json").read_text()):
         file, words = Path(entry["file"]), shlex.split(entry["command"])
-        if not any(ROOT / folder in file.parents for folder in FOLDERS) or re.search(r"AUREOLE_ISA=avx", entry["command"]):
+        if not any(ROOT / folder in file.parents for folder in FOLDERS) or re.search(
+            r"AUREOLE_ISA=avx", entry["command"]
+        ):
             continue
         flags = [word for word in words if word.startswith(("-D", "-I", "-std"))]
         flags += [f"-isystem{path}" for word, path in zip(words, words[1:], strict=False) if word == "-isystem"]

@@ -112,7 +112,7 @@ std::optional<ParameterFile> open_if_present(const std::optional<std::string>& p
 OrientationRule read_orientation_rule(const std::optional<std::string>& path) {
   auto file = open_if_present(path, "avg_params.dat");
   if (!file) return {.alpha = {}, .automatic = true};
-  const OrientationRule rule{file->rule("alpha", false), file->rule("beta", true), file->rule("gamma", false)};
+  OrientationRule rule{file->rule("alpha", false), file->rule("beta", true), file->rule("gamma", false)};
   file->require_at_most(rule.alpha.nodes(), 4097, "values of alpha");
   file->require_at_most(rule.beta.nodes() * rule.gamma.nodes(), most_orientations, "orientations");
   return rule;
