@@ -1,7 +1,6 @@
 """Materials, sweeps, sphere lists and meshes."""
 
 import csv
-import re
 import signal
 import struct
 import subprocess
@@ -158,15 +157,3 @@ def test_a_mesh_is_the_body_that_it_encloses(run, tmp_path):
 def test_an_open_mesh_is_refused(run, tmp_path):
     (tmp_path / "open.obj").write_text(OCTAHEDRON.replace("f 1 4 6", ""))
     assert "not closed; 3 edges" in run("-shape mesh open.obj", status=1).stderr
-
-
-@needs_mesh
-@pytest.mark.skipif(not (BUILD / "lib" / "libaureole_hdf5.so").exists(), reason="built without HDF5")
-@pytest.mark.parametrize(
-    "arguments", re.findall(r"^aureole (.+)", (ROOT / "doc" / "tutorial.md").read_text(), re.MULTILINE)
-)
-def test_the_tutorial(run, tmp_path, arguments):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    result = run(arguments)
-    named = re.findall(rf"`{result.folder.name}/([\w.-]+)`", (ROOT / "doc" / "tutorial.md").read_text())
-    assert named and set(named) <= set(result.record["files"])

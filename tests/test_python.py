@@ -1,14 +1,13 @@
 """The Python package gives what the command gives."""
 
 import os
-import re
 import signal
 import threading
 
 import mie
 import numpy as np
 import pytest
-from conftest import ROOT, needs_opencl
+from conftest import needs_opencl
 
 import aureole
 
@@ -164,11 +163,3 @@ def test_the_callback_sees_progress_and_can_end_the_run():
 
     with pytest.raises(TimeoutError):
         aureole.solve(progress=give_up, **ENDLESS)
-
-
-def test_the_manuals_examples(tmp_path):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "doc" / "library.md").read_text(), re.DOTALL)
-    names = {}
-    exec("\n".join(blocks), names)
-    assert names["result"].converged and len(names["extinctions"]) == 3

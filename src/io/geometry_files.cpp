@@ -36,13 +36,19 @@ void write_geometry(GeometryFormat format, const std::string& title, const Parti
   write_rows(
       voxels.count, context.threads, context.ranks,
       [&](Range numbers, std::string& text) {
-        const auto end = std::back_inserter(text);
-        voxels.for_each(numbers, [&](Index i, const Int3& cell, int material) {
-          if (ddscat) fmt::format_to(end, "{} ", voxels.first + i + 1);
-          fmt::format_to(end, "{} {} {}", cell.x, cell.y, cell.z);
+        const auto append = [&](Index number, std::string_view after) {
+          const fmt::format_int digits(number);
+          text.append(digits.data(), digits.size()).append(after);
+        };
+        voxels.for_runs(numbers, [&](const Run& run) {
+          std::string rest = fmt::format(" {} {}", run.y, run.z);
           for (int copy = 0; copy < (ddscat ? 3 : int(lists_domains)); ++copy)
-            fmt::format_to(end, " {}", particle.domain_of(material) + 1);
-          text += '\n';
+            rest += fmt::format(" {}", particle.domain_of(run.material) + 1);
+          rest += '\n';
+          for (Index i = 0; i < run.length; ++i) {
+            if (ddscat) append(voxels.first + run.offset + i + 1, " ");
+            append(run.x + i, rest);
+          }
         });
       },
       sink);
