@@ -38,8 +38,8 @@ def two_hosts():
         return subprocess.run(["ip", *command.split()], capture_output=True).returncode == 0
 
     try:
-        if not (shutil.which("ip") and all(ip(f"netns add {name}") for name in names)):
-            pytest.skip("no right to make network namespaces")
+        if not (shutil.which("ip") and all(ip(f"netns add {name}") and ip(f"-n {name} link") for name in names)):
+            pytest.skip("no right to make and enter network namespaces")
         assert ip(f"link add cable netns {names[0]} type veth peer name cable netns {names[1]}")
         for number, name in enumerate(names, 1):
             assert ip(f"-n {name} address add 10.77.0.{number}/24 dev cable")
