@@ -1,7 +1,7 @@
 import mie
 import numpy as np
 import pytest
-from conftest import ADDA, BUILD, DATA, needs_mpi
+from conftest import ADDA, AUREOLE, BUILD, DATA, needs_mpi
 
 from aureole import load
 
@@ -99,6 +99,14 @@ def test_blocks_save_products_and_change_no_result(run, options, ranks):
     assert together["Cabs"] == pytest.approx(alone["Cabs"], rel=5e-5)
     assert together.table("mueller") == pytest.approx(alone.table("mueller"), abs=5e-5 * alone.table("mueller")[0, 1])
     assert together["convergence"]["products"] < 0.9 * alone["convergence"]["products"]
+
+
+@needs_mpi
+def test_ranks_with_unequal_threads_agree_on_the_blocks(run):
+    common = "-shape ellipsoid 0.9 1.1 -grid 16 -size 4.4 -m 2.4 0.01 -pol rrc -orient avg -ntheta 6"
+    unequal = run(f"{common} -threads 1 -dir uneven : -n 1 {AUREOLE} {common} -threads 24 -dir uneven", ranks=1)
+    assert unequal.record["backend"]["ranks"] == 2
+    assert unequal["Cext"] == pytest.approx(run(common)["Cext"], rel=5e-5)
 
 
 @needs_hdf5

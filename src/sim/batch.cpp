@@ -30,11 +30,13 @@ BlockSolution solve_block(Problem& problem, const Excitations& excitations, std:
 
 Index block_width(const Problem& problem, Index solves) {
   const Context& context = problem.context;
-  const Index workers = context.job.size() / context.ranks.size() * problem.concurrent_solves();
+  // Ranks may differ in their threads, but all must cut the same bundles.
+  const Index lanes = ceil_div(Index(context.job.total(problem.concurrent_solves())), context.job.size());
+  const Index workers = context.job.size() / context.ranks.size() * lanes;
   constexpr double bytes_per_voxel = 6 * 3 * sizeof(Complex);  // in each column: its field, and 5 vectors of the method
   const double column = bytes_per_voxel * double(problem.particle.voxels.total) / context.ranks.size();
   const Index width = std::min({problem.plan.solver.block_width, ceil_div(solves, workers),
-                                Index(problem.spare_bytes / 4 / (column * problem.concurrent_solves()))});
+                                Index(problem.spare_bytes / 4 / (column * double(lanes)))});
   constexpr Index narrowest = 4;
   return context.job.total(width >= narrowest && problem.backend.block_algebra() != nullptr ? 0 : 1) == 0 ? width : 1;
 }
