@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 from conftest import AUREOLE, needs_mpi
 
@@ -21,6 +22,21 @@ def test_ranks_share_the_cores_and_the_granules(run):
     assert result.record["backend"]["threads"] <= max(1, len(os.sched_getaffinity(0)) // 2)
     assert "ranks: 2; threads per rank:" in result.log
     assert result["Cext"] == pytest.approx(run(common)["Cext"], rel=1e-8)
+
+
+@pytest.mark.parametrize(
+    ("solves", "ranks", "table"),
+    [("-ntheta 6", 1, "mueller"), ("-ntheta 6 -pol ldr", 2, "mueller"), ("-lambda_range 6 7 4", 2, "spectrum.csv")],
+)
+def test_each_thread_of_a_rank_solves_in_arrays_of_its_own(run, solves, ranks, table):
+    common = f"-shape ellipsoid 0.9 1.1 -grid 10 -size 3 -m 1.6 0.01 -iter qmr -orient avg {solves}"
+    hybrid, plain = run(f"{common} -threads 4", ranks=ranks), run(f"{common} -threads 1")
+    assert hybrid.record["convergence"]["products"] == pytest.approx(plain.record["convergence"]["products"], rel=0.05)
+    found, expected = (
+        np.loadtxt(each.folder / table, skiprows=1, usecols=1, delimiter="," if "csv" in table else None)
+        for each in (hybrid, plain)
+    )
+    assert found == pytest.approx(expected, rel=1e-4)
 
 
 def test_a_prognosis_gives_the_memory_of_a_rank(run):

@@ -137,11 +137,11 @@ std::string log_header(const Simulation& simulation) {
     text += fmt::format("Back end: {}; ranks: {}; threads per rank: {}\n", simulation.hardware().description,
                         context.job.size(), context.threads.count());
   }
-  if (context.ranks.idle_cores() > 0) {
+  if (context.ranks.node().idle_cores > 0) {
     text += fmt::format(
         "The launcher's binding leaves {} cores of this node idle; --bind-to none or --map-by slot:PE=<threads> would "
         "use them\n",
-        context.ranks.idle_cores());
+        context.ranks.node().idle_cores);
   }
   return text + memory_text(simulation);
 }

@@ -19,21 +19,24 @@ class Transfers {
   virtual void wait() = 0;
 };
 
-/// The processes that share one job. This base class is the lone process. Calls are collective and come from one
-/// thread.
+/// How the processes of a job share this one's node.
+struct NodeShare {
+  int rank = 0, size = 1;  ///< This process's number among them, and how many they are.
+  int core_sharers = 1;    ///< How many of them may run on this one's cores.
+  int idle_cores = 0;      ///< The cores that none may run on.
+};
+
+/// The processes that share one job. Calls are collective and come from the main thread. This base class is the lone
+/// process, which any thread may call.
 class Communicator {
  public:
+  explicit Communicator(NodeShare node = {}) : node_(node) {}
   virtual ~Communicator() = default;
 
   virtual int rank() const { return 0; }
   virtual int size() const { return 1; }
   bool is_root() const { return rank() == 0; }
-  /// This process's number among those of the job on its node, and how many those are.
-  virtual int node_rank() const { return 0; }
-  virtual int node_size() const { return 1; }
-  /// How many of the job's processes may run on this one's cores, and the node's cores that none may run on.
-  virtual int core_sharers() const { return 1; }
-  virtual int idle_cores() const { return 0; }
+  const NodeShare& node() const { return node_; }
 
   /// Replaces the values by their sums over ranks, the same on every rank.
   virtual void sum(std::span<double> /*values*/) {}
@@ -45,8 +48,8 @@ class Communicator {
   virtual std::unique_ptr<Transfers> transfers();
   /// Memory that all ranks see, if they are on one node and the system allows it; else null.
   virtual std::shared_ptr<std::byte> shared_memory(Index /*bytes*/) { return nullptr; }
-  /// The ranks that pass the same `group`.
-  virtual std::unique_ptr<Communicator> split(int /*group*/) { return std::make_unique<Communicator>(); }
+  /// This rank's group, when `size` consecutive ranks form each. A group of one is a lone process.
+  virtual std::unique_ptr<Communicator> group_of(int /*size*/) { return std::make_unique<Communicator>(node_); }
 
   /// Hands each rank's pieces to `consume` on the root, in rank order.
   void stream_to_root(std::span<const std::string_view> pieces, const std::function<void(std::string_view)>& consume);
@@ -54,6 +57,9 @@ class Communicator {
   /// For a rank that met an error, whether or not others did. Exactly one rank calls `report`. Returns if all ranks
   /// failed; otherwise it ends the whole job with status 1.
   virtual void fail(const std::function<void()>& report) { report(); }
+
+ private:
+  NodeShare node_;
 };
 
 /// The MPI job if a launcher started this process, else the lone process.

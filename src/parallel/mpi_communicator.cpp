@@ -44,17 +44,12 @@ class MpiTransfers final : public Transfers {
   std::vector<MPI_Request> requests_;
 };
 
-struct NodeShare {
-  int rank = 0, size = 1, job_size = 1, core_sharers = 1, idle_cores = 0;
-};
-
 NodeShare survey_node() {
   MPI_Comm node = MPI_COMM_NULL;
   MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
   NodeShare share;
   MPI_Comm_rank(node, &share.rank);
   MPI_Comm_size(node, &share.size);
-  MPI_Comm_size(MPI_COMM_WORLD, &share.job_size);
   cpu_set_t own{}, launcher{};
   sched_getaffinity(0, sizeof own, &own);
   sched_getaffinity(getppid(), sizeof launcher, &launcher);
@@ -71,17 +66,13 @@ NodeShare survey_node() {
 
 class MpiCommunicator : public Communicator {
  public:
-  MpiCommunicator(MPI_Comm comm, NodeShare node) : comm_(comm), node_(node) {
+  MpiCommunicator(MPI_Comm comm, NodeShare node) : Communicator(node), comm_(comm) {
     MPI_Comm_rank(comm_, &rank_);
     MPI_Comm_size(comm_, &size_);
   }
 
   int rank() const override { return rank_; }
   int size() const override { return size_; }
-  int node_rank() const override { return node_.rank; }
-  int node_size() const override { return node_.size; }
-  int core_sharers() const override { return node_.core_sharers; }
-  int idle_cores() const override { return node_.idle_cores; }
 
   void sum(std::span<double> values) override {
     in_pieces(values, [&](double* at, int n) { MPI_Allreduce(MPI_IN_PLACE, at, n, MPI_DOUBLE, MPI_SUM, comm_); });
@@ -98,7 +89,9 @@ class MpiCommunicator : public Communicator {
   /// An anonymous file, which the others open through the root's descriptor. Unlike MPI's shared windows it is not
   /// limited by the size of /dev/shm, and a failure leaves the job able to go on.
   std::shared_ptr<std::byte> shared_memory(Index bytes) override {
-    if (node_.size != node_.job_size) return nullptr;
+    int job_size = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &job_size);
+    if (node().size != job_size) return nullptr;
     int descriptor = is_root() ? memfd_create("aureole", MFD_CLOEXEC) : -1;
     const auto identity = [&] {
       struct stat status {};
@@ -122,15 +115,15 @@ class MpiCommunicator : public Communicator {
   }
 
   /// The part lives until MPI ends: freeing it is collective, and could hang a rank that is leaving with an error.
-  std::unique_ptr<Communicator> split(int group) override {
-    MPI_Comm part = MPI_COMM_NULL;
-    MPI_Comm_split(comm_, group, rank_, &part);
-    return std::make_unique<MpiCommunicator>(part, node_);
+  std::unique_ptr<Communicator> group_of(int size) override {
+    if (size == 1) return Communicator::group_of(size);
+    MPI_Comm part = comm_;
+    if (size < size_) MPI_Comm_split(comm_, rank_ / size, rank_, &part);
+    return std::make_unique<MpiCommunicator>(part, node());
   }
 
  private:
   MPI_Comm comm_;
-  NodeShare node_;
   int rank_ = 0, size_ = 1;
 };
 

@@ -58,12 +58,12 @@ int pick_device(const HardwareConfig& config, const std::vector<DeviceInfo>& dev
                 const Communicator& ranks) {
   if (devices.empty()) throw Error("no OpenCL device was found; is a driver installed?");
   const auto gpus = int(std::ranges::count_if(devices, &DeviceInfo::is_gpu));
-  const int index = config.device.value_or(gpus > 0 ? ranks.node_rank() % gpus : 0);
+  const int index = config.device.value_or(gpus > 0 ? ranks.node().rank % gpus : 0);
   if (index >= std::ssize(devices))
     throw Error("-gpu: there is no device {}; -gpu list shows the {} found", index, devices.size());
   const DeviceInfo& device = devices[index];
   if (!device.has_double_precision) throw Error("the OpenCL device {} lacks double precision", device.name);
-  const Index sharers = config.device || gpus == 0 ? ranks.node_size() : ceil_div(ranks.node_size(), gpus);
+  const Index sharers = config.device || gpus == 0 ? ranks.node().size : ceil_div(ranks.node().size, gpus);
   if (bytes * double(sharers) > device.memory_bytes) {
     throw OutOfMemory("the problem needs {:.0f} MB of memory on the OpenCL device {}, which has {:.0f} MB",
                       bytes * double(sharers) / megabyte, device.name, device.memory_bytes / megabyte);
@@ -83,18 +83,18 @@ int choose_threads(const Config& config, const Grid& grid, const Communicator& r
                          2 * double(wanted.theta_steps.value_or(0)) + double(wanted.near_field.points.size()) / 4;
   const double work = (cell_count(grid.box) * (wanted.needs_grid() || wanted.stores_fields() ? 4 : 1) + besides) *
                       solve_count(config) / ranks.size();
-  return int(std::clamp(work / cells_per_thread, 1.0, double(std::max(1, usable_cores() / ranks.core_sharers()))));
+  return int(std::clamp(work / cells_per_thread, 1.0, double(std::max(1, usable_cores() / ranks.node().core_sharers))));
 }
 
 std::unique_ptr<Communicator> choose_group(const Config& config, const Grid& grid, Communicator& job) {
   constexpr double bytes_per_cell = 600;  // a generous bound on any solve
-  const double mean_limit = job.total(memory_limit(job.node_size()).bytes) / job.size();
+  const double mean_limit = job.total(memory_limit(job.node().size).bytes) / job.size();
   int size = (config.light.average || config.sweep) && !config.prognosis ? 1 : job.size();
   while (size < job.size() &&
          (job.size() % size != 0 || bytes_per_cell * cell_count(grid.box) / size > mean_limit / 2 ||
           job.size() > size * solve_count(config) / 4))
     ++size;
-  return job.split(job.rank() / size);
+  return job.group_of(size);
 }
 
 std::unique_ptr<Accelerators> load_accelerators() {

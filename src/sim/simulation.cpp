@@ -52,17 +52,17 @@ Simulation::Simulation(Config config, Session& session, const Particle* alike)
 double Simulation::spare_bytes() const {
   std::vector<double> spare(context_.job.size());
   double& own = spare[context_.job.rank()];
-  own = memory_limit(context_.job.node_size()).bytes - (hardware_.accelerators ? memory_.host : memory_.total());
+  own = memory_limit(context_.job.node().size).bytes - (hardware_.accelerators ? memory_.host : memory_.total());
   if (hardware_.accelerators) {
     const double device = hardware_.accelerators->devices().at(hardware_.device).memory_bytes;
-    own = std::min(own, device / context_.job.node_size() - memory_.solver());
+    own = std::min(own, device / context_.job.node().size - memory_.solver());
   }
   context_.job.sum(spare);
   return std::ranges::min(spare);
 }
 
 void Simulation::require_memory(double bytes, std::string_view bound) const {
-  const MemoryLimit limit = memory_limit(context_.ranks.node_size());
+  const MemoryLimit limit = memory_limit(context_.ranks.node().size);
   if (bytes <= limit.bytes) return;
   const Int3& box = grid_.box;
   throw OutOfMemory("the {}x{}x{} grid needs {} {:.0f} MB of memory{}, but {} allows {:.0f} MB", box.x, box.y, box.z,
