@@ -22,6 +22,10 @@ PhaseTimer::Scope::~Scope() {
   if (timer_ != nullptr) timer_->enter(outer_, is_collective(timer_->current_) && std::uncaught_exceptions() == 0);
 }
 
+void PhaseTimer::synchronise_with(std::function<void()> synchronise) {
+  if (std::this_thread::get_id() == owner_) synchronise_ = std::move(synchronise);
+}
+
 void PhaseTimer::enter(Phase phase, bool synchronise) {
   if (synchronise && synchronise_) synchronise_();
   const auto now = Clock::now();

@@ -44,7 +44,7 @@ class PhaseTimer {
   };
 
   /// Runs `synchronise` at each phase boundary, so that queued work is charged to the phase that queued it.
-  void synchronise_with(std::function<void()> synchronise) { synchronise_ = std::move(synchronise); }
+  void synchronise_with(std::function<void()> synchronise);
 
   /// Moves time that the current phase spent on behalf of another: on a device, or in a worker thread.
   void reassign(Phase to, double seconds);
