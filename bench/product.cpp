@@ -17,7 +17,8 @@ void time_grid(std::vector<std::string> words, const std::string& grid, Session&
   const Simulation simulation(parse_command_line(words).config, session);
   const Plan& plan = simulation.plan();
   Problem problem(simulation.config(), plan, simulation.context(), simulation.bench());
-  Excitation system(problem, plan.frame, Polarization::y);
+  Excitation excitation(problem, plan.frame, Polarization::y);
+  LinearSystem& system = excitation.system();
   const Precision precision = plan.solver.tactics.front().precision;
   const auto matrix = system.matrix(precision);
   Vector r = problem.space.clone(system.right_side(), precision), x = problem.space.clone({}, precision);

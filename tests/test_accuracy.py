@@ -3,7 +3,7 @@
 import mie
 import numpy as np
 import pytest
-from conftest import ADDA, needs_mpi
+from conftest import ADDA, needs_mpi, needs_opencl
 
 
 def percent_errors(result):
@@ -35,7 +35,12 @@ def test_mie_theory_of_a_small_coated_sphere_is_electrostatic(run):
         ("-m 3.5 0.01 -eq_rad 1", 0.65),
         ("-m 8.6 1.7 -eq_rad 0.3", 3.6),
         ("-m 0.43 2.455 -eq_rad 0.457", 1.1),
-        ("-m 0.16 5.083 -eq_rad 0.115", 36),
+        ("-m 0.16 5.083 -eq_rad 0.115", 4),
+        ("-m 0.1 4 -eq_rad 0.125", 2),
+        ("-m 0.1 4 -eq_rad 1", 5),
+        ("-m 0.00625 4 -eq_rad 0.5", 5),
+        ("-m 0.25 7 -eq_rad 0.3", 6),
+        ("-shape coated 0.7 -m 0.1 4 1.45 0 -eq_rad 0.3", 8),
         ("-m 10 10 -eq_rad 0.1", 0.78),
         ("-shape coated 0.6 -m 1.5 0.01 3.5 0.05 -eq_rad 1.2", 5),  # ADDA: 40
         ("-shape coated 0.6 -m 1.46 0 0.43 2.455 -eq_rad 0.5", 4),
@@ -78,10 +83,63 @@ def test_a_metal_spheroid_at_resonance(run):
 
 def test_gold_in_the_infrared(run):
     common = "-size 0.03 -lambda 0.82 -m 0.16 5.083"
-    assert run(common)["Qabs"] == pytest.approx(0.004335, rel=0.15)
-    refined = run(f"{common} -refine")
-    assert abs(refined["Qabs"] - 0.004335) < refined["errors"]["Qabs"] < 0.03 * 0.004335
+    assert run(common)["Qabs"] == pytest.approx(0.004335, rel=0.03)
+    refined = run(f"{common} -refine 0.04")
+    assert abs(refined["Qabs"] - 0.004335) < refined["errors"]["Qabs"] < 0.04 * 0.004335
     assert refined.table("mueller_error").shape == refined.table("mueller").shape
+
+
+def test_a_metal_without_loss_absorbs_nothing(run):
+    result = run("-m 0 4.5 -eq_rad 0.3 -grid 14")
+    assert abs(result["Cabs"]) < 1e-4 * result["Cext"] and "negative" not in result.stderr
+
+
+def test_a_metals_spectrum_follows_mie_theory(run, tmp_path):
+    wavelengths = np.linspace(0.5, 1.5, 41)
+    indices = np.sqrt(1 - 30 * wavelengths**2 / (1 + 0.05j * wavelengths) + 2)
+    np.savetxt(
+        tmp_path / "metal", np.column_stack([wavelengths, indices.real, indices.imag]), header="wavelength (um) n k"
+    )
+    result = run("-m_file metal um -eq_rad 0.04 -grid 18 -lambda_range 0.5 1 21")
+    rows = np.loadtxt(result.folder / "spectrum.csv", delimiter=",", skiprows=1, usecols=(0, 2))
+    exact = [mie.efficiencies(m, 0.08 * np.pi / at)[1] * np.pi * 0.04**2 for at, m in zip(rows[:, 0], indices)]
+    assert rows[:, 1] == pytest.approx(exact, rel=0.05)
+
+
+@pytest.mark.parametrize("eps", [-8.5 + 0.4j, -11 + 0.4j, -15 + 6j, -15 + 9j])
+def test_the_second_solve_sets_in_without_a_step(run, eps):
+    left, right = (run(f"-grid 12 -size 0.5 -m {m.real} {m.imag}") for m in np.sqrt(eps + np.array([-1e-3, 1e-3])))
+    assert left["Cabs"] == pytest.approx(right["Cabs"], rel=2e-3)
+
+
+def test_the_stored_fields_of_a_blend_give_its_absorption(run):
+    result = run("-shape ellipsoid 1.2 0.9 -grid 10 -size 1 -m 0.1 4 -store_int_field -store_dip_pol -eps 9")
+    field, dipoles = (result.table(f"{name}-Y")[:, 4:].copy().view(complex) for name in ("IntField", "DipPol"))
+    assert 4 * np.pi * np.vdot(field, dipoles).imag == pytest.approx(result["Cabs"], rel=1e-5)
+
+
+def test_a_blend_in_random_orientation_is_the_mean_of_its_axes(run):
+    common = "-shape ellipsoid 1 1.3 -grid 10 -size 0.02 -m 0.1 4"
+    axes = run(f"{common} -prop 1 0 0").record["results"]
+    expected = (2 * axes["Y"]["Cabs"] + axes["X"]["Cabs"]) / 3
+    assert run(f"{common} -orient avg")["Cabs"] == pytest.approx(expected, rel=2e-3)
+
+
+@needs_opencl
+def test_a_blend_on_a_device(run):
+    common = "-grid 8 -size 1 -m 0.1 4 -eps 8"
+    assert run(f"{common} -backend opencl")["Cabs"] == pytest.approx(run(common)["Cabs"], rel=1e-6)
+
+
+@pytest.mark.parametrize("m", ["0.32 7.75", "0.45 8.9"])
+def test_single_precision_does_not_stall_on_a_metal(run, m):
+    assert "stalled" not in run(f"-m {m} -eq_rad 0.12 -grid 20 -boundary smooth").log
+
+
+@pytest.mark.parametrize("isa", ["", "-isa baseline"])
+@pytest.mark.parametrize("options", ["-m 0.1 4", "-m 0.1 4 -precond none", "-shape coated 0.7 -m 0.2 3 1.5 0 -pol fcd"])
+def test_rounding_keeps_a_field_symmetric(run, options, isa):
+    assert "stalled" not in run(f"-grid 8 -size 1 -eps 12 {options} {isa}").log
 
 
 def test_the_scheme_is_announced_and_adda_keeps_its_own(run):
@@ -98,6 +156,8 @@ def test_the_scheme_is_announced_and_adda_keeps_its_own(run):
         ("-grid 8 -size 20", "span a wavelength"),
         ("-grid 8 -size 3 -m 0.5 5", "skin depth"),
         ("-grid 8 -pol cm", "absorption is negative"),
+        ("-grid 8 -size 1 -m 0.2 3 -boundary staircase", "staircase boundary may err"),
+        ("-grid 12 -size 1 -shape coated 0.6 -m 0.1 4 3.5 0", "boundary may add"),
         ("-grid 8 -lambda 25", "no size is given"),
     ],
 )

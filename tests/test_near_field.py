@@ -22,7 +22,7 @@ def worst_error(actual, exact):
     return np.max(np.linalg.norm(actual - exact, axis=1) / np.maximum(1, np.linalg.norm(exact, axis=1)))
 
 
-@pytest.mark.parametrize("m, x, most", [(1.5, 3, 0.01), ((0.424 + 2.472j) / 1.333, 0.61, 0.05)])
+@pytest.mark.parametrize("m, x, most", [(1.5, 3, 0.01), ((0.424 + 2.472j) / 1.333, 0.61, 0.05), (0.1 + 4j, 0.5, 0.05)])
 def test_outside_a_sphere_the_field_is_mies(run, tmp_path, m, x, most):
     random = np.random.default_rng(0)
     directions = random.normal(size=(400, 3))

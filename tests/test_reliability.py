@@ -64,6 +64,13 @@ def test_a_last_checkpoint_serves_any_solver_and_back_end(run, options, ranks):
     assert again["Cext"] == pytest.approx(first["Cext"], rel=1e-12)
 
 
+def test_a_checkpoint_holds_both_solves_of_a_metal(run):
+    common = "-grid 8 -size 1 -m 0.1 4 -prop 1 2 3"
+    first, again = run(f"{common} -chp_type always"), run(f"{common} -chp_load")
+    assert again.record["convergence"]["iterations"] == 0
+    assert again["Cabs"] == pytest.approx(first["Cabs"], rel=1e-12)
+
+
 def test_a_stored_checkpoint_of_version_1_loads(run, tmp_path):
     shutil.copytree(DATA / "checkpoint-v1", tmp_path / "chpoint")
     assert run("-grid 4 -m 1.5 0.1 -chp_load").record["convergence"]["iterations"] == 0

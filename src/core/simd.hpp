@@ -8,9 +8,9 @@
 
 namespace aureole::AUREOLE_ISA {
 
-template <class T>
+template <class T, int bytes = AUREOLE_VECTOR_BYTES>
 struct Register {
-  using Type [[gnu::vector_size(AUREOLE_VECTOR_BYTES)]] = T;
+  using Type [[gnu::vector_size(bytes)]] = T;
 };
 template <class T>
 using Simd = typename Register<T>::Type;

@@ -13,10 +13,10 @@ void combine_terms(Index count, const HostKernels::Source* sources, T* target) {
   // On interleaved numbers, a z = straight * z + crossed * (z with its parts exchanged).
   Simd<T> straight[terms + 1], crossed[terms + 1];
   const T* data[terms + 1];
-  const Simd<T> alternating = by_lane<T>([](int i) { return i % 2 == 0 ? 1 : -1; }), ones = Simd<T>{} + 1;
+  const Simd<T> conjugating = by_lane<T>([](int i) { return i % 2 == 0 ? 1 : -1; }), ones = Simd<T>{} + 1;
   for (int t = 0; t < terms; ++t) {
-    straight[t] = T(sources[t].factor.real()) * (sources[t].conjugated ? alternating : ones);
-    crossed[t] = T(sources[t].factor.imag()) * (sources[t].conjugated ? ones : -alternating);
+    straight[t] = T(sources[t].factor.real()) * (sources[t].conjugated ? conjugating : ones);
+    crossed[t] = T(sources[t].factor.imag()) * (sources[t].conjugated ? ones : -conjugating);
     data[t] = static_cast<const T*>(sources[t].data);
   }
   for (Index i = 0; i < 2 * count; i += lanes<T>) {
@@ -148,31 +148,60 @@ void convert(Index count, const void* source, void* target) {
   for (Index i = 0; i < 2 * count; ++i) static_cast<To*>(target)[i] = To(static_cast<const From*>(source)[i]);
 }
 
-template <class T>
-void multiply(Index voxels, const Sym3& block, const void* x_data, void* y_data, double factor,
-              const void* addend_data) {
-  using Z = std::complex<T>;
-  Z t[6];
-  for (int i = 0; i < 6; ++i) t[i] = Z(factor * block[i]);
-  const auto* x = static_cast<const Z*>(x_data);
-  const auto* addend = static_cast<const Z*>(addend_data);
-  auto* y = static_cast<Z*>(y_data);
-  const auto plus_addend = [&](Index i, Z value) { return addend == nullptr ? value : addend[i] + value; };
-  Index i = 0;
-  if (voxels > 2 && block.is_scalar()) {
-    const Simd<T> crossed = t[0].imag() * by_lane<T>([](int lane) { return lane % 2 == 0 ? -1 : 1; });
-    for (; i + lanes<T> / 2 <= 3 * voxels; i += lanes<T> / 2) {
-      const Simd<T> z = load(reinterpret_cast<const T*>(x + i));
-      const Simd<T> start = addend == nullptr ? Simd<T>{} : load(reinterpret_cast<const T*>(addend + i));
-      store(reinterpret_cast<T*>(y + i), start + t[0].real() * z + crossed * swap_pairs(z));
-    }
-    for (; i < 3 * voxels; ++i) y[i] = plus_addend(i, t[0] * x[i]);
+/// -value, value, -value, ...: with swap_pairs, it multiplies interleaved numbers by i value.
+template <class V, class T>
+V alternating(T value) {
+  return shuffle<[](int i) { return i % 2 * int(sizeof(V) / sizeof(T)); }>(-value - V{}, value - V{});
+}
+
+/// y = addend + t x on the numbers from `at` on, while they fill a register of this type. Returns where it stopped.
+template <class V, class T>
+Index scale(Index at, Index end, T real, T imaginary, const T* x, T* y, const T* addend) {
+  constexpr Index width = sizeof(V) / sizeof(T);
+  const V crossed = alternating<V>(imaginary);
+  for (; at + width <= end; at += width) {
+    V z, sum{};
+    std::memcpy(&z, x + at, sizeof z);
+    if (addend != nullptr) std::memcpy(&sum, addend + at, sizeof sum);
+    sum += real * z;
+    sum += crossed * swap_pairs(z);
+    std::memcpy(y + at, &sum, sizeof sum);
   }
-  for (; i < 3 * voxels; i += 3) {
-    const Z a = x[i], b = x[i + 1], c = x[i + 2];
-    y[i] = plus_addend(i, t[0] * a + t[5] * b + t[4] * c);
-    y[i + 1] = plus_addend(i + 1, t[5] * a + t[1] * b + t[3] * c);
-    y[i + 2] = plus_addend(i + 2, t[4] * a + t[3] * b + t[2] * c);
+  return at;
+}
+
+/// Every voxel is rounded alike, wherever it lies in its run: a mirrored product needs fields that are symmetric to the
+/// last bit.
+template <class T>
+void multiply(Index voxels, const void* block_data, const void* x_data, void* y_data, double factor,
+              const void* addend_data) {
+  using One = typename Register<T, 2 * sizeof(T)>::Type;
+  using Two = typename Register<T, 4 * sizeof(T)>::Type;
+  const auto& [columns, is_scalar] = *static_cast<const HostKernels::Block<T>*>(block_data);
+  const auto *x = static_cast<const T*>(x_data), *addend = static_cast<const T*>(addend_data);
+  auto* y = static_cast<T*>(y_data);
+  if (is_scalar) {
+    const T real = T(factor) * columns[0][0].real(), imaginary = T(factor) * columns[0][0].imag();
+    scale<One>(scale<Simd<T>>(0, 6 * voxels, real, imaginary, x, y, addend), 6 * voxels, real, imaginary, x, y, addend);
+    return;
+  }
+  for (Index at = 0; at < 6 * voxels; at += 6) {
+    const auto rows = [&](auto by_real, int first) {
+      using V = decltype(by_real);
+      V by_imaginary{}, sum{}, part;
+#pragma GCC unroll 3
+      for (int j = 0; j < 3; ++j) {
+        std::memcpy(&part, &columns[j][first], sizeof part);
+        by_real += x[at + 2 * j] * part;
+        by_imaginary += x[at + 2 * j + 1] * part;
+      }
+      if (addend != nullptr) std::memcpy(&sum, addend + at + 2 * first, sizeof sum);
+      return sum + T(factor) * by_real + alternating<V>(T(factor)) * swap_pairs(by_imaginary);
+    };
+    const Two upper = rows(Two{}, 0);
+    const One lower = rows(One{}, 2);
+    std::memcpy(y + at, &upper, sizeof upper);
+    std::memcpy(y + at + 4, &lower, sizeof lower);
   }
 }
 

@@ -29,6 +29,11 @@ struct HostKernels {
     const void* data;
     bool conjugated;
   };
+  template <class T>
+  struct Block {
+    std::array<std::array<std::complex<T>, 3>, 3> columns;
+    bool is_scalar;
+  };
   using Columns = std::span<const void* const>;
   struct Loops {
     void (*combine)(Index count, const Source* sources, int terms, void* target);
@@ -36,7 +41,7 @@ struct HostKernels {
     /// From the other precision.
     void (*convert)(Index count, const void* source, void* target);
     /// y = addend + factor * block * x, for this many voxels.
-    void (*multiply)(Index voxels, const Sym3& block, const void* x, void* y, double factor, const void* addend);
+    void (*multiply)(Index voxels, const void* block, const void* x, void* y, double factor, const void* addend);
     /// Adds left[i] . right[j], over a part of their elements, to sums[i * right.size() + j]. With `lower` it may
     /// leave out those with j > i.
     void (*dots)(Range part, Columns left, Columns right, bool conjugated, bool lower, Complex* sums);

@@ -9,9 +9,18 @@ constexpr Index block_bytes = 4096;  // all the vectors of a pass stay in the fi
 
 constexpr Index task_voxels = 1 << 12;
 
-struct HostBlocks final : Storage {
-  std::vector<Sym3> by_material;
-};
+template <class T>
+void lay_out(std::span<const Sym3> by_material, std::byte* data) {
+  for (auto* block = reinterpret_cast<HostKernels::Block<T>*>(data); const Sym3& t : by_material) {
+    using Z = std::complex<T>;
+    *block++ = {{{{Z(t[0]), Z(t[5]), Z(t[4])}, {Z(t[5]), Z(t[1]), Z(t[3])}, {Z(t[4]), Z(t[3]), Z(t[2])}}},
+                t.is_scalar()};
+  }
+}
+
+Index bytes_per_material(Precision precision) {
+  return precision == Precision::single ? sizeof(HostKernels::Block<float>) : sizeof(HostKernels::Block<double>);
+}
 
 std::byte* element(const Vector& x, Index i) { return host_data(x) + i * complex_bytes(x.precision); }
 
@@ -76,21 +85,21 @@ std::vector<Complex> HostSpace::read(const Vector& x) {
   return {host_data<Complex>(x), host_data<Complex>(x) + 3 * voxels_.count};
 }
 
-Blocks HostSpace::make_blocks(std::span<const Sym3> by_material, Precision /*precision*/) {
-  auto storage = std::make_unique<HostBlocks>();
-  storage->by_material.assign(by_material.begin(), by_material.end());
+Blocks HostSpace::make_blocks(std::span<const Sym3> by_material, Precision precision) {
+  auto storage = std::make_unique<HostStorage>(std::ssize(by_material) * bytes_per_material(precision));
+  (precision == Precision::single ? lay_out<float> : lay_out<double>)(by_material, storage->buffer.data());
   return {std::move(storage)};
 }
 
 void HostSpace::multiply(const Blocks& blocks, const Vector& x, Vector& y, double factor, const Vector* addend) {
   const PhaseTimer::Scope scope(context_.timer, Phase::vectors);
-  const auto& by_material = static_cast<const HostBlocks&>(*blocks.storage).by_material;
+  const std::byte* const by_material = static_cast<const HostStorage&>(*blocks.storage).buffer.data();
   const auto multiply_run = kernels_.in(x.precision).multiply;
   context_.threads.for_ranges(voxels_.count, task_voxels, [&](Range task) {
     voxels_.for_runs(task, [&](const Run& run) {
       const Index at = 3 * run.offset;
-      multiply_run(run.length, by_material[run.material], element(x, at), element(y, at), factor,
-                   addend == nullptr ? nullptr : element(*addend, at));
+      multiply_run(run.length, by_material + run.material * bytes_per_material(x.precision), element(x, at),
+                   element(y, at), factor, addend == nullptr ? nullptr : element(*addend, at));
     });
   });
 }

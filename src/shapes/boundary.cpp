@@ -12,11 +12,6 @@ constexpr double negligible_fraction = 5e-4;
 /// The domains at the corners, edge and face centres and centre of a voxel: [z][y][x].
 using Stencil = std::array<std::array<std::array<int, 3>, 3>, 3>;
 
-/// From 0 for a face along the grid to 1 for one clearly tilted against it.
-double tilt_of(const Vec3& normal) {
-  return std::clamp(30 * (1 - std::max({square(normal.x), square(normal.y), square(normal.z)})), 0.0, 1.0);
-}
-
 /// Works in voxel sides, from the centre of the box.
 class Surveyor {
  public:
@@ -170,22 +165,6 @@ double CutVoxel::filled() const {
   double sum = 0;
   for (const auto& [domain, fraction] : shares) sum += domain == outside ? 0 : fraction;
   return sum;
-}
-
-BalancedProfile::BalancedProfile(std::span<const CutVoxel> cuts, int domain, Communicator& ranks) {
-  std::array<double, 2> sums{};
-  for (const CutVoxel& cut : cuts) {
-    for (const auto& [own, fraction] : cut.shares) {
-      if (own == domain)
-        sums = {sums[0] + at(fraction, cut.normal), sums[1] + at(fraction, cut.normal) * square(square(fraction))};
-    }
-  }
-  ranks.sum(sums);
-  balance_ = sums[1] > 0 ? sums[0] / sums[1] : 0;
-}
-
-double BalancedProfile::at(double fraction, const Vec3& normal) const {
-  return tilt_of(normal) * 4 * fraction * (1 - fraction) * (1 - balance_ * square(square(fraction)));
 }
 
 LayerSource smooth_boundary(const Shape& shape, const Grid& grid, Threads& threads, std::vector<CutVoxel>& cuts) {

@@ -16,17 +16,8 @@ struct CutVoxel {
   double filled() const;
   /// The domain that has most of it, from 1.
   int main_domain() const { return shares[shares[0].domain == outside ? 1 : 0].domain; }
-};
-
-/// A weight for the cut voxels of one domain: positive where they are half full, negative where nearly full, and of
-/// zero sum. It vanishes on faces along the grid, where all voxels are alike and nothing could cancel.
-class BalancedProfile {
- public:
-  BalancedProfile(std::span<const CutVoxel> cuts, int domain, Communicator& ranks);
-  double at(double fraction, const Vec3& normal) const;
-
- private:
-  double balance_ = 0;
+  /// The largest of the others.
+  int beside(int domain) const { return shares[shares[0].domain == domain ? 1 : 0].domain; }
 };
 
 /// Every voxel that the shape reaches into. Each call replaces `cuts`, whose entry i is material shape.domains + i.

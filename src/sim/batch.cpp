@@ -1,5 +1,7 @@
 #include "sim/batch.hpp"
 
+#include <utility>
+
 #include "solvers/block_cocg.hpp"
 
 namespace aureole {
@@ -7,14 +9,25 @@ namespace {
 
 using Excitations = std::vector<std::unique_ptr<Excitation>>;
 
+class HeadStart final : public SolveKeeper {
+ public:
+  explicit HeadStart(Vector x) : x_(std::move(x)) {}
+  Vector start(Damping /*damping*/, LinearSystem& /*system*/, SolveReport& /*spent*/) override {
+    return std::exchange(x_, {});
+  }
+
+ private:
+  Vector x_;
+};
+
 /// Solutions in the first tactic's precision, for the driver to check and finish. `units` gets the scale of each.
 BlockSolution solve_block(Problem& problem, const Excitations& excitations, std::vector<double>& units) {
   const Tactic& tactic = problem.plan.solver.tactics.front();
-  Excitation& first = *excitations.front();
+  ScaledSystem& first = excitations.front()->system();
   Block b;
   for (const auto& excitation : excitations) {
-    if (excitation->parity != first.parity) first.parity = {};
-    const Vector side = excitation->right_side();
+    if (excitation->system().parity != first.parity) first.distrust_symmetry();
+    const Vector side = excitation->system().right_side();
     units.push_back(std::sqrt(problem.space.norm2(side)) * tactic.goal(1, excitation->solver.tolerance));
     b.push_back(problem.space.clone((units.back() > 0 ? 1 / units.back() : 0) * side, tactic.precision));
   }
@@ -23,7 +36,7 @@ BlockSolution solve_block(Problem& problem, const Excitations& excitations, std:
                                   ? nullptr
                                   : first.preconditioner(tactic.preconditioner, tactic.precision);
   return block_cocg({problem.space, *problem.backend.block_algebra(), *matrix, preconditioner.get()}, std::move(b),
-                    first.solver.most_iterations);
+                    excitations.front()->solver.most_iterations);
 }
 
 }  // namespace
@@ -51,9 +64,8 @@ void solve_batch(Problem& problem, const Batch& batch, Index width) {
     for (Index j = 0; j < part.size(); ++j) {
       const auto excitation = std::move(excitations[j]);
       excitation->solver.most_iterations -= block.steps;
-      SolverMonitor silent;
-      SolveReport report = excitation->solve(
-          silent, units.empty() ? Vector{} : problem.space.clone(units[j] * block.x[j], Precision::full));
+      HeadStart keeper(units.empty() ? Vector{} : problem.space.clone(units[j] * block.x[j], Precision::full));
+      SolveReport report = excitation->solve(keeper);
       report.absorb({block.steps, block.steps});
       batch.take(part.begin + j, *excitation, report);
     }

@@ -1,5 +1,7 @@
 #include "sim/cautions.hpp"
 
+#include "sim/laminate.hpp"
+
 namespace aureole {
 namespace {
 
@@ -23,6 +25,12 @@ std::vector<std::string> cautions_before(const Config& config, const Plan& plan)
     cautions.emplace_back(
         "at this contrast ADDA's discretisation may err by tens of percent; see -scheme accurate and -refine");
   }
+  if (particle.discretisation.steps_resonate) {
+    cautions.emplace_back(
+        "where Re m^2 is between -20 and 0 a staircase boundary may err by tens of percent or more; see -boundary");
+  }
+  if (laminates_absorb(particle))
+    cautions.emplace_back("with these materials the boundary may add tens of percent to the absorption; see -refine");
   const double k = particle.lattice.k;
   const double densest = std::max(1.0, std::ranges::max(indices, {}, [](Complex m) { return m.real(); }).real());
   const double lossiest = std::ranges::max(indices, {}, [](Complex m) { return m.imag(); }).imag();
@@ -52,8 +60,10 @@ std::vector<std::string> cautions_before(const Config& config, const Plan& plan)
 std::vector<std::string> cautions_after(const Plan& plan, const Result& result) {
   const bool passive =
       std::ranges::all_of(used_indices(plan.particle), [](Complex m) { return square(m).imag() >= 0; });
+  // The absorption of a blend is a difference, good to the solver's tolerance.
+  const double noise = reversed_weight(plan.particle) > 0 ? 100 * plan.solver.tolerance : 1e-9;
   for (const auto& [name, sections] : result.cross_sections) {
-    if (passive && sections.absorption < -1e-9 * std::abs(sections.extinction)) {
+    if (passive && sections.absorption < -noise * std::abs(sections.extinction)) {
       return {"absorption is negative in a passive particle: the polarizability or the grid does not suit it"};
     }
   }

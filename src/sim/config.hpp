@@ -94,8 +94,9 @@ struct FormulationConfig {
 };
 
 struct Discretisation {
-  bool lattice = false;  ///< The lattice interaction, in place of ADDA's.
-  bool smooth = false;   ///< Cut voxels are laminates, in place of a staircase.
+  bool lattice = false;         ///< The lattice interaction, in place of ADDA's.
+  bool smooth = false;          ///< Cut voxels are laminates, in place of a staircase.
+  bool steps_resonate = false;  ///< A staircase stands for a surface whose metal has resonances that it distorts.
 
   std::string description() const;
 };

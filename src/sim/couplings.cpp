@@ -28,8 +28,10 @@ Couplings::Couplings(const Plan& plan, const Context& context, Backend& backend,
     interaction_name_ +=
         fmt::format("{} {} ", substrate->depth, int(substrate->reflection)) + text_of(substrate->index.value_or(0));
   std::vector<std::string> wanted{interaction_name_};
-  for (const ReferenceMedium& medium : reference_media(plan, Preconditioner::circulant))
-    wanted.push_back(circulant_name(medium));
+  for (const Damping damping : dampings_of(plan.particle)) {
+    for (const ReferenceMedium& medium : reference_media(plan, Preconditioner::circulant, damping))
+      wanted.push_back(circulant_name(medium));
+  }
   std::erase_if(store, [&](const auto& entry) {
     // A direct product reads the tensor of the plan that made it.
     return transient || plan.direct_product ||

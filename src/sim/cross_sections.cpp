@@ -29,18 +29,18 @@ CrossSections basic_cross_sections(Problem& problem, const Excitation& solved) {
   const double k = problem.particle.lattice.k, area = square(problem.particle.scale.side);
   const Vector& dipoles = solved.dipoles();
   const Vector incident = solved.light.field();
-  const Vector losses = solved.weighted(problem.space.clone(dipoles), loss_weight(problem));
-  const auto sums = problem.space.run(Pass().dotc(incident, dipoles).dotc(dipoles, losses).dotu(incident, dipoles));
+  const auto sums = problem.space.run(Pass().dotc(incident, dipoles).dotu(incident, dipoles));
+  const double lost = solved.dissipation(loss_weight(problem));
   const double factor = 4 * pi * k * problem.flux_factor();
   CrossSections sections;
   sections.extinction =
       area * factor * sums[0].imag() * problem.far_field.voxel_factor(to_complex(k * solved.frame.direction)).real();
-  sections.absorption = area * factor * sums[1].real();
+  sections.absorption = area * factor * lost;
   if (!std::isfinite(sections.extinction + sections.absorption)) throw Error("the cross sections are not finite");
   if (problem.config.light.beam.kind == BeamKind::dipole) {
     const double per_free_power = factor * 3 * k * k / (8 * pi),
                  surface = 1 + per_free_power * solved.light.self_reflection().imag();
-    sections.decay = {surface + per_free_power * sums[2].imag(), per_free_power * sums[1].real(),
+    sections.decay = {surface + per_free_power * sums[1].imag(), per_free_power * lost,
                       problem.plan.substrate ? std::optional(surface) : std::nullopt};
   }
   return sections;

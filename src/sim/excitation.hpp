@@ -1,49 +1,60 @@
 #pragma once
 
-#include "sim/illumination.hpp"
-#include "sim/response.hpp"
+#include <deque>
+
+#include "sim/scaled_system.hpp"
 
 namespace aureole {
 
-/// One incident field on the particle: (I - S G S) x = S E_inc, where S is the square root of each voxel's
-/// polarizability. The dipole moments are S x.
-class Excitation final : public LinearSystem {
+/// Watches the solves of one excitation, and may lend them a start and keep their solutions.
+class SolveKeeper : public SolverMonitor {
+ public:
+  /// No vector leaves the start to the configuration. Products that it takes go into `spent`.
+  virtual Vector start(Damping /*damping*/, LinearSystem& /*system*/, SolveReport& /*spent*/) { return {}; }
+  virtual void finished(const Vector& /*x*/, Index /*iterations*/) {}
+};
+
+/// One incident field on the particle, and the dipole moments that it excites.
+class Excitation {
  public:
   Excitation(Problem& problem, const Frame& frame, Polarization polarization);
-
   /// Any field, solved for to its own tolerance.
   Excitation(Problem& problem, Vector incident, Parity parity, double tolerance);
+  Excitation(const Excitation&) = delete;
+  Excitation& operator=(const Excitation&) = delete;
 
-  Space& space() override { return problem_.space; }
-  Vector right_side() override;
-  std::unique_ptr<Operator> matrix(Precision precision) override;
-  std::unique_ptr<Operator> preconditioner(Preconditioner kind, Precision precision) override;
+  /// The first, where metal laminates need two.
+  ScaledSystem& system() { return systems_.front(); }
+  const ScaledSystem& system() const { return systems_.front(); }
 
-  /// Starts from `start` if that is given, and else as the configuration says. `keep` sees the final x.
-  SolveReport solve(SolverMonitor& monitor, Vector start = {}, const std::function<void(const Vector&)>& keep = {});
+  SolveReport solve(SolveKeeper& keeper);
 
-  /// After solve().
+  // These need solve().
   const Vector& dipoles() const { return dipoles_; }
-  Vector internal_field();
-
-  /// Multiplies each voxel's value by a function of its polarizability.
-  Vector weighted(Vector x, const Response::Function& f) const;
+  /// The field of the light and of all other voxels.
+  Vector exciting_field() const;
+  Vector internal_field() const;
+  /// The sum over voxels of |P|^2 times this function of the polarizability, which is its absorbing part.
+  double dissipation(const Response::Function& loss) const;
 
   const Frame frame;
   const Polarization polarization;
-  const Response response;
   const Illumination light;
-  Parity parity;
   SolverPlan solver;
 
  private:
-  Vector first_guess() const;
-  const Blocks& roots(Precision precision);
+  void add_systems(Parity parity);
+  Vector first_guess(const ScaledSystem& system) const;
+  Vector solve_one(ScaledSystem& system, SolveKeeper& keeper, SolveReport& report);
+  SolveReport go_deeper(ScaledSystem& system, Vector& x, SolveReport report, SolverMonitor& monitor);
+  void blend(Vector other);
+  Vector field_through(const Response::Function& per_dipole) const;
 
   Problem& problem_;
   bool checks_shares_ = false;
-  std::array<Blocks, 2> roots_;  // by precision
+  std::deque<ScaledSystem> systems_;
   Vector dipoles_;
+  Vector mismatch_;  // of a pair: the field, less what the first system's polarizabilities make of the dipoles
 };
 
 }  // namespace aureole

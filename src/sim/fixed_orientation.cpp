@@ -24,9 +24,7 @@ Vec3 total_torque(Problem& problem, const Excitation& solved, std::span<const Ve
   const Complex reaction{0, 2 * cube(particle.lattice.k) / 3};
   const std::vector<Complex> p = problem.space.read(solved.dipoles());
   const std::vector<Complex> e =
-      problem.space.read(solved.weighted(problem.space.clone(solved.dipoles()), [&](Complex alpha, Complex) {
-        return alpha == 0.0 ? 0 : 1.0 / alpha + reaction;
-      }));
+      problem.space.read(problem.space.clone(solved.exciting_field() + reaction * solved.dipoles(), Precision::full));
   Vec3 torque;
   particle.voxels.for_each({0, particle.voxels.count}, [&](Index i, const Int3& cell, int) {
     const CVec3 spin = cross(CVec3{std::conj(p[3 * i]), std::conj(p[3 * i + 1]), std::conj(p[3 * i + 2])},
@@ -84,7 +82,7 @@ Result run_fixed_orientation(Problem& problem, Observer& observer, Journal& jour
   AngularTables tables(problem);
   for (const Polarization polarization : problem.plan.polarizations) {
     Excitation excitation(problem, problem.plan.frame, polarization);
-    std::vector<CVec3> polarizabilities = excitation.response.by_domain();
+    std::vector<CVec3> polarizabilities = excitation.system().response.by_domain();
     polarizabilities.resize(problem.particle.listed_indices().size());
     for (CVec3& alpha : polarizabilities) alpha = volume * alpha;
     observer.solving(polarization, polarizabilities);

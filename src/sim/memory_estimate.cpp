@@ -44,9 +44,10 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
              preconditioned = tactic.preconditioner != Preconditioner::none;
   const double vector = 3 * 16 * share.voxels, iterated = mixed ? 0.5 : 1;
   const double stored_beam = config.light.beam.kind == BeamKind::plane ? 0 : 1;
+  const auto solves = double(dampings_of(plan.particle).size());
 
   MemoryEstimate estimate;
-  estimate.vectors = vector * (tactic.method->vectors * iterated + (mixed ? 1 : 0) + stored_beam);
+  estimate.vectors = vector * (tactic.method->vectors * iterated + (mixed ? 1 : 0) + stored_beam + solves - 1);
   estimate.host = program_bytes + double(plan.particle.voxels.runs.size() * sizeof(Run));
   const WantedResults& wanted = config.wanted;
   if (wanted.needs_grid()) {
@@ -57,7 +58,7 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
     estimate.host += 600 * double(angles.theta.size()) * double(columns);
   }
   estimate.host += 600 * double(plan.theta_rows) + 130 * double(wanted.near_field.points.size()) +
-                   400 * double(plan.particle.cuts.size());
+                   400 * solves * double(plan.particle.cuts.size());
   if (const auto& rule = config.light.average) {
     estimate.host += double(plan.theta_rows) * (128 * double(rule->most_orientations()) +
                                                 200 * double(rule->alpha.nodes() * plan.concurrent_solves));
@@ -74,7 +75,9 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
                planes = std::ceil(usual_padding * double(box.y) / ranks);
   const double table = square(usual_padding) * plane * planes, interaction = table * (plan.substrate ? 3 : 1);
   const double circulants =
-      preconditioned ? 0.26 * table * double(reference_media(plan, tactic.preconditioner).size()) : 0;
+      preconditioned
+          ? 0.26 * table * solves * double(reference_media(plan, tactic.preconditioner, Damping::forward).size())
+          : 0;
   const double iterating = (interaction + circulants) * iterated;
   estimate.work = 6 * 16 * double(box.x) * usual_padding * double(box.y) * share.layers + plane * threads;
   if (ranks > 1) estimate.work += plane * PlaneExchange::batches_held * threads;

@@ -15,7 +15,7 @@ namespace {
 
 /// What Cabs weighs the squared dipole moments with; see basic_cross_sections.
 std::vector<Sym3> loss_blocks(const Problem& problem) {
-  return Response(problem.plan, problem.plan.frame, Polarization::y).blocks(loss_weight(problem));
+  return Response(problem.plan, problem.plan.frame, Polarization::y, Damping::forward).blocks(loss_weight(problem));
 }
 
 bool absorbs(const Problem& problem) {
@@ -92,8 +92,9 @@ ModalResponse::ModalResponse(Problem& problem, const ModeSet& modes, bool by_dir
       values(i)[0] = basic_cross_sections(problem, solved).absorption;
       projection.sample(problem.far_field, solved.dipoles(), samples);
       if (kept == 0) return;
-      std::ranges::copy(problem.space.read(solved.weighted(problem.space.clone(solved.dipoles()), root_of_loss)),
-                        values(i) + 1 + count);
+      std::ranges::copy(
+          problem.space.read(solved.system().weighted(problem.space.clone(solved.dipoles()), root_of_loss)),
+          values(i) + 1 + count);
     };
     const auto make = [&](Index i) { return modes.excitation(Index(entries[i].key.first)); };
     solve_batch(problem, {std::ssize(entries), make, take}, width);

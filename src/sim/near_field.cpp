@@ -17,7 +17,7 @@ constexpr double bytes_per_cell = 600;
 std::vector<Source> gather_sources(Problem& problem, const Excitation& solved) {
   const Voxels& voxels = problem.particle.voxels;
   const std::vector<Complex> dipoles = problem.space.read(solved.dipoles());
-  Vector field = solved.weighted(problem.space.clone(solved.dipoles()), [](Complex alpha, Complex volume_chi) {
+  Vector field = solved.system().weighted(problem.space.clone(solved.dipoles()), [](Complex alpha, Complex volume_chi) {
     return alpha == 0.0 || volume_chi == 0.0 ? 0 : 1.0 / volume_chi - 1.0 / alpha;  // a voxel's own share
   });
   problem.couplings.direct_interaction()->apply(solved.dipoles(), field, 1, &field);

@@ -32,8 +32,7 @@ std::vector<CVec3> indices_by_domain(const ParticleConfig& config) {
 
 void place_voxels(const LayerSource& source, int domains, Communicator& ranks, Particle& particle) {
   particle.voxels = distribute(particle.grid.box, source, ranks);
-  for (int domain = 1; domain <= domains && particle.discretisation.smooth; ++domain)
-    particle.damping_profiles.emplace_back(particle.cuts, domain, ranks);
+  if (particle.discretisation.smooth) particle.interfaces = find_interfaces(particle.cuts, domains, ranks);
   double empty = 0;
   for (const CutVoxel& cut : particle.cuts) empty += 1 - cut.filled();
   particle.filled = double(particle.voxels.total) - ranks.total(empty);

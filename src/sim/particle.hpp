@@ -1,7 +1,7 @@
 #pragma once
 
 #include "physics/lattice.hpp"
-#include "shapes/boundary.hpp"
+#include "shapes/interface.hpp"
 #include "sim/scheme.hpp"
 
 namespace aureole {
@@ -11,8 +11,8 @@ struct Particle {
   Grid grid;
   Discretisation discretisation;
   Voxels voxels;
-  std::vector<CutVoxel> cuts;                     ///< This rank's materials after the domains.
-  std::vector<BalancedProfile> damping_profiles;  ///< By domain.
+  std::vector<CutVoxel> cuts;  ///< This rank's materials after the domains.
+  std::vector<Interface> interfaces;
   VoxelScale scale{};
   Lattice lattice{};
   std::vector<CVec3> indices;         ///< By domain, along the three axes.

@@ -10,41 +10,43 @@
 namespace aureole {
 
 /// Passes a solve's progress on, and saves its solution, with those before it, when the journal asks.
-class Recorder final : public SolverMonitor {
+class Recorder final : public SolveKeeper {
  public:
   Recorder(Problem& problem, Observer& observer, Journal& journal)
       : problem_(problem), observer_(observer), journal_(journal) {
     // A checkpoint is replaced as the run goes on, so all that it holds is read now.
     const Voxels& voxels = problem.particle.voxels;
     for (const Polarization polarization : problem.plan.polarizations) {
-      std::vector<double> numbers =
-          journal.recall(name(polarization), {6 * voxels.first, 6 * (voxels.first + voxels.count)});
-      if (problem.context.ranks.total(double(numbers.size())) > 0) solutions_[polarization] = std::move(numbers);
+      for (const Damping damping : dampings_of(problem.particle)) {
+        last_ = name(polarization, damping);
+        std::vector<double> numbers = journal.recall(last_, {6 * voxels.first, 6 * (voxels.first + voxels.count)});
+        if (problem.context.ranks.total(double(numbers.size())) > 0) solutions_[last_] = std::move(numbers);
+      }
     }
   }
 
   SolveReport solve(Excitation& excitation) {
-    current_ = excitation.polarization;
-    Vector start;
-    if (auto saved = solutions_.extract(current_))
-      start = problem_.upload({reinterpret_cast<const Complex*>(saved.mapped().data()), saved.mapped().size() / 2});
-    const bool last = current_ == problem_.plan.polarizations.back();
-    SolutionHistory* const history = problem_.history;
-    SolveReport report;
-    if (history != nullptr) start = history->guess(current_, excitation, report);
-    Vector solution;
-    report.absorb(excitation.solve(*this, std::move(start), [&](const Vector& x) {
-      if (history != nullptr) solution = problem_.space.clone(x);
-      // Without a planned checkpoint only a signal can ask for one, and a short solve is quicker to repeat than to
-      // keep.
-      constexpr double long_run = 2;
-      const bool worth_keeping = journal_.is_planned() ||
-                                 problem_.context.ranks.total(problem_.context.timer.elapsed() > long_run ? 1 : 0) > 0;
-      if (last ? journal_.wants_last() : worth_keeping && history == nullptr) keep(x);
-      if (last && journal_.wants_last()) save(true);
-    }));
-    if (history != nullptr) history->keep(current_, std::move(solution), report.iterations);
-    return report;
+    polarization_ = excitation.polarization;
+    return excitation.solve(*this);
+  }
+
+  Vector start(Damping damping, LinearSystem& system, SolveReport& spent) override {
+    current_ = name(polarization_, damping);
+    if (problem_.history != nullptr) return problem_.history->guess(current_, system, spent);
+    const auto saved = solutions_.extract(current_);
+    if (!saved) return {};
+    return problem_.upload({reinterpret_cast<const Complex*>(saved.mapped().data()), saved.mapped().size() / 2});
+  }
+
+  void finished(const Vector& x, Index iterations) override {
+    if (problem_.history != nullptr) return problem_.history->keep(current_, problem_.space.clone(x), iterations);
+    // Without a planned checkpoint only a signal can ask for one, and a short solve is quicker to repeat than to keep.
+    constexpr double long_run = 2;
+    const bool worth_keeping =
+        journal_.is_planned() || problem_.context.ranks.total(problem_.context.timer.elapsed() > long_run ? 1 : 0) > 0;
+    const bool last = current_ == last_;
+    if (last ? journal_.wants_last() : worth_keeping) keep(x);
+    if (last && journal_.wants_last()) save(true);
   }
 
   void started(Guess chosen, double residual) override { observer_.started(chosen, residual); }
@@ -58,7 +60,9 @@ class Recorder final : public SolverMonitor {
   }
 
  private:
-  static std::string name(Polarization polarization) { return "x" + suffix(polarization); }
+  static std::string name(Polarization polarization, Damping damping) {
+    return "x" + suffix(polarization) + (damping == Damping::reversed ? " reversed" : "");
+  }
 
   void keep(const Vector& x) {
     const std::vector<Complex> values = problem_.space.read(x);
@@ -68,15 +72,16 @@ class Recorder final : public SolverMonitor {
 
   void save(bool last) {
     std::vector<Journal::Entry> entries;
-    for (const auto& [polarization, numbers] : solutions_) entries.push_back({name(polarization), numbers});
+    for (const auto& [solve, numbers] : solutions_) entries.push_back({solve, numbers});
     journal_.save(entries, last);
   }
 
   Problem& problem_;
   Observer& observer_;
   Journal& journal_;
-  Polarization current_ = Polarization::y;
-  std::map<Polarization, std::vector<double>> solutions_;
+  Polarization polarization_ = Polarization::y;
+  std::string current_, last_;  // names of solves
+  std::map<std::string, std::vector<double>> solutions_;
 };
 
 }  // namespace aureole

@@ -1,16 +1,9 @@
 #include "sim/response.hpp"
 
 namespace aureole {
-namespace {
 
-/// A laminate of metal and dielectric carries waves as short as the grid, which a solver resolves only slowly. This
-/// much imaginary permittivity along the layers, times a profile of zero sum, damps them and spares smooth fields.
-Complex damping(Complex eps) { return {0, 0.09 * std::max(0.0, -eps.real() - 3)}; }
-
-}  // namespace
-
-Response::Response(const Plan& plan, const Frame& frame, Polarization polarization)
-    : plan_(plan), particle_(plan.particle) {
+Response::Response(const Plan& plan, const Frame& frame, Polarization polarization, Damping damping)
+    : plan_(plan), particle_(plan.particle), damping_(damping) {
   PolarizabilityModel model = plan.polarizability;
   model.average_polarization = model.average_polarization || polarization == Polarization::given;
   for (const CVec3& m : particle_.indices) {
@@ -34,21 +27,15 @@ std::vector<Sym3> Response::blocks(const Function& f) const {
     for (int axis = 0; axis < 3; ++axis)
       result[i][axis] = f(by_domain_[i][axis], volume * susceptibility(particle_.indices[i][axis]));
   }
-  // A cut voxel is a laminate: permittivities add along its layers, and their reciprocals across them.
   const auto of_permittivity = [&](Complex eps) {
     const Complex m = std::sqrt(eps);
     return f(polarizability(plan_.polarizability, {m, 1, 1}, particle_.lattice, {}, {}).x, volume * susceptibility(m));
   };
+  const Laminates laminates(particle_, damping_);
   for (const CutVoxel& cut : particle_.cuts) {
-    Complex along = 0, across = 0;
-    for (const auto& [domain, fraction] : cut.shares) {
-      const Complex eps = domain == outside ? 1 : square(particle_.indices[domain - 1].x);
-      along += fraction * eps +
-               (domain == outside ? 0 : damping(eps) * particle_.damping_profiles[domain - 1].at(fraction, cut.normal));
-      across += fraction / eps;
-    }
+    const auto [along, across] = laminates.of(cut);
     const Complex parallel = of_permittivity(along);
-    result.push_back(Sym3::dyadic(parallel, of_permittivity(1.0 / across) - parallel, cut.normal));
+    result.push_back(Sym3::dyadic(parallel, of_permittivity(across) - parallel, cut.normal));
   }
   return result;
 }

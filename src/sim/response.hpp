@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "sim/laminate.hpp"
 #include "sim/plan.hpp"
 
 namespace aureole {
@@ -9,8 +10,9 @@ namespace aureole {
 /// How each material answers the field of one solve.
 class Response {
  public:
-  Response(const Plan& plan, const Frame& frame, Polarization polarization);
+  Response(const Plan& plan, const Frame& frame, Polarization polarization, Damping damping);
 
+  Damping damping() const { return damping_; }
   /// The diagonal of each domain's polarizability.
   const std::vector<CVec3>& by_domain() const { return by_domain_; }
   /// The polarizability, if it is one number for all voxels.
@@ -23,6 +25,7 @@ class Response {
  private:
   const Plan& plan_;
   const Particle& particle_;
+  Damping damping_;
   std::vector<CVec3> by_domain_;
 };
 

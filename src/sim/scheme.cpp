@@ -3,9 +3,21 @@
 namespace aureole {
 namespace {
 
-/// The laminate has resonances of its own, which for a good conductor cost more than the staircase does.
+/// A laminate's error grows with the permittivity, and a staircase's falls.
 bool is_good_conductor(Complex index) {
-  return square(index).real() < -20 || (std::norm(index) > 100 && index.imag() > index.real() / 2);
+  const Complex eps = square(index);
+  return (eps.real() < -20 && std::abs(eps) > 80) || (std::abs(eps) > 100 && index.imag() > index.real() / 2);
+}
+
+/// Small bodies resonate at these permittivities, and so do a staircase's corners.
+bool is_plasmonic(Complex index) { return square(index).real() < 0 && std::norm(index) < 20; }
+
+bool prefers_staircase(std::span<const Complex> indices) {
+  const auto any = [&](auto test) { return std::ranges::any_of(indices, test); };
+  if (any(is_plasmonic)) return any([](Complex m) { return is_good_conductor(m) && std::norm(m) > 160; });
+  // A lossy material rules out the reversed solve, without which a strong metal's laminates absorb too much.
+  const auto is_lossy = [](Complex m) { return square(m).imag() > 0.45 * std::abs(square(m).real()); };
+  return any(is_good_conductor) || (any(is_lossy) && any([](Complex m) { return square(m).real() < -20; }));
 }
 
 }  // namespace
@@ -26,7 +38,8 @@ Discretisation choose_discretisation(const Config& config, std::span<const Compl
   const bool automatic = !follows_adda && std::ranges::any_of(indices, is_high_contrast);
   if (asked.scheme == Scheme::classic || (asked.scheme == Scheme::automatic && !automatic)) return {};
   const bool has_surface = !particle.shape.cells && !particle.granules && particle.grid.jagged == 1;
-  return {true, has_surface && asked.smooth_boundary.value_or(std::ranges::none_of(indices, is_good_conductor))};
+  const bool smooth = has_surface && asked.smooth_boundary.value_or(!prefers_staircase(indices));
+  return {true, smooth, !smooth && !particle.shape.cells && std::ranges::any_of(indices, is_plasmonic)};
 }
 
 Index least_default_cells(const Discretisation& discretisation, std::span<const Complex> indices) {

@@ -12,16 +12,16 @@ Index worth_keeping(Index iterations) { return iterations / 12; }
 
 }  // namespace
 
-void SolutionHistory::keep(Polarization polarization, Vector x, Index iterations) {
-  Track& track = tracks_[polarization];
+void SolutionHistory::keep(const std::string& solve, Vector x, Index iterations) {
+  Track& track = tracks_[solve];
   track.points.push_front({position_, std::move(x)});
   track.iterations = iterations;
   const Index depth = std::min(capacity_, std::max(most_polynomial_points, worth_keeping(iterations)));
   if (std::ssize(track.points) > depth) track.points.resize(std::max(depth, std::ssize(track.points) - 2));
 }
 
-Vector SolutionHistory::guess(Polarization polarization, LinearSystem& system, SolveReport& report) const {
-  const auto track = tracks_.find(polarization);
+Vector SolutionHistory::guess(const std::string& solve, LinearSystem& system, SolveReport& report) const {
+  const auto track = tracks_.find(solve);
   if (track == tracks_.end()) return {};
   const auto& [points, iterations] = track->second;
   if (worth_keeping(iterations) < most_polynomial_points) return extrapolated(points, system.space());

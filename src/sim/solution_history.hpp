@@ -3,7 +3,6 @@
 #include <deque>
 #include <map>
 
-#include "physics/frame.hpp"
 #include "solvers/driver.hpp"
 
 namespace aureole {
@@ -11,7 +10,7 @@ namespace aureole {
 /// The solutions at the last points of a sweep, on one back end, and the next one as they foretell it.
 class SolutionHistory {
  public:
-  /// It holds up to `capacity` vectors for each polarization, and takes as many again while it guesses.
+  /// It holds up to `capacity` vectors for each named solve, and takes as many again while it guesses.
   explicit SolutionHistory(Index capacity) : capacity_(capacity) {}
 
   /// Solutions should be smooth in this number.
@@ -19,8 +18,8 @@ class SolutionHistory {
   void forget() { tracks_.clear(); }
 
   /// No vector if there is nothing to go by. Its products are added to `report`.
-  Vector guess(Polarization polarization, LinearSystem& system, SolveReport& report) const;
-  void keep(Polarization polarization, Vector x, Index iterations);
+  Vector guess(const std::string& solve, LinearSystem& system, SolveReport& report) const;
+  void keep(const std::string& solve, Vector x, Index iterations);
 
  private:
   struct Point {
@@ -37,7 +36,7 @@ class SolutionHistory {
 
   Index capacity_;
   double position_ = 0;
-  std::map<Polarization, Track> tracks_;
+  std::map<std::string, Track> tracks_;
 };
 
 }  // namespace aureole

@@ -43,13 +43,27 @@ CVec3 damped_root(const Plan& plan, CVec3 m, double strength) {
   return alpha;
 }
 
+bool has_metal_laminates(const Particle& particle) {
+  return particle.discretisation.smooth && std::ranges::any_of(particle.indices, is_metal);
+}
+
+/// Laminates take every permittivity between the metal's and 1. Their geometric mean, on the side of the real axis that
+/// the damping is on, is about equally far from all: Eyre & Milton, Eur. Phys. J. AP 6, 41 (1999).
+ReferenceMedium between_metal_and_vacuum(const Plan& plan, double strength) {
+  double largest = 0;
+  for (const CVec3& m : plan.particle.indices) largest = std::max(largest, is_metal(m) ? std::abs(m.x) : 0);
+  const Complex eps{0, strength * largest}, m = std::sqrt(eps);
+  const Complex root = std::sqrt(polarizability(plan.polarizability, {m, m, m}, plan.particle.lattice, {}, {}).x);
+  return {{root, root, root}, {}, eps};
+}
+
 bool preconditioner_pays(const Plan& plan) {
   const Particle& particle = plan.particle;
   double contrast = 0;
   for (std::size_t i = 0; i < particle.indices.size(); ++i) {
     const CVec3& m = particle.indices[i];
     // The lattice interaction alone already makes a very dense material easy.
-    if (particle.discretisation.lattice && (std::abs(m.x) >= 6 || (is_metal(m) && !particle.discretisation.smooth)))
+    if (particle.discretisation.lattice && !has_metal_laminates(particle) && (std::abs(m.x) >= 6 || is_metal(m)))
       return false;
     contrast += particle.domain_voxels[i] / double(particle.voxels.total) * std::sqrt(norm2(m - CVec3{1, 1, 1}) / 3);
   }
@@ -82,8 +96,11 @@ Index block_width(const Config& config, const Particle& particle) {
 
 }  // namespace
 
-std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind) {
+std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind, Damping damping) {
   const Particle& particle = plan.particle;
+  double strength = kind == Preconditioner::circulant ? 1 : 3;
+  if (has_metal_laminates(particle))
+    return {between_metal_and_vacuum(plan, damping == Damping::forward ? strength : -strength)};
   bool has_void = false;  // whose unknowns are zero, and must stay so
 
   // Dielectrics share one medium. A metal has little in common with anything else.
@@ -97,13 +114,10 @@ std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner ki
   }
   std::erase_if(groups, [](const std::vector<bool>& group) { return std::ranges::count(group, true) == 0; });
   if (groups.size() == 1 && !has_void) groups.front().clear();
-  // A thin body and a metal's laminates are less like the infinite medium, and want more damping.
+  // A thin body is less like the infinite medium, and wants more damping.
   std::array sides{particle.grid.box.x, particle.grid.box.y, particle.grid.box.z};
   std::ranges::sort(sides);
-  const bool thin = 5 * sides[0] < sides[1];
-  const double strength =
-      (kind == Preconditioner::circulant ? 1 : 3) *
-      (thin || (particle.discretisation.lattice && std::ranges::any_of(particle.indices, is_metal)) ? 3 : 1);
+  if (5 * sides[0] < sides[1]) strength *= 3;
   std::vector<ReferenceMedium> media;
   media.reserve(groups.size());
   for (const auto& group : groups) {

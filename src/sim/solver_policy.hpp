@@ -1,6 +1,7 @@
 // What the solver does when the user leaves it open.
 #pragma once
 
+#include "sim/laminate.hpp"
 #include "sim/plan.hpp"
 
 namespace aureole {
@@ -11,9 +12,11 @@ SolverPlan choose_solver(const Config& config, const Plan& plan);
 struct ReferenceMedium {
   CVec3 root;                 ///< The square root of its damped polarizability.
   std::vector<bool> domains;  ///< Empty for all.
+  /// Its permittivity, if the voxels are to be scaled by their contrast with it.
+  std::optional<Complex> embedding = {};
 };
 
-std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind);
+std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind, Damping damping);
 
 /// For a result that is this small a share of the sums that it is a part or the difference of. A solver that is left to
 /// the program, or has a preconditioner or single precision, goes that far; the textbook methods stop where ADDA's do.

@@ -45,16 +45,28 @@ class Cocr final : public Method {
     const auto norms = k_.space.run(pass.dotc(s, s).dotc(gap_, gap_).dotc(gap_, s));
     gap2_ = norms[1].real();
     gap_dot_s_ = norms[2];
+    renew_z(norms[0].real());
     return Step::advanced(norms[0].real());
   }
 
  private:
+  /// Over many steps rounding parts z from P r, and the residual then stops falling. Renewing z in time barely disturbs
+  /// the recurrence.
+  void renew_z(double norm2) {
+    if (steps_++ == 0) renewed_norm2_ = norm2;
+    if (steps_ < 20 || norm2 > 1e-3 * renewed_norm2_) return;
+    k_.space.run(Pass().set(k_.preconditioner != nullptr ? w_ : z_, k_.r + gap_));
+    if (k_.preconditioner != nullptr) k_.preconditioner->apply(w_, z_);
+    steps_ = 0;
+  }
+
   Krylov k_;
   Vector z_, w_;       // P times COCR's residual; A z, then P q
   Vector p_, q_;       // the search direction and A p
   Vector lead_, gap_;  // COCR's own iterate and residual, less the smoothed ones
   Complex rho_ = 0, gap_dot_s_ = 0;
-  double gap2_ = 0;
+  double gap2_ = 0, renewed_norm2_ = 0;
+  Index steps_ = 0;  // since z was renewed
 };
 
 }  // namespace

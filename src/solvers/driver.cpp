@@ -66,6 +66,7 @@ class Driver {
         if (report_.iterations == iterations) break;
         if (report_.residual > before / 2) escape_steps *= 2;
       } else if (end.stalled || report_.residual > std::max(before / 2, 2 * plan_.tolerance)) {
+        system_.distrust_symmetry();
         if (has_fallback) monitor_.changed_course("the residual stalled; going on with " + (++tactic)->description());
         if (!has_fallback) ++fruitless;
       } else if (report_.residual > 0.99 * before) {

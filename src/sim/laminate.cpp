@@ -1,0 +1,84 @@
+#include "sim/laminate.hpp"
+
+namespace aureole {
+namespace {
+
+/// 0 at one place and 1 at another, and constant beyond them.
+double ramp(double value, double zero_at, double one_at) {
+  return std::clamp((value - zero_at) / (one_at - zero_at), 0.0, 1.0);
+}
+
+Complex permittivity(const Particle& particle, int domain) {
+  return domain == outside ? 1 : square(particle.indices[domain - 1].x);
+}
+
+/// Of a metal's permittivity to its neighbour's; 1 for anything else.
+Complex contrast(const Particle& particle, const Interface& interface) {
+  const Complex eps = permittivity(particle, interface.domain);
+  return eps.real() < 0 ? eps / permittivity(particle, interface.beside) : 1;
+}
+
+struct Reversal {
+  double need = 0, ease = 1;
+};
+
+Reversal weigh_reversal(const Particle& particle) {
+  Reversal reversal;
+  auto& [need, ease] = reversal;
+  for (const Interface& interface : particle.interfaces) {
+    const Complex ratio = contrast(particle, interface);
+    if (ratio.real() >= 0) continue;
+    need = std::max(need, ramp(-ratio.real(), 8.5, 11));
+    // A solver crawls when some surface waves are lost and others gain: near a flat surface's resonance, where they
+    // cannot be reversed, and at a high loss.
+    ease = std::min(ease, ramp(-ratio.real(), 3.5, 5) * ramp(std::abs(ratio.imag() / ratio.real()), 0.6, 0.4));
+  }
+  return reversal;
+}
+
+}  // namespace
+
+double reversed_weight(const Particle& particle) {
+  const auto [need, ease] = weigh_reversal(particle);
+  return need * ease;
+}
+
+bool laminates_absorb(const Particle& particle) {
+  const auto [need, ease] = weigh_reversal(particle);
+  return need == 1 && ease < 0.5;
+}
+
+std::vector<Damping> dampings_of(const Particle& particle) {
+  if (reversed_weight(particle) == 0) return {Damping::forward};
+  return {Damping::forward, Damping::reversed};
+}
+
+Laminates::Laminates(const Particle& particle, Damping damping) : particle_(particle) {
+  // The weak damping biases a lone solve least. The strong one must outweigh the materials' own loss.
+  const double strong = damping == Damping::reversed ? -1 : reversed_weight(particle);
+  for (const Interface& interface : particle.interfaces) {
+    const Complex ratio = contrast(particle, interface);
+    const double depth = -ratio.real() - 3, unit = std::abs(permittivity(particle, interface.beside));
+    if (depth <= 0) continue;
+    const double along = 0.09 * depth * (1 - std::abs(strong)) + strong * (0.3 * depth + std::abs(ratio.imag()));
+    damped_.push_back({interface, along * unit, -0.2 * strong / unit});
+  }
+}
+
+/// Permittivities add along the layers, and their reciprocals across them.
+Laminates::Permittivity Laminates::of(const CutVoxel& cut) const {
+  Complex mean = 0, reciprocal = 0;
+  for (const auto& [domain, fraction] : cut.shares) {
+    const Complex eps = permittivity(particle_, domain);
+    mean += fraction * eps;
+    reciprocal += fraction / eps;
+    for (const auto& [interface, along, across] : damped_) {
+      if (interface.domain != domain || interface.beside != cut.beside(domain)) continue;
+      mean += Complex{0, along * interface.profile(fraction, cut.normal)};
+      reciprocal += Complex{0, across * interface.mirrored_profile(fraction, cut.normal)};
+    }
+  }
+  return {mean, 1.0 / reciprocal};
+}
+
+}  // namespace aureole

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "sim/illumination.hpp"
+#include "sim/response.hpp"
+
+namespace aureole {
+
+/// (I - S G S) x = S E_inc, where S is the square root of each voxel's polarizability. The dipole moments are S x.
+class ScaledSystem final : public LinearSystem {
+ public:
+  /// `light` must outlive it.
+  ScaledSystem(Problem& problem, Response response, const Illumination& light, Parity parity)
+      : response(std::move(response)), parity(parity), problem_(problem), light_(light) {}
+
+  Space& space() override { return problem_.space; }
+  Vector right_side() override;
+  std::unique_ptr<Operator> matrix(Precision precision) override;
+  std::unique_ptr<Operator> preconditioner(Preconditioner kind, Precision precision) override;
+  void distrust_symmetry() override { parity = {}; }
+
+  Vector dipoles(Vector x);
+  /// Multiplies each voxel's value by a function of its polarizability.
+  Vector weighted(Vector x, const Response::Function& f) const;
+
+  const Response response;
+  Parity parity;
+
+ private:
+  const Blocks& roots(Precision precision);
+
+  Problem& problem_;
+  const Illumination& light_;
+  std::array<Blocks, 2> roots_;  // by precision
+};
+
+}  // namespace aureole
