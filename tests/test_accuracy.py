@@ -106,10 +106,18 @@ def test_a_metals_spectrum_follows_mie_theory(run, tmp_path):
     assert rows[:, 1] == pytest.approx(exact, rel=0.05)
 
 
-@pytest.mark.parametrize("eps", [-8.5 + 0.4j, -11 + 0.4j, -15 + 6j, -15 + 9j])
+@pytest.mark.parametrize("eps", [-6.7 + 0.4j, -8.7 + 0.4j, -12 + 9j])
 def test_the_second_solve_sets_in_without_a_step(run, eps):
     left, right = (run(f"-grid 12 -size 0.5 -m {m.real} {m.imag}") for m in np.sqrt(eps + np.array([-1e-3, 1e-3])))
     assert left["Cabs"] == pytest.approx(right["Cabs"], rel=2e-3)
+
+
+@pytest.mark.parametrize("m", ["0.1 4.1", "0.6 5"])
+def test_a_metal_box_whose_faces_cut_the_voxels(run, m):
+    common = f"-shape box 1.35 0.55 -eq_rad 0.35 -m {m} -prop 1 0 1"
+    cut, whole = run(f"{common} -grid 21"), run(f"{common} -grid 40 -boundary staircase")
+    assert cut["Cabs"] == pytest.approx(whole["Cabs"], rel=0.12)
+    assert cut["convergence"]["iterations"] < 1500
 
 
 def test_the_stored_fields_of_a_blend_give_its_absorption(run):

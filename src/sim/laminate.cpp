@@ -28,10 +28,9 @@ Reversal weigh_reversal(const Particle& particle) {
   for (const Interface& interface : particle.interfaces) {
     const Complex ratio = contrast(particle, interface);
     if (ratio.real() >= 0) continue;
-    need = std::max(need, ramp(-ratio.real(), 8.5, 11));
-    // A solver crawls when some surface waves are lost and others gain: near a flat surface's resonance, where they
-    // cannot be reversed, and at a high loss.
-    ease = std::min(ease, ramp(-ratio.real(), 3.5, 5) * ramp(std::abs(ratio.imag() / ratio.real()), 0.6, 0.4));
+    need = std::max(need, ramp(-ratio.real() - std::abs(ratio.imag()) / 2, 6.5, 8.5));
+    // Near a flat surface's resonance its true waves stay lossy, and a solver crawls when others gain.
+    ease = std::min(ease, ramp(-ratio.real(), 3.5, 5));
   }
   return reversal;
 }
@@ -53,29 +52,29 @@ std::vector<Damping> dampings_of(const Particle& particle) {
   return {Damping::forward, Damping::reversed};
 }
 
-Laminates::Laminates(const Particle& particle, Damping damping) : particle_(particle) {
-  // The weak damping biases a lone solve least. The strong one must outweigh the materials' own loss.
-  const double strong = damping == Damping::reversed ? -1 : reversed_weight(particle);
+Laminates::Laminates(const Particle& particle, Damping damping)
+    : particle_(particle), strong_(damping == Damping::reversed ? -1 : reversed_weight(particle)) {
   for (const Interface& interface : particle.interfaces) {
-    const Complex ratio = contrast(particle, interface);
-    const double depth = -ratio.real() - 3, unit = std::abs(permittivity(particle, interface.beside));
-    if (depth <= 0) continue;
-    const double along = 0.09 * depth * (1 - std::abs(strong)) + strong * (0.3 * depth + std::abs(ratio.imag()));
-    damped_.push_back({interface, along * unit, -0.2 * strong / unit});
+    const double depth = -contrast(particle, interface).real() - 3,
+                 unit = std::abs(permittivity(particle, interface.beside));
+    const double along = (0.09 * (1 - std::abs(strong_)) + 0.3 * strong_) * depth * unit;
+    if (depth > 0) damped_.push_back({interface, along, -0.2 * strong_ / unit});
   }
 }
 
 /// Permittivities add along the layers, and their reciprocals across them.
 Laminates::Permittivity Laminates::of(const CutVoxel& cut) const {
+  const double on_flats = std::abs(strong_) / 2;  // only the other solve cancels it there
   Complex mean = 0, reciprocal = 0;
   for (const auto& [domain, fraction] : cut.shares) {
-    const Complex eps = permittivity(particle_, domain);
+    // The materials' own loss is doubled in one solve and absent from the other, where it would fight the gain.
+    const Complex own = permittivity(particle_, domain), eps{own.real(), (1 + strong_) * own.imag()};
     mean += fraction * eps;
     reciprocal += fraction / eps;
     for (const auto& [interface, along, across] : damped_) {
       if (interface.domain != domain || interface.beside != cut.beside(domain)) continue;
-      mean += Complex{0, along * interface.profile(fraction, cut.normal)};
-      reciprocal += Complex{0, across * interface.mirrored_profile(fraction, cut.normal)};
+      mean += Complex{0, along * interface.profile(fraction, cut.normal, on_flats)};
+      reciprocal += Complex{0, across * interface.mirrored_profile(fraction, cut.normal, on_flats)};
     }
   }
   return {mean, 1.0 / reciprocal};

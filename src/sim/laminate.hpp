@@ -36,6 +36,7 @@ class Laminates {
     double along, across;  // imaginary parts of the permittivity, and of its reciprocal, at a profile of 1
   };
   const Particle& particle_;
+  double strong_;  // the signed share of the strong damping; the rest is a weak one, which biases a lone solve least
   std::vector<Damped> damped_;
 };
 

@@ -15,9 +15,7 @@ bool is_plasmonic(Complex index) { return square(index).real() < 0 && std::norm(
 bool prefers_staircase(std::span<const Complex> indices) {
   const auto any = [&](auto test) { return std::ranges::any_of(indices, test); };
   if (any(is_plasmonic)) return any([](Complex m) { return is_good_conductor(m) && std::norm(m) > 160; });
-  // A lossy material rules out the reversed solve, without which a strong metal's laminates absorb too much.
-  const auto is_lossy = [](Complex m) { return square(m).imag() > 0.45 * std::abs(square(m).real()); };
-  return any(is_good_conductor) || (any(is_lossy) && any([](Complex m) { return square(m).real() < -20; }));
+  return any(is_good_conductor);
 }
 
 }  // namespace
