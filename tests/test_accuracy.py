@@ -133,6 +133,15 @@ def test_a_blend_in_random_orientation_is_the_mean_of_its_axes(run):
     assert run(f"{common} -orient avg")["Cabs"] == pytest.approx(expected, rel=2e-3)
 
 
+def test_a_metal_absorbs_by_direction_as_its_spherical_waves_say(run, tmp_path):
+    common = "-shape ellipsoid 1 1.3 -grid 8 -size 0.5 -m 0.1 4"
+    (tmp_path / "angles").write_text("".join(f"0 {5 * i} {17 * i}\n" for i in range(36)))
+    listed = run(f"{common} -orient list angles")
+    assert "spherical waves" in listed.log
+    row = np.genfromtxt(listed.folder / "orientations.csv", delimiter=",", names=True)[8]
+    assert row["Cabs_Y"] == pytest.approx(run(f"{common} -orient 0 40 136")["Cabs"], rel=3e-3)
+
+
 @needs_opencl
 def test_a_blend_on_a_device(run):
     common = "-grid 8 -size 1 -m 0.1 4 -eps 8"

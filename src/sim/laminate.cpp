@@ -37,6 +37,12 @@ Reversal weigh_reversal(const Particle& particle) {
 
 }  // namespace
 
+bool has_metal_laminates(const Particle& particle) {
+  return std::ranges::any_of(particle.interfaces, [&](const Interface& interface) {
+    return permittivity(particle, interface.domain).real() < 0;
+  });
+}
+
 double reversed_weight(const Particle& particle) {
   const auto [need, ease] = weigh_reversal(particle);
   return need * ease;

@@ -12,6 +12,8 @@ namespace aureole {
 
 enum class Damping { forward, reversed };
 
+bool has_metal_laminates(const Particle& particle);
+
 /// The weight of the reversed solution beside the forward one's, from 0 to 1. It is continuous in the permittivities.
 double reversed_weight(const Particle& particle);
 

@@ -18,7 +18,9 @@ std::vector<Sym3> loss_blocks(const Problem& problem) {
   return Response(problem.plan, problem.plan.frame, Polarization::y, Damping::forward).blocks(loss_weight(problem));
 }
 
-bool absorbs(const Problem& problem) {
+/// For absorption by direction. A metal's damped laminates have gain, so there it is taken as Cext - Csca.
+bool needs_stored_losses(const Problem& problem) {
+  if (has_metal_laminates(problem.particle)) return false;
   const auto is_lossy = [](const Sym3& loss) { return loss != Sym3{}; };
   return problem.context.ranks.total(std::ranges::any_of(loss_blocks(problem), is_lossy) ? 1 : 0) > 0;
 }
@@ -50,25 +52,22 @@ bool ModalResponse::fits(const Problem& problem, const ModeSet& modes) {
 }
 
 bool ModalResponse::can_absorb_by_direction(const Problem& problem, const ModeSet& modes) {
-  if (!absorbs(problem)) return true;
+  if (!needs_stored_losses(problem)) return true;
   const auto has_gain = [](const Sym3& loss) { return std::min({loss[0].real(), loss[1].real(), loss[2].real()}) < 0; };
   const double bytes = double(modes.waves().count()) * 3 * sizeof(Complex) * double(problem.particle.voxels.total);
   const bool fits = bytes < std::min(4e9, problem.spare_bytes / 5);
-  const bool able = fits && problem.context.ranks.size() == 1 && std::ranges::none_of(loss_blocks(problem), has_gain) &&
-                    (problem.particle.cuts.empty() || std::ranges::all_of(problem.particle.indices, [](const CVec3& m) {
-                       return square(m.x).real() > 0;
-                     }));
+  const bool able = fits && problem.context.ranks.size() == 1 && std::ranges::none_of(loss_blocks(problem), has_gain);
   return problem.context.job.total(able ? 0 : 1) == 0;
 }
 
 ModalResponse::ModalResponse(Problem& problem, const ModeSet& modes, bool by_direction, Observer& observer,
                              Journal& journal)
-    : problem_(problem), waves_(modes.waves()) {
+    : problem_(problem), waves_(modes.waves()), by_difference_(by_direction && has_metal_laminates(problem.particle)) {
   if (!fits(problem, modes))
     throw OutOfMemory("a T-matrix of degree {} needs {:.0f} MB of memory, more than there is", waves_.degree(),
                       matrix_bytes(modes) / megabyte);
   far_ = Matrix(waves_.count(), waves_.count());
-  const Index count = waves_.count(), kept = by_direction && absorbs(problem)
+  const Index count = waves_.count(), kept = by_direction && needs_stored_losses(problem)
                                                  ? round_up(3 * problem.particle.voxels.count, HostKernels::granule)
                                                  : 0;
   const HostKernels& kernels = problem.far_field.sampling.kernels;
@@ -145,10 +144,12 @@ std::array<ModalResponse::Scattered, 2> ModalResponse::scatter(const Frame& fram
       return std::inner_product(&a(i, 0), &a(i, 0) + count, &b(i, 0), 0.0, std::plus{},
                                 [](Complex u, Complex v) { return (u * std::conj(v)).real(); });
     };
-    return Scattered{{4 * pi * area / (k * k) * sum(far, incident),  // the optical theorem
-                      absorption_.rows > 0 ? 4 * pi * k * area * sum(lost, incident) : mean_absorption_,
-                      area / (k * k) * sum(far, far)},
-                     {&far(i, 0), &far(i, 0) + count}};
+    const double extinction = 4 * pi * area / (k * k) * sum(far, incident),  // the optical theorem
+        scattering = area / (k * k) * sum(far, far);
+    const double absorption = absorption_.rows > 0 ? 4 * pi * k * area * sum(lost, incident)
+                              : by_difference_     ? extinction - scattering
+                                                   : mean_absorption_;
+    return Scattered{{extinction, absorption, scattering}, {&far(i, 0), &far(i, 0) + count}};
   };
   return {scattered(0), scattered(1)};
 }

@@ -34,6 +34,7 @@ class ModalResponse {
  private:
   const Problem& problem_;
   const SphericalWaves& waves_;
+  bool by_difference_;
   Matrix far_;         // row j: the far field of mode j, in harmonics
   Matrix absorption_;  // Hermitian; empty if only the mean is known
   double mean_absorption_ = 0;

@@ -43,10 +43,6 @@ CVec3 damped_root(const Plan& plan, CVec3 m, double strength) {
   return alpha;
 }
 
-bool has_metal_laminates(const Particle& particle) {
-  return particle.discretisation.smooth && std::ranges::any_of(particle.indices, is_metal);
-}
-
 /// Laminates take every permittivity between the metal's and 1. Their geometric mean, on the side of the real axis that
 /// the damping is on, is about equally far from all: Eyre & Milton, Eur. Phys. J. AP 6, 41 (1999).
 ReferenceMedium between_metal_and_vacuum(const Plan& plan, double strength) {
