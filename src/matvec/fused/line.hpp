@@ -16,12 +16,8 @@ class Line {
   Line(Index size, Index length, Index width) : size_(size * width), length_(length * width), width_(width) {
     for (const LineStage& planned : plan_line(length, stage_costs)) {
       const Index blocks_per_part = stages_.empty() ? 0 : planned.blocks / parts();
-      Stage& stage = stages_.emplace_back(Stage{planned.radix,
-                                                blocks_per_part,
-                                                planned.span * width,
-                                                stage_kernel<T>(planned.radix, false),
-                                                stage_kernel<T>(planned.radix, true),
-                                                {}});
+      Stage& stage = stages_.emplace_back(
+          Stage{planned.radix, blocks_per_part, planned.span * width, stage_kernels<T>(planned.radix), {}});
       for (const Complex w : planned.twiddles) stage.twiddles.insert(stage.twiddles.end(), {T(w.real()), T(w.imag())});
     }
   }
@@ -51,20 +47,22 @@ class Line {
       plus.data[i] = minus_i(values[i], wrapped);
       values[i] = plus_i(values[i], wrapped);
     }
-    first_stage(stages_.front().forward, values + length_ - 1, -1, minus);
-    first_stage(stages_.front().forward, wraps() ? plus.data : values, 1, plus);
+    first_stage(stages_.front().kernels.copying, values + length_ - 1, -1, minus);
+    const StageKernels<T>& kernels = stages_.front().kernels;
+    first_stage(wraps() || plus.data == values ? kernels.forward : kernels.copying, values, 1, plus);
   }
 
   /// The later stages on some parts of one branch, and their inverse.
   void go_on(Branch& branch, Range parts) const {
-    for (auto stage = stages_.begin() + 1; stage != stages_.end(); ++stage) run(*stage, stage->forward, branch, parts);
+    for (auto stage = stages_.begin() + 1; stage != stages_.end(); ++stage)
+      run(*stage, stage->kernels.forward, branch, parts);
   }
   void go_back(Branch& branch, Range parts) const {
     for (auto stage = stages_.rbegin(); stage + 1 != stages_.rend(); ++stage)
-      run(*stage, stage->inverse, branch, parts);
+      run(*stage, stage->kernels.inverse, branch, parts);
   }
   /// Undoes the first stage.
-  void end(Branch& branch) const { first_stage(stages_.front().inverse, branch.data, 1, branch); }
+  void end(Branch& branch) const { first_stage(stages_.front().kernels.inverse, branch.data, 1, branch); }
 
   /// Calls emit(i, value) with plus + sign * minus, for the packs from `first` on. Before those that wrap, that is
   /// plus[i] + sign * minus[length() - 1 - i].
@@ -116,14 +114,14 @@ class Line {
       }
     }
     Branch branch{values};
-    first_stage(stages_.front().forward, values, 1, branch);
+    first_stage(stages_.front().kernels.forward, values, 1, branch);
     go_on(branch, {0, parts()});
   }
 
  private:
   struct Stage {
     Index radix, blocks_per_part, span;
-    StageKernel<T> forward, inverse;
+    StageKernels<T> kernels;
     std::vector<T> twiddles;
   };
 

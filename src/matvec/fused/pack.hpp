@@ -9,6 +9,12 @@ namespace aureole::AUREOLE_ISA {
 template <class T>
 using Pack = Split<Simd<T>>;
 
+/// Left to itself, the compiler loads an operand again for each use, and the load ports are then the limit.
+template <class V>
+inline Split<V> loaded_once(const volatile Split<V>& z) {
+  return {z.re, z.im};
+}
+
 template <class T>
 inline Pack<T> deinterleave(const T* numbers) {
   const Simd<T> a = load(numbers), b = load(numbers + lanes<T>);
@@ -37,12 +43,13 @@ inline void transpose(Simd<T>* rows) {
 /// Transposes the square of packs from(0), from(1), ... into to(0), to(1), ...
 template <class T>
 [[gnu::flatten]] inline void transpose_packs(auto from, auto to) {
-  for (const auto part : {&Pack<T>::re, &Pack<T>::im}) {
+  unrolled<2>([&](auto imaginary) {
+    constexpr auto part = imaginary == 0 ? &Pack<T>::re : &Pack<T>::im;
     Simd<T> rows[lanes<T>];
     unrolled<lanes<T>>([&](auto i) { rows[i] = from(i).*part; });
     transpose<T>(rows);
     unrolled<lanes<T>>([&](auto i) { to(i).*part = rows[i]; });
-  }
+  });
 }
 
 /// Half a pack in one register: the real parts of lanes/2 numbers, then their imaginary parts.

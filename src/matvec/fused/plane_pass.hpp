@@ -73,10 +73,11 @@ class PlanePass {
                       Lookahead<T>& next) const {
     const Index packs = layout_.row_packs, column_pitch = column_pitch_, branch_pitch = branch_pitch_;
     const auto in_columns = [=](Index pack) {
-      return [=](int i) -> auto& { return columns[pack * column_pitch + (i < group ? i : branch_pitch + i - group)]; };
+      Pack<T>*const up = columns + pack * column_pitch, *const down = up + branch_pitch;
+      return [=](int i) -> auto& { return i < group ? up[i] : down[i - group]; };
     };
     const auto in_line = [=](Index pack) {
-      return [=](int i) -> auto& { return values[pack * lanes<T> + i]; };
+      return [first = values + pack * lanes<T>](int i) -> auto& { return first[i]; };
     };
     for (Index pack = 0; pack < packs; ++pack) transpose_packs<T>(in_columns(pack), in_line(pack));
 

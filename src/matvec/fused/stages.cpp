@@ -3,21 +3,25 @@
 namespace aureole::AUREOLE_ISA {
 namespace {
 
-template <class T, int radix, bool inverse>
+enum class StageKind { copying, forward, inverse };
+
+/// In place, loads and stores share their offsets, which then all fit in registers.
+template <class T, int radix, StageKind kind>
 [[gnu::flatten]] void stage(const Pack<T>* source, Index direction, Pack<T>* target, Index blocks, Index span,
                             const T* twiddles, Lookahead<T>& lookahead) {
+  constexpr bool inverse = kind == StageKind::inverse;
   Lookahead<T> ahead = lookahead;
   const Index burst = (ahead.per_16_packs * radix + 15) / 16;
   const Index stride = direction * span;
-  for (Index block = 0; block < blocks; ++block) {
-    for (Index i = 0; i < span; ++i, source += direction, ++target) {
+  for (Index block = 0; block < (kind == StageKind::copying ? 1 : blocks); ++block) {
+    for (Index i = 0; i < span; ++i, ++target) {
       if (ahead.remaining > 0) {
         for (Index n = 0; n < burst; ++n, ahead.next += ahead.step) prefetch(ahead.next);
         ahead.remaining -= burst;
       }
       Pack<T> v[radix];
       unrolled<radix>([&](auto a) {
-        v[a] = source[a * stride];
+        v[a] = loaded_once(kind == StageKind::copying ? source[direction * i + a * stride] : target[a * span]);
         if constexpr (!inverse && a > 0) v[a] = v[a].times(twiddles[2 * a - 2], twiddles[2 * a - 1]);
       });
       butterfly<radix, inverse ? 1 : -1, T>(v);
@@ -26,7 +30,6 @@ template <class T, int radix, bool inverse>
         target[a * span] = v[a];
       });
     }
-    source += (radix - 1) * stride;
     target += (radix - 1) * span;
     twiddles += 2 * (radix - 1);
   }
@@ -36,15 +39,17 @@ template <class T, int radix, bool inverse>
 }  // namespace
 
 template <class T>
-StageKernel<T> stage_kernel(int radix, bool inverse) {
-  StageKernel<T> kernel = nullptr;
+StageKernels<T> stage_kernels(int radix) {
+  StageKernels<T> kernels{};
   unrolled<stage_costs.largest_radix>([&](auto i) {
-    if (radix == i + 1) kernel = inverse ? stage<T, i + 1, true> : stage<T, i + 1, false>;
+    if (radix != i + 1) return;
+    kernels = {stage<T, i + 1, StageKind::copying>, stage<T, i + 1, StageKind::forward>,
+               stage<T, i + 1, StageKind::inverse>};
   });
-  return kernel;
+  return kernels;
 }
 
-template StageKernel<float> stage_kernel<float>(int, bool);
-template StageKernel<double> stage_kernel<double>(int, bool);
+template StageKernels<float> stage_kernels<float>(int);
+template StageKernels<double> stage_kernels<double>(int);
 
 }  // namespace aureole::AUREOLE_ISA

@@ -16,12 +16,18 @@ struct Lookahead {
   Index per_16_packs = 0;  ///< How many for every 16 packs that a stage transforms.
 };
 
-/// One stage over consecutive blocks of radix * span packs. It reads source[direction * i] and writes target[i].
+/// One stage over consecutive blocks of radix * span packs.
 template <class T>
 using StageKernel = void (*)(const Pack<T>* source, Index direction, Pack<T>* target, Index blocks, Index span,
                              const T* twiddles, Lookahead<T>& lookahead);
 
 template <class T>
-StageKernel<T> stage_kernel(int radix, bool inverse);
+struct StageKernels {
+  StageKernel<T> copying;           ///< Forward, on one block: it reads source[direction * i] and writes target[i].
+  StageKernel<T> forward, inverse;  ///< In place on the target.
+};
+
+template <class T>
+StageKernels<T> stage_kernels(int radix);
 
 }  // namespace aureole::AUREOLE_ISA
