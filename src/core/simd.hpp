@@ -30,6 +30,22 @@ template <class T>
   std::memcpy(to, &value, sizeof value);
 }
 
+/// to = from + addend. The addend may be null, or the same as `to`.
+template <class T>
+[[gnu::always_inline]] inline void copy_adding(std::ptrdiff_t count, const T* from, const T* addend, T* to) {
+  if (count < lanes<T>) {
+    for (int i = 0; i < count; ++i) to[i] = addend == nullptr ? from[i] : from[i] + addend[i];
+    return;
+  }
+  const auto sum = [=](std::ptrdiff_t i) {
+    return addend == nullptr ? load(from + i) : load(from + i) + load(addend + i);
+  };
+  const std::ptrdiff_t last = count - lanes<T>;
+  const Simd<T> end = sum(last);  // it overlaps the register before it
+  for (std::ptrdiff_t i = 0; i < last; i += lanes<T>) store(to + i, sum(i));
+  store(to + last, end);
+}
+
 /// Lane i of the result is lane pick(i) of a and b laid end to end.
 template <auto pick, class V>
 [[gnu::always_inline]] inline V shuffle(V a, V b) {

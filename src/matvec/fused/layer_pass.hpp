@@ -22,7 +22,8 @@ class LayerPass {
       const Range packs = layout.layers[z].packs;
       for (Index i = 0, count = ceil_div(packs.size(), widest); i < count; ++i) {
         const Range part = even_share(packs.size(), count, i);
-        tiles_.push_back({z, {packs.begin + part.begin, packs.begin + part.end}, voxels.layer(z)});
+        const Range own{packs.begin + part.begin, packs.begin + part.end};
+        tiles_.push_back({z, own, pieces_of(voxels.layer(z), own)});
         widest_ = std::max(widest_, part.size());
       }
     }
@@ -40,33 +41,46 @@ class LayerPass {
   }
 
  private:
+  /// Neighbouring voxels of one row and tile, whatever their materials. Places and the count are in real numbers.
+  struct Piece {
+    Index y, in_row, in_vector, count;
+  };
+
   struct Tile {
     Index z;
     Range packs;
-    std::span<const Run> runs;
+    std::vector<Piece> pieces;
   };
 
+  static std::vector<Piece> pieces_of(std::span<const Run> runs, Range packs) {
+    const Index first = 2 * lanes<T> * packs.begin, last = 2 * lanes<T> * packs.end;
+    std::vector<Piece> pieces;
+    for (const Run& run : runs) {
+      const Index start = Index{6} * run.x, begin = std::max(start, first);
+      const Index count = std::min(start + Index{6} * run.length, last) - begin;
+      if (count <= 0) continue;
+      if (pieces.empty() || pieces.back().y != run.y || pieces.back().in_row + pieces.back().count != begin - first)
+        pieces.push_back({run.y, begin - first, 6 * run.offset + begin - start, 0});
+      pieces.back().count += count;
+    }
+    return pieces;
+  }
+
+  /// Rows take turns in a ring: one that was just written cannot be read at another alignment without a wait.
+  static constexpr Index ring_rows = 4;
+
   struct Scratch {
-    Pack<T>*columns, *plus, *minus;
-    T* row;
+    Pack<T>*columns, *plus, *minus, *ring;
+    Index width;
+
+    T* row(Index y) const { return reinterpret_cast<T*>(ring + y % ring_rows * width); }
   };
 
   Scratch scratch() const {
-    auto* const start =
-        reinterpret_cast<Pack<T>*>(workspace_.scratch(((widest_ + 2) * pitch_ + widest_) * sizeof(Pack<T>)));
+    auto* const start = reinterpret_cast<Pack<T>*>(
+        workspace_.scratch(((widest_ + 2) * pitch_ + ring_rows * widest_) * sizeof(Pack<T>)));
     Pack<T>* const lines = start + widest_ * pitch_;
-    return {start, lines, lines + pitch_, reinterpret_cast<T*>(lines + 2 * pitch_)};
-  }
-
-  /// Calls copy(place in the tile's row, place in the vector, count), in real numbers, for the runs of row y, and
-  /// steps past them.
-  static void for_row(const Tile& tile, Index y, const Run*& run, auto copy) {
-    constexpr Index reals = 2 * lanes<T>;
-    for (; run != tile.runs.data() + tile.runs.size() && run->y == y; ++run) {
-      const Index start = Index{6} * run->x, begin = std::max(start, reals * tile.packs.begin);
-      const Index end = std::min(start + Index{6} * run->length, reals * tile.packs.end);
-      if (begin < end) copy(begin - reals * tile.packs.begin, 6 * run->offset + begin - start, end - begin);
-    }
+    return {start, lines, lines + pitch_, lines + 2 * pitch_, widest_};
   }
 
   Index position(const Tile& tile, int branch, Index pack) const {
@@ -80,13 +94,13 @@ class LayerPass {
   void forward_tile(const Tile& tile, const T* x, Pack<T>* work, int parity) const {
     const Scratch s = scratch();
     const Index width = tile.packs.size(), pitch = pitch_, plane = layout_.part_pitch, length = line_.length();
-    const Run* run = tile.runs.data();
-    for (Index y = 0; y < line_.size(); ++y) {
-      std::fill_n(s.row, 2 * lanes<T> * width, T{0});
-      for_row(tile, y, run,
-              [&](Index in_row, Index in_vector, Index count) { std::copy_n(x + in_vector, count, s.row + in_row); });
-      for (Index pack = 0; pack < width; ++pack)
-        s.columns[pack * pitch + y] = deinterleave(s.row + 2 * lanes<T> * pack);
+    auto piece = tile.pieces.begin();
+    for (Index y = 0, lagging = 1 - ring_rows; lagging < line_.size(); ++y, ++lagging) {
+      std::fill_n(s.row(y), 2 * lanes<T> * width, T{0});
+      for (; piece != tile.pieces.end() && piece->y == y; ++piece)
+        copy_adding<T>(piece->count, x + piece->in_vector, nullptr, s.row(y) + piece->in_row);
+      for (Index pack = 0; pack < width && lagging >= 0; ++pack)
+        s.columns[pack * pitch + lagging] = deinterleave(s.row(lagging) + 2 * lanes<T> * pack);
     }
     for (Index pack = 0; pack < width; ++pack) {
       Pack<T>*const plus = work + position(tile, 0, pack), *const minus = work + position(tile, 1, pack);
@@ -119,17 +133,14 @@ class LayerPass {
       };
       parity == 0 ? line_.merge(s.plus, s.minus, sign, 0, emit) : line_.merge_mirrored(s.plus, mirror_signs, emit);
     }
-    for (const Run* run = tile.runs.data(); run != tile.runs.data() + tile.runs.size();) {
-      const Index y = run->y;
-      for (Index pack = 0; pack < width; ++pack)
-        interleave<T>(s.columns[pack * pitch + y], s.row + 2 * lanes<T> * pack);
-      for_row(tile, y, run, [&](Index in_row, Index in_vector, Index count) {
-        if (addend == nullptr) {
-          std::copy_n(s.row + in_row, count, result + in_vector);
-        } else {
-          std::transform(s.row + in_row, s.row + in_row + count, addend + in_vector, result + in_vector, std::plus{});
-        }
-      });
+    Index y = tile.pieces.empty() ? 0 : tile.pieces.front().y;
+    for (const Piece& piece : tile.pieces) {
+      for (y = std::max(y, piece.y); y < std::min(piece.y + ring_rows, line_.size()); ++y) {
+        for (Index pack = 0; pack < width; ++pack)
+          interleave<T>(s.columns[pack * pitch + y], s.row(y) + 2 * lanes<T> * pack);
+      }
+      copy_adding(piece.count, s.row(piece.y) + piece.in_row, addend == nullptr ? nullptr : addend + piece.in_vector,
+                  result + piece.in_vector);
     }
   }
 
