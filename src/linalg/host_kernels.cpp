@@ -173,14 +173,12 @@ Index scale(Index at, Index end, T real, T imaginary, const T* x, T* y, const T*
 /// Every voxel is rounded alike, wherever it lies in its run: a mirrored product needs fields that are symmetric to the
 /// last bit.
 template <class T>
-void multiply(Index voxels, const void* block_data, const void* x_data, void* y_data, double factor,
-              const void* addend_data) {
+[[gnu::always_inline]] inline void multiply_run(Index voxels, const HostKernels::Block<T>& block, const T* x, T* y,
+                                                double factor, const T* addend) {
   using One = typename Register<T, 2 * sizeof(T)>::Type;
   using Two = typename Register<T, 4 * sizeof(T)>::Type;
-  const auto& [columns, is_scalar] = *static_cast<const HostKernels::Block<T>*>(block_data);
-  const auto *x = static_cast<const T*>(x_data), *addend = static_cast<const T*>(addend_data);
-  auto* y = static_cast<T*>(y_data);
-  if (is_scalar) {
+  const auto& columns = block.columns;
+  if (block.is_scalar) {
     const T real = T(factor) * columns[0][0].real(), imaginary = T(factor) * columns[0][0].imag();
     scale<One>(scale<Simd<T>>(0, 6 * voxels, real, imaginary, x, y, addend), 6 * voxels, real, imaginary, x, y, addend);
     return;
@@ -202,6 +200,17 @@ void multiply(Index voxels, const void* block_data, const void* x_data, void* y_
     const One lower = rows(One{}, 2);
     std::memcpy(y + at, &upper, sizeof upper);
     std::memcpy(y + at + 4, &lower, sizeof lower);
+  }
+}
+
+template <class T>
+void multiply(std::span<const Run> runs, const void* blocks, const void* x, void* y, double factor,
+              const void* addend) {
+  for (const Run& run : runs) {
+    const Index at = 6 * run.offset;
+    multiply_run(run.length, static_cast<const HostKernels::Block<T>*>(blocks)[run.material],
+                 static_cast<const T*>(x) + at, static_cast<T*>(y) + at, factor,
+                 addend == nullptr ? nullptr : static_cast<const T*>(addend) + at);
   }
 }
 

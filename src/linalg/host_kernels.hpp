@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "core/types.hpp"
+#include "shapes/voxels.hpp"
 
 namespace aureole {
 
@@ -40,8 +40,9 @@ struct HostKernels {
     Complex (*dot)(Index count, const void* x, const void* y, bool conjugated);
     /// From the other precision.
     void (*convert)(Index count, const void* source, void* target);
-    /// y = addend + factor * block * x, for this many voxels.
-    void (*multiply)(Index voxels, const void* block, const void* x, void* y, double factor, const void* addend);
+    /// y = addend + factor * block * x on these runs, with a Block for each material.
+    void (*multiply)(std::span<const Run> runs, const void* blocks, const void* x, void* y, double factor,
+                     const void* addend);
     /// Adds left[i] . right[j], over a part of their elements, to sums[i * right.size() + j]. With `lower` it may
     /// leave out those with j > i.
     void (*dots)(Range part, Columns left, Columns right, bool conjugated, bool lower, Complex* sums);

@@ -94,13 +94,11 @@ Blocks HostSpace::make_blocks(std::span<const Sym3> by_material, Precision preci
 void HostSpace::multiply(const Blocks& blocks, const Vector& x, Vector& y, double factor, const Vector* addend) {
   const PhaseTimer::Scope scope(context_.timer, Phase::vectors);
   const std::byte* const by_material = static_cast<const HostStorage&>(*blocks.storage).buffer.data();
-  const auto multiply_run = kernels_.in(x.precision).multiply;
-  context_.threads.for_ranges(voxels_.count, task_voxels, [&](Range task) {
-    voxels_.for_runs(task, [&](const Run& run) {
-      const Index at = 3 * run.offset;
-      multiply_run(run.length, by_material + run.material * bytes_per_material(x.precision), element(x, at),
-                   element(y, at), factor, addend == nullptr ? nullptr : element(*addend, at));
-    });
+  const Index runs = std::ssize(voxels_.runs);
+  context_.threads.for_ranges(runs, 1 + runs * task_voxels / (1 + voxels_.count), [&](Range task) {
+    kernels_.in(x.precision)
+        .multiply(std::span(voxels_.runs).subspan(task.begin, task.size()), by_material, host_data(x), host_data(y),
+                  factor, addend == nullptr ? nullptr : host_data(*addend));
   });
 }
 

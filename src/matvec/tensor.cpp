@@ -23,10 +23,7 @@ void Tensor::prepare(const Int3& extent, bool rough, Threads& threads) {
         radial_[i] = interaction_.radial(std::sqrt(double(i)));
     });
   }
-  if (const Index longest = std::max({extent.x, extent.y, extent.z});
-      interaction_.on_lattice && longest > lattice_extent_) {
-    lattice_green_.emplace(lattice_extent_ = longest + longest / 2);  // enough for a circulant too
-  }
+  if (lattice_green_ != nullptr) lattice_green_->cover(extent, threads);
   Int3 wanted;
   for (int axis = 0; axis < 3; ++axis) {
     wanted[axis] =
@@ -44,12 +41,12 @@ void Tensor::prepare(const Int3& extent, bool rough, Threads& threads) {
 bool Tensor::is_tabulated(const Int3& extent) const { return largest_square(extent) < std::ssize(radial_); }
 
 std::span<const Radial> Tensor::radial_table(const Int3& extent) const {
-  return is_tabulated(extent) && !lattice_green_ ? radial_ : std::span<const Radial>{};
+  return is_tabulated(extent) && lattice_green_ == nullptr ? radial_ : std::span<const Radial>{};
 }
 
 void Tensor::row(Index y, Index z, std::span<Sym3> values, bool rough) const {
   continuum_row(y, z, values, rough);
-  if (lattice_green_) lattice_green_->correct_row(y, z, values);
+  if (lattice_green_ != nullptr) lattice_green_->correct_row(y, z, values);
 }
 
 void Tensor::continuum_row(Index y, Index z, std::span<Sym3> values, bool rough) const {

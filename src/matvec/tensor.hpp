@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <span>
 #include <vector>
 
@@ -15,9 +14,13 @@ namespace aureole {
 /// from parity: along each axis the two elements that couple it to another are odd, and the rest even.
 class Tensor {
  public:
-  /// All parities along `odd_axis` are reversed, as for a derivative.
-  Tensor(Interaction interaction, const Lattice& lattice, int odd_axis = -1)
-      : interaction_(std::move(interaction)), lattice_(lattice), odd_axis_(odd_axis) {}
+  /// All parities along `odd_axis` are reversed, as for a derivative. `lattice_green` serves an interaction that is on
+  /// the lattice, and must outlive this.
+  Tensor(Interaction interaction, const Lattice& lattice, int odd_axis = -1, LatticeGreen* lattice_green = nullptr)
+      : interaction_(std::move(interaction)),
+        lattice_(lattice),
+        odd_axis_(odd_axis),
+        lattice_green_(interaction_.on_lattice ? lattice_green : nullptr) {}
 
   /// Stores what makes the offsets below `extent` cheap. A rough tensor may use point dipoles far from the origin.
   void prepare(const Int3& extent, bool rough, Threads& threads);
@@ -38,9 +41,8 @@ class Tensor {
   Interaction interaction_;
   Lattice lattice_;
   int odd_axis_;
+  LatticeGreen* lattice_green_;
   std::vector<Radial> radial_;
-  std::optional<LatticeGreen> lattice_green_;
-  Index lattice_extent_ = 0;
   Int3 stored_extent_;
   std::vector<Sym3> stored_;
 };

@@ -27,14 +27,39 @@ std::vector<Node> graded_rule(Index extent) {
 
 }  // namespace
 
-LatticeGreen::LatticeGreen(Index extent)
-    : nodes_(round_up(Index(std::log(1e4 * square(double(extent)) / least_s) / log_step), nodes_at_once)) {
+double LatticeGreen::stored_bytes(const Int3& extent) {
+  return sizeof(Values) * cell_count({std::min(extent.x, stored_side), std::min(extent.y, stored_side),
+                                      std::min(extent.z, stored_side)});
+}
+
+void LatticeGreen::cover(const Int3& extent, Threads& threads) {
+  if (const Index longest = std::max({extent.x, extent.y, extent.z}); longest > extent_) {
+    take_moments(longest + longest / 2);  // enough for a circulant too
+    stored_.assign(square(stored_side), {});
+  }
+  const Index rows = std::min(extent.y, stored_side), length = std::min(extent.x, stored_side);
+  threads.for_each(std::min(extent.z, stored_side), [&](Index z) {
+    for (Index y = 0; y < rows; ++y) {
+      std::vector<Values>& row = stored_[z * stored_side + y];
+      const Index known = std::ssize(row);
+      if (known >= length) continue;
+      row.reserve(length);
+      row.resize(length);
+      compute(known, y, z, std::span(row).subspan(known));
+    }
+  });
+}
+
+void LatticeGreen::take_moments(Index extent) {
+  extent_ = extent;
+  nodes_ = round_up(Index(std::log(1e4 * square(double(extent)) / least_s) / log_step), nodes_at_once);
+  weights_.clear();
   std::vector<double> s(nodes_), near_zero(nodes_), near_pi(nodes_);
   for (Index k = 0; k < nodes_; ++k) {
     s[k] = least_s * std::exp(log_step * double(k));
     weights_.push_back(4 * pi * log_step * s[k]);
   }
-  for (auto& moment : moments_) moment.resize(extent * nodes_);
+  for (auto& moment : moments_) moment.assign(extent * nodes_, 0);
   for (const auto [u, weight] : graded_rule(extent)) {  // each node stands for q = u and q = pi - u
     const double t = std::tan(u / 2);
     for (Index k = 0; k < nodes_; ++k) {
@@ -54,6 +79,17 @@ LatticeGreen::LatticeGreen(Index extent)
 }
 
 void LatticeGreen::correct_row(Index y, Index z, std::span<Sym3> values) const {
+  const auto stored = std::max(y, z) < stored_side ? stored_[z * stored_side + y] : std::span<const Values>{};
+  std::vector<Values> further(values.size() - std::min(values.size(), stored.size()));
+  if (!further.empty()) compute(std::ssize(stored), y, z, further);
+  for (std::size_t x = 0; x < values.size(); ++x) {
+    const Values& correction = x < stored.size() ? stored[x] : further[x - stored.size()];
+    for (int element = 0; element < 6; ++element) values[x][element] += correction[element];
+  }
+}
+
+void LatticeGreen::compute(Index first, Index y, Index z, std::span<Values> values) const {
+  const Range offsets{first + y + z == 0 ? 1 : first, first + std::ssize(values)};
   // The powers of T along x, y and z in each element. Two sines carry i^2, which cancels the tensor's minus sign.
   constexpr std::array<std::array<int, 3>, 6> powers{
       {{2, 0, 0}, {0, 2, 0}, {0, 0, 2}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}}};
@@ -62,20 +98,21 @@ void LatticeGreen::correct_row(Index y, Index z, std::span<Sym3> values) const {
     const auto [px, py, pz] = powers.at(element);
     for (Index k = 0; k < nodes_; ++k)
       factors[k] = weights_[k] * moments_.at(py).at(y * nodes_ + k) * moments_.at(pz).at(z * nodes_ + k);
-    for (Index x = y + z == 0 ? 1 : 0; x < std::ssize(values); ++x) {
+    for (Index x = offsets.begin; x < offsets.end; ++x) {
       const double* along_x = &moments_.at(px).at(x * nodes_);
       std::array<double, nodes_at_once> sums{};
       for (Index k = 0; k < nodes_; k += nodes_at_once) {
 #pragma GCC unroll 8
         for (Index i = 0; i < nodes_at_once; ++i) sums[i] += factors[k + i] * along_x[k + i];
       }
-      values[x][element] += (element < 3 ? -1 : 1) * std::reduce(sums.begin(), sums.end());
+      values[x - first][element] = (element < 3 ? -1 : 1) * std::reduce(sums.begin(), sums.end());
     }
   }
-  for (Index x = y + z == 0 ? 1 : 0; x < std::ssize(values); ++x) {
+  for (Index x = offsets.begin; x < offsets.end; ++x) {
     const Vec3 r = to_real({x, y, z});
     const double inverse = 1 / length(r);
-    values[x] = values[x] - Sym3::dyadic(-cube(inverse), 3 * cube(inverse) * square(inverse), r);
+    const Sym3 point = Sym3::dyadic(-cube(inverse), 3 * cube(inverse) * square(inverse), r);
+    for (int element = 0; element < 6; ++element) values[x - first][element] -= point[element].real();
   }
 }
 

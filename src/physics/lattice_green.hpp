@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "core/types.hpp"
+#include "parallel/threads.hpp"
 
 namespace aureole {
 
@@ -14,17 +14,28 @@ namespace aureole {
 /// exp(-s T . T) over s separates the axes, which gives the infinite lattice's tensor on a box of any shape, to 1e-6.
 class LatticeGreen {
  public:
-  /// For offsets below this.
-  explicit LatticeGreen(Index extent);
+  /// It does not depend on the wavelength, so its values at offsets below this are kept.
+  static constexpr Index stored_side = 64;
+  static double stored_bytes(const Int3& extent);
+
+  /// Gets ready for the offsets below `extent`.
+  void cover(const Int3& extent, Threads& threads);
 
   /// Adds this tensor less the static point dipole's at (0, y, z), (1, y, z) and so on; nothing at the origin.
   void correct_row(Index y, Index z, std::span<Sym3> values) const;
 
  private:
-  Index nodes_;
+  using Values = std::array<double, 6>;
+
+  void take_moments(Index extent);
+  /// From x = first on.
+  void compute(Index first, Index y, Index z, std::span<Values> values) const;
+
+  Index extent_ = 0, nodes_ = 0;
   /// By offset x and node s: the means over q of T^p exp(-s T^2) cos(q x) for p = 0 and 2, and with sin(q x) for p = 1.
   std::array<std::vector<double>, 3> moments_;
   std::vector<double> weights_;
+  std::vector<std::vector<Values>> stored_;  // by z, y and x
 };
 
 }  // namespace aureole

@@ -17,7 +17,8 @@ Couplings::Couplings(const Plan& plan, const Context& context, Backend& backend,
       context_(context),
       backend_(backend),
       transient_(transient),
-      tensor_(make_interaction(plan.interaction, plan.particle.lattice), plan.particle.lattice),
+      tensor_(make_interaction(plan.interaction, plan.particle.lattice), plan.particle.lattice, -1,
+              &store.lattice_green),
       store_(store) {
   const auto& [k, sides] = plan.particle.lattice;
   const auto& [kind, reach, tolerance, width] = plan.interaction;
@@ -32,12 +33,12 @@ Couplings::Couplings(const Plan& plan, const Context& context, Backend& backend,
     for (const ReferenceMedium& medium : reference_media(plan, Preconditioner::circulant, damping))
       wanted.push_back(circulant_name(medium));
   }
-  std::erase_if(store, [&](const auto& entry) {
+  std::erase_if(store.convolutions, [&](const auto& entry) {
     // A direct product reads the tensor of the plan that made it.
     return transient || plan.direct_product ||
            std::ranges::count(wanted, entry.first.substr(0, entry.first.rfind('/'))) == 0;
   });
-  built_.insert(store.begin(), store.end());
+  built_.insert(store.convolutions.begin(), store.convolutions.end());
 }
 
 std::string Couplings::circulant_name(const ReferenceMedium& medium) const {
@@ -75,7 +76,7 @@ std::shared_ptr<Convolution> Couplings::shared(const std::string& name, Precisio
   std::shared_ptr<Convolution> convolution = built_[key].lock();
   if (convolution) return convolution;
   built_[key] = convolution = make(spec());
-  if (!transient_) store_[key] = convolution;
+  if (!transient_) store_.convolutions[key] = convolution;
   return convolution;
 }
 

@@ -9,8 +9,11 @@
 
 namespace aureole {
 
-/// Convolutions on one back end, each under a text of all that it depends on.
-using ConvolutionStore = std::map<std::string, std::shared_ptr<Convolution>>;
+/// What outlasts a plan on one back end.
+struct ConvolutionStore {
+  std::map<std::string, std::shared_ptr<Convolution>> convolutions;  ///< Each under a text of all that it depends on.
+  LatticeGreen lattice_green;
+};
 
 /// The convolutions of one plan, built when first asked for and shared by all its solves.
 class Couplings {

@@ -5,6 +5,7 @@
 #include "core/memory.hpp"
 #include "matvec/direct_product.hpp"
 #include "parallel/plane_exchange.hpp"
+#include "physics/lattice_green.hpp"
 #include "sim/solver_policy.hpp"
 
 namespace aureole {
@@ -70,6 +71,8 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
     return estimate;
   }
 
+  if (plan.particle.discretisation.lattice)
+    estimate.host += LatticeGreen::stored_bytes(preconditioned ? box + Int3{box.x / 4, box.y / 4, box.z / 4} : box);
   constexpr double usual_padding = 1.01;  // of a side, up to a good transform length
   const double plane = 6 * 16 * double(box.x) * double(box.z),
                planes = std::ceil(usual_padding * double(box.y) / ranks);

@@ -3,12 +3,25 @@
 namespace aureole {
 
 Response::Response(const Plan& plan, const Frame& frame, Polarization polarization, Damping damping)
-    : plan_(plan), particle_(plan.particle), damping_(damping) {
+    : particle_(plan.particle), damping_(damping) {
   PolarizabilityModel model = plan.polarizability;
   model.average_polarization = model.average_polarization || polarization == Polarization::given;
   for (const CVec3& m : particle_.indices) {
     by_domain_.push_back(
         polarizability(model, m, particle_.lattice, frame.direction, frame.polarization(polarization)));
+  }
+  // With the lattice interaction, 1/alpha - 1/(V chi) is the same for all materials. The voxels have unit volume.
+  const Complex depolarization =
+      1.0 / polarizability(model, {2, 2, 2}, particle_.lattice, {}, {}).x - 1.0 / susceptibility(2);
+  const auto principal = [&](Complex eps) {
+    const Complex chi = (eps - 1.0) / (4 * pi);
+    return Principal{chi / (1.0 + depolarization * chi), chi};
+  };
+  const Laminates laminates(particle_, damping);
+  cuts_.reserve(particle_.cuts.size());
+  for (const CutVoxel& cut : particle_.cuts) {
+    const auto [along, across] = laminates.of(cut);
+    cuts_.push_back({principal(along), principal(across)});
   }
 }
 
@@ -27,15 +40,10 @@ std::vector<Sym3> Response::blocks(const Function& f) const {
     for (int axis = 0; axis < 3; ++axis)
       result[i][axis] = f(by_domain_[i][axis], volume * susceptibility(particle_.indices[i][axis]));
   }
-  const auto of_permittivity = [&](Complex eps) {
-    const Complex m = std::sqrt(eps);
-    return f(polarizability(plan_.polarizability, {m, 1, 1}, particle_.lattice, {}, {}).x, volume * susceptibility(m));
-  };
-  const Laminates laminates(particle_, damping_);
-  for (const CutVoxel& cut : particle_.cuts) {
-    const auto [along, across] = laminates.of(cut);
-    const Complex parallel = of_permittivity(along);
-    result.push_back(Sym3::dyadic(parallel, of_permittivity(across) - parallel, cut.normal));
+  result.reserve(result.size() + cuts_.size());
+  for (auto cut = particle_.cuts.begin(); const auto& [along, across] : cuts_) {
+    const Complex parallel = f(along.alpha, along.volume_chi);
+    result.push_back(Sym3::dyadic(parallel, f(across.alpha, across.volume_chi) - parallel, cut++->normal));
   }
   return result;
 }

@@ -23,10 +23,17 @@ class Response {
   std::vector<Sym3> blocks(const Function& f) const;
 
  private:
-  const Plan& plan_;
+  struct Principal {
+    Complex alpha, volume_chi;
+  };
+  struct Cut {
+    Principal along, across;
+  };
+
   const Particle& particle_;
   Damping damping_;
   std::vector<CVec3> by_domain_;
+  std::vector<Cut> cuts_;
 };
 
 }  // namespace aureole
