@@ -35,12 +35,12 @@ double LatticeGreen::stored_bytes(const Int3& extent) {
 void LatticeGreen::cover(const Int3& extent, Threads& threads) {
   if (const Index longest = std::max({extent.x, extent.y, extent.z}); longest > extent_) {
     take_moments(longest + longest / 2);  // enough for a circulant too
-    stored_.assign(square(stored_side), {});
+    stored_.assign(square(std::min(extent_, stored_side)), {});
   }
   const Index rows = std::min(extent.y, stored_side), length = std::min(extent.x, stored_side);
   threads.for_each(std::min(extent.z, stored_side), [&](Index z) {
     for (Index y = 0; y < rows; ++y) {
-      std::vector<Values>& row = stored_[z * stored_side + y];
+      std::vector<Values>& row = stored_[z * std::min(extent_, stored_side) + y];
       const Index known = std::ssize(row);
       if (known >= length) continue;
       row.reserve(length);
@@ -79,7 +79,8 @@ void LatticeGreen::take_moments(Index extent) {
 }
 
 void LatticeGreen::correct_row(Index y, Index z, std::span<Sym3> values) const {
-  const auto stored = std::max(y, z) < stored_side ? stored_[z * stored_side + y] : std::span<const Values>{};
+  const auto stored =
+      std::max(y, z) < stored_side ? stored_[z * std::min(extent_, stored_side) + y] : std::span<const Values>{};
   std::vector<Values> further(values.size() - std::min(values.size(), stored.size()));
   if (!further.empty()) compute(std::ssize(stored), y, z, further);
   for (std::size_t x = 0; x < values.size(); ++x) {
@@ -105,14 +106,14 @@ void LatticeGreen::compute(Index first, Index y, Index z, std::span<Values> valu
 #pragma GCC unroll 8
         for (Index i = 0; i < nodes_at_once; ++i) sums[i] += factors[k + i] * along_x[k + i];
       }
-      values[x - first][element] = (element < 3 ? -1 : 1) * std::reduce(sums.begin(), sums.end());
+      values[x - first][element] = float((element < 3 ? -1 : 1) * std::reduce(sums.begin(), sums.end()));
     }
   }
   for (Index x = offsets.begin; x < offsets.end; ++x) {
     const Vec3 r = to_real({x, y, z});
     const double inverse = 1 / length(r);
     const Sym3 point = Sym3::dyadic(-cube(inverse), 3 * cube(inverse) * square(inverse), r);
-    for (int element = 0; element < 6; ++element) values[x - first][element] -= point[element].real();
+    for (int element = 0; element < 6; ++element) values[x - first][element] -= float(point[element].real());
   }
 }
 

@@ -15,7 +15,7 @@ namespace aureole {
 class LatticeGreen {
  public:
   /// It does not depend on the wavelength, so its values at offsets below this are kept.
-  static constexpr Index stored_side = 64;
+  static constexpr Index stored_side = 128;
   static double stored_bytes(const Int3& extent);
 
   /// Gets ready for the offsets below `extent`.
@@ -25,7 +25,7 @@ class LatticeGreen {
   void correct_row(Index y, Index z, std::span<Sym3> values) const;
 
  private:
-  using Values = std::array<double, 6>;
+  using Values = std::array<float, 6>;
 
   void take_moments(Index extent);
   /// From x = first on.

@@ -1,5 +1,6 @@
 #include "shapes/boundary.hpp"
 
+#include <map>
 #include <optional>
 #include <utility>
 
@@ -12,6 +13,9 @@ constexpr double negligible_fraction = 5e-4;
 /// The domains at the corners, edge and face centres and centre of a voxel: [z][y][x].
 using Stencil = std::array<std::array<std::array<int, 3>, 3>, 3>;
 
+/// The cut voxels of one layer, by the x and y of their centres.
+using Surveyed = std::map<std::pair<double, double>, CutVoxel>;
+
 /// Works in voxel sides, from the centre of the box.
 class Surveyor {
  public:
@@ -22,6 +26,7 @@ class Surveyor {
     const Index width = 2 * box_.x + 1;
     std::vector<std::uint8_t> samples(9 * width);  // three rows in y and three in z
     std::vector<Run> runs;
+    Surveyed surveyed;
     for (Index y = 0; y < box_.y; ++y) {
       const Vec3 first = to_real({0, y, z}) - 0.5 * to_real(box_ - Int3{1, 1, 1});
       for (int row = 0; row < 9; ++row) {
@@ -40,7 +45,7 @@ class Surveyor {
         if (differences != 0) {
           Stencil stencil;
           for (int i = 0; i < 27; ++i) stencil[i / 9][i / 3 % 3][i % 3] = samples[i / 3 * width + 2 * x + i % 3];
-          const CutVoxel cut = survey(first + Vec3{double(x), 0, 0}, stencil);
+          const CutVoxel cut = survey(first + Vec3{double(x), 0, 0}, stencil, surveyed);
           domain = cut.shares[0].domain;
           if (cut.shares[0].fraction < 1 - negligible_fraction) {
             cuts.push_back(cut);
@@ -102,12 +107,15 @@ class Surveyor {
   }
 
   /// Mirror images are surveyed at the same place, so that the voxels keep the shape's symmetry.
-  CutVoxel survey(const Vec3& centre, const Stencil& stencil) const {
+  CutVoxel survey(const Vec3& centre, const Stencil& stencil, Surveyed& surveyed) const {
     const Symmetry& symmetry = shape_.symmetry;
     const std::array mirrors{symmetry.mirror_x, symmetry.mirror_y, symmetry.mirror_z};
     Vec3 signs;
     for (int axis = 0; axis < 3; ++axis) signs[axis] = mirrors.at(axis) && centre[axis] < 0 ? -1 : 1;
-    CutVoxel cut = measure(elementwise(signs, centre), steepest_axis(stencil));
+    const Vec3 image = elementwise(signs, centre);
+    const auto [known, is_new] = surveyed.try_emplace({image.x, image.y});
+    if (is_new) known->second = measure(image, steepest_axis(stencil));
+    CutVoxel cut = known->second;
     for (int axis = 0; axis < 3; ++axis) {
       // On the mirror plane a smooth surface is normal to it. An edge there keeps the normal of one of its faces.
       if (mirrors.at(axis) && centre[axis] == 0 && std::abs(cut.normal[axis]) < 0.1) signs[axis] = 0;

@@ -65,10 +65,15 @@ class Rays {
     std::vector<double> found;
     const Index bin = bin_of(z, 2) * side_ + bin_of(y, 1);
     for (Index member = starts_[bin]; member < starts_[bin + 1]; ++member) {
+      const Corner* const triangle = &corners_[members_[member]];
+      const auto straddles = [&](int axis, double level) {
+        return ((triangle[0][axis] > level) + (triangle[1][axis] > level) + (triangle[2][axis] > level)) % 3;
+      };
+      if (straddles(1, y) * straddles(2, z) == 0) continue;
       std::array<std::pair<double, double>, 2> section;  // the triangle's ends at this z, as (y, x)
       int ends = 0;
       for (int i = 0; i < 3; ++i) {
-        const auto& [a, b] = std::minmax(corners_[members_[member] + i], corners_[members_[member] + (i + 1) % 3]);
+        const auto& [a, b] = std::minmax(triangle[i], triangle[(i + 1) % 3]);
         if ((a[2] > z) == (b[2] > z)) continue;
         const double t = (z - a[2]) / (double(b[2]) - a[2]);
         section.at(ends++) = {a[1] + t * (double(b[1]) - a[1]), a[0] + t * (double(b[0]) - a[0])};
