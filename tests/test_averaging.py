@@ -53,6 +53,16 @@ def test_symmetry_shortens_an_average_without_changing_it(run):
     assert reduced.record["average_error"] < 1e-3
 
 
+@needs_hdf5
+@pytest.mark.parametrize("shape", ["box 1 1.5", "prism 6 0.8", "prism 3 1", "egg 0.7 0.3", "ellipsoid 0.7 1.3"])
+def test_symmetry_shortens_an_exact_average_too(run, shape):
+    common = f"-shape {shape} -grid 8 -size 4 -m 1.4 0.01 -orient avg -ntheta 6 -asym -eps 7 -store_tmatrix"
+    reduced, whole = run(common), run(f"{common} -sym no")
+    assert "spherical waves" in reduced.log
+    assert reduced.table("mueller") == pytest.approx(whole.table("mueller"), abs=1e-6 * whole.table("mueller")[0, 1])
+    assert [reduced["Cext"], *reduced["g"]] == pytest.approx([whole["Cext"], *whole["g"]], rel=1e-6)
+
+
 def test_under_addas_name_the_stock_rule_is_built_in(run):
     assert run("-grid 4 -shape ellipsoid 2 3 -orient avg", program=ADDA)["Qext"] == pytest.approx(0.76638, abs=1e-5)
     assert "above its tolerance" in run("-grid 8 -shape box -size 8 -m 1.3 0 -orient avg", program=ADDA).stderr

@@ -101,13 +101,21 @@ class Averager {
     return finish(average.mean);
   }
 
-  /// A product rule that is exact for functions of this degree.
+  /// A product rule that is exact for functions of this degree, over the ranges that symmetry leaves in `rule_`.
   Result by_gauss(int top) {
-    const SphereNodes sphere = sphere_rule(top);
+    const Index turns = Index(top * rule_.gamma.max / 360) + 1;
+    const bool halved = rule_.beta.max == 90;
+    const std::vector<Node> rings = gauss_rule(halved ? top / 4 * 2 + 2 : top / 2 + 1);
     std::vector<Ledger::Key> keys;
-    for (const Vec3& n : sphere.directions) keys.emplace_back(std::acos(n.z) / degree, std::atan2(n.y, n.x) / degree);
+    std::vector<double> weights;
+    for (const auto [half_cosine, weight] : std::span(rings).subspan(halved ? rings.size() / 2 : 0)) {
+      for (Index turn = 0; turn < turns; ++turn) {
+        keys.emplace_back(std::acos(2 * half_cosine) / degree, rule_.gamma.max * double(turn) / double(turns));
+        weights.push_back((halved ? 2 : 1) * weight / double(turns));
+      }
+    }
     Values mean(sampler_.size());
-    for (std::size_t i = 0; const Values& values : evaluate(keys)) mean += sphere.weights[i++] / (4 * pi) * values;
+    for (auto weight = weights.begin(); const Values& values : evaluate(keys)) mean += *weight++ * values;
     result_.average_error = 0;
     return finish(mean);
   }
