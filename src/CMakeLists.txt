@@ -1,6 +1,6 @@
 # Kernels are compiled once per instruction set. Their objects are linked last and in ascending order, so that an inline
 # function which several files share is always taken from the one with the fewest demands on the processor.
-set(kernel_sources linalg/host_kernels.cpp matvec/fused/stages.cpp matvec/fused/convolution.cpp)
+set(kernel_sources linalg/host_kernels.cpp linalg/fold_kernels.cpp matvec/fused/stages.cpp matvec/fused/convolution.cpp)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT AUREOLE_SANITIZE)
   set(detection core/instruction_set_x86.cpp)
   set(instruction_sets baseline avx2 avx512)
@@ -14,7 +14,7 @@ set(avx512_options -DAUREOLE_VECTOR_BYTES=64 -mavx512f -mavx512dq -mfma -mprefer
 
 file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp parallel/*.cpp shapes/*.cpp
      physics/*.cpp linalg/*.cpp solvers/*.cpp matvec/*.cpp observables/*.cpp sim/*.cpp io/*.cpp cli/*.cpp api/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|host_kernels|mpi_communicator|hdf5_|assimp_|cli/main")
+list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|_kernels|mpi_communicator|hdf5_|assimp_|cli/main")
 
 add_library(aureole_common OBJECT ${library_sources} ${detection})
 target_include_directories(aureole_common PUBLIC . PRIVATE ${XXHASH_HEADER})

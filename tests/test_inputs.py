@@ -82,7 +82,7 @@ def test_a_sweep_equals_single_runs_and_reuses_its_solutions(run, ranks):
     assert rows["eq_rad"][[0, -1]] == pytest.approx([0.2, 0.25])
     assert rows["Cext_Y"][-1] == pytest.approx(single["Cext"], rel=3e-5)
     assert rows["Cabs_X"][-1] == pytest.approx(single.record["results"]["X"]["Cabs"], rel=3e-5)
-    assert rows["iterations_Y"][-1] < single["convergence"]["iterations"] / 2
+    assert np.median(rows["iterations_Y"]) < 0.6 * rows["iterations_Y"][0]
 
 
 def test_an_unconverged_point_is_marked_and_the_rest_go_on(run):

@@ -100,3 +100,19 @@ def test_results_that_nearly_cancel_keep_their_digits(run, arguments):
 
 def test_bcgs2_finishes_its_step_as_adda_does(run):
     assert run("-grid 8 -m 1.5 0.1 -iter bcgs2 -eps 3")["Cabs"] == pytest.approx(5.009615338, rel=1e-9)
+
+
+@pytest.mark.parametrize(
+    "particle",
+    [
+        "-shape prism 6 0.5 -grid 21 -m 1.8 0",
+        "-shape egg 0.7 0.3 -grid 16 -m 2.2 0.01",
+        "-shape box 0.9 0.7 -grid 15 -anisotr -m 2 0 1.7 0 1.8 0.01 -precond none",
+        "-shape cylinder 1 -grid 14 -size 5 -m 1.9 0 -surf 2.6 1.5 0 -precision double",
+    ],
+)
+def test_folding_a_symmetric_particle_saves_iterations_and_changes_nothing(run, particle):
+    common = f"{particle} -prop 1 2 -3 -eps 8 -store_int_field"
+    folded, whole = run(common), run(f"{common} -sym no")
+    assert folded.table("IntField-X") == pytest.approx(whole.table("IntField-X"), abs=2e-5)
+    assert folded["convergence"]["iterations"] < 0.85 * whole["convergence"]["iterations"]

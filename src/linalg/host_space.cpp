@@ -33,8 +33,9 @@ HostSpace::HostSpace(const Context& context, const Voxels& voxels, InstructionSe
       padded_size_(round_up(3 * voxels.count, HostKernels::granule)) {}
 
 Vector HostSpace::make(Precision precision) {
-  Vector x{precision, std::make_unique<HostStorage>(padded_size_ * complex_bytes(precision))};
-  std::fill(element(x, 3 * voxels_.count), element(x, padded_size_), std::byte{0});
+  const Index room = padded_size_ + 1;  // a folding reads one number further
+  Vector x{precision, std::make_unique<HostStorage>(room * complex_bytes(precision))};
+  std::fill(element(x, 3 * voxels_.count), element(x, room), std::byte{0});
   return x;
 }
 

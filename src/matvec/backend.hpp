@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/instruction_set.hpp"
-#include "linalg/space.hpp"
+#include "linalg/folding.hpp"
 #include "matvec/convolution.hpp"
 #include "parallel/context.hpp"
 #include "shapes/voxels.hpp"
@@ -21,6 +21,8 @@ class Backend {
   virtual std::unique_ptr<Convolution> convolution(const ConvolutionSpec& spec) = 0;
   /// Null where products of blocks would cost more than they save.
   virtual const BlockAlgebra* block_algebra() const { return nullptr; }
+  /// For mirror planes across these axes. Null on a back end that does not fold.
+  virtual std::unique_ptr<Folding> folding(std::span<const int> /*axes*/) { return nullptr; }
   /// Waits for queued work.
   virtual void finish() {}
   /// Whether threads may run separate solves at the same time.

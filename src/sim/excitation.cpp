@@ -7,20 +7,6 @@ namespace {
 
 Complex per_polarizability(Complex alpha, Complex /*volume_chi*/) { return alpha == 0.0 ? 0 : 1.0 / alpha; }
 
-/// The parity of a plane wave, and so of all that the solver makes from it, where the particle has a mirror plane.
-Parity field_parity(const Problem& problem, const Frame& frame, Polarization polarization) {
-  const Config& config = problem.config;
-  if (config.particle.symmetry == SymmetryUse::ignore || polarization == Polarization::given ||
-      config.light.beam.kind != BeamKind::plane || config.solver.initial_field == InitialField::read)
-    return {};
-  const Vec3& e = frame.polarization(polarization);
-  const auto along = [&](bool mirrors, int axis) {
-    if (!mirrors || !Symmetry::is_zero(frame.direction[axis])) return 0;
-    return Symmetry::is_zero(e[axis]) ? 1 : Symmetry::is_zero(e[1 - axis]) && Symmetry::is_zero(e.z) ? -1 : 0;
-  };
-  return {along(problem.particle.mirrors_x, 0), along(problem.particle.mirrors_y, 1)};
-}
-
 /// Multiplies a wave along +z by the phase that it gains in the voxels below, and in half of its own.
 void add_wkb_phase(const Problem& problem, std::vector<Complex>& field) {
   const Particle& particle = problem.particle;
@@ -53,7 +39,7 @@ Excitation::Excitation(Problem& problem, const Frame& frame, Polarization polari
       solver(problem.plan.solver),
       problem_(problem),
       checks_shares_(solver.tactics.size() > 1) {
-  add_systems(field_parity(problem, frame, polarization));
+  add_systems(field_parity(problem.config, problem.particle, frame, polarization));
 }
 
 Excitation::Excitation(Problem& problem, Vector incident, Parity parity, double tolerance)

@@ -34,9 +34,9 @@ bool gpu_pays(const Config& config, const Plan& plan, const Context& context, bo
   const double products = iterations * solve_count(config) * double(plan.polarizations.size());
   const double cores =
       std::pow(context.threads.count() * context.job.size(), 0.88);  // they share the memory's bandwidth
-  const double cpu_per_product =
-      core_per_cell * cell_count(particle.grid.box) * (tactic.precision == Precision::single ? 0.8 : 1) / cores;
-  // The CPU alone halves a product for a mirror plane.
+  const double cpu_per_product = core_per_cell * cell_count(particle.grid.box) *
+                                 (tactic.precision == Precision::single ? 0.8 : 1) * (tactic.folds ? 0.75 : 1) / cores;
+  // The CPU alone folds a symmetric particle, and halves a product where the light is symmetric too.
   const bool mirrored = !config.light.average && ((plan.symmetry.mirror_x && particle.mirrors_x) ||
                                                   (plan.symmetry.mirror_y && particle.mirrors_y));
   return context.ranks.total(products * (cpu_per_product * (mirrored ? 0.6 : 1) - gpu_per_product) +

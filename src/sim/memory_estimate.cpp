@@ -34,6 +34,18 @@ Share largest_share(std::span<const double> counts, int ranks) {
   return share;
 }
 
+/// In whole vectors. A folded solve keeps three of those, and leaves out the classes that its light does not excite.
+double method_vectors(const Config& config, const Plan& plan) {
+  const Tactic& tactic = plan.solver.tactics.front();
+  if (!tactic.folds || config.hardware.backend == BackendKind::opencl) return tactic.method->vectors;
+  double share = config.has_many_solves() ? 1 : 0;
+  for (const Polarization polarization : plan.polarizations) {
+    const Parity parity = field_parity(config, plan.particle, plan.frame, polarization);
+    share = std::max(share, (parity.x == 0 ? 1 : 0.5) * (parity.y == 0 ? 1 : 0.5));
+  }
+  return 3 + share * tactic.method->vectors;
+}
+
 }  // namespace
 
 MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,
@@ -48,7 +60,8 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
   const auto solves = double(dampings_of(plan.particle).size());
 
   MemoryEstimate estimate;
-  estimate.vectors = vector * (tactic.method->vectors * iterated + (mixed ? 1 : 0) + stored_beam + solves - 1);
+  estimate.vectors =
+      vector * (method_vectors(config, plan) * iterated + (mixed ? 1 : 0) + stored_beam + 2 * (solves - 1));
   estimate.host = program_bytes + double(plan.particle.voxels.runs.size() * sizeof(Run));
   const WantedResults& wanted = config.wanted;
   if (wanted.needs_grid()) {
@@ -59,7 +72,7 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
     estimate.host += 600 * double(angles.theta.size()) * double(columns);
   }
   estimate.host += 600 * double(plan.theta_rows) + 130 * double(wanted.near_field.points.size()) +
-                   400 * solves * double(plan.particle.cuts.size());
+                   500 * solves * double(plan.particle.cuts.size());
   if (const auto& rule = config.light.average) {
     estimate.host += double(plan.theta_rows) * (128 * double(rule->most_orientations()) +
                                                 200 * double(rule->alpha.nodes() * plan.concurrent_solves));

@@ -57,18 +57,19 @@ bool has_mirror(const Particle& particle, int axis, Communicator& ranks) {
   const Voxels& voxels = particle.voxels;
   if (particle.discretisation.smooth) {  // it is built to keep them, except for an edge in the plane itself
     const auto is_skew = [&](const Run& run) {
-      if (run.material < std::ssize(particle.indices) || 2 * Index{axis == 0 ? run.x : run.y} + 1 != voxels.box[axis])
+      if (run.material < std::ssize(particle.indices) || 2 * Int3{run.x, run.y, run.z}[axis] + 1 != voxels.box[axis])
         return false;
       const double component = std::abs(particle.cuts[run.material - particle.indices.size()].normal[axis]);
       return component != 0 && component != 1;
     };
-    return (axis == 0 ? promised.mirror_x : promised.mirror_y) &&
+    return std::array{promised.mirror_x, promised.mirror_y, promised.mirror_z}.at(axis) &&
            ranks.total(double(std::ranges::count_if(voxels.runs, is_skew))) == 0;
   }
   std::vector<Run> image = voxels.runs;
   for (Run& run : image) {
     if (axis == 0) run.x = std::int32_t(voxels.box.x) - run.x - run.length;
     if (axis == 1) run.y = std::int32_t(voxels.box.y) - 1 - run.y;
+    if (axis == 2) run.z = std::int32_t(voxels.box.z) - 1 - run.z;
   }
   const auto key = [](const Run& run) { return std::tuple(run.z, run.y, run.x, run.length, run.material); };
   std::ranges::sort(image, {}, key);
@@ -89,6 +90,7 @@ void take_census(Particle& particle, Communicator& ranks) {
   ranks.sum(particle.domain_voxels);
   particle.mirrors_x = has_mirror(particle, 0, ranks);
   particle.mirrors_y = has_mirror(particle, 1, ranks);
+  particle.mirrors_z = ranks.size() == 1 && has_mirror(particle, 2, ranks);
   particle.mean_chord = ranks.total(solid) / std::max(1.0, ranks.total(chords));
 }
 

@@ -21,6 +21,7 @@ struct Particle {
   double mean_chord = 0;              ///< The mean length of an unbroken row of material along x, in voxels.
 
   bool mirrors_x = false, mirrors_y = false;  ///< Whether its voxels and materials have these mirror planes.
+  bool mirrors_z = false;                     ///< The same, but never where ranks share the layers.
 
   struct GranuleSummary {
     std::uint64_t seed;

@@ -22,6 +22,7 @@ struct Problem {
         context(context),
         backend(bench.backend()),
         space(backend.space()),
+        folding(plan.solver.tactics.front().folds ? backend.folding(mirror_axes(config, plan)) : nullptr),
         couplings(plan, context, backend, bench.store(), config.solver.save_memory && !config.has_many_solves()),
         far_field{{context, space, particle.voxels, particle.lattice.sides,
                    kernels_for<HostKernels>(config.hardware.instruction_set)},
@@ -61,6 +62,7 @@ struct Problem {
   const Context context;
   Backend& backend;
   Space& space;
+  const std::unique_ptr<Folding> folding;
   Couplings couplings;
   const FarField far_field;
   const std::atomic<bool>* cancelled = nullptr;

@@ -16,6 +16,7 @@ class ScaledSystem final : public LinearSystem {
   Vector right_side() override;
   std::unique_ptr<Operator> matrix(Precision precision) override;
   std::unique_ptr<Operator> preconditioner(Preconditioner kind, Precision precision) override;
+  Folding* folding() override { return problem_.folding.get(); }
   void distrust_symmetry() override { parity = {}; }
 
   Vector dipoles(Vector x);

@@ -122,6 +122,27 @@ std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner ki
   return media;
 }
 
+Parity field_parity(const Config& config, const Particle& particle, const Frame& frame, Polarization polarization) {
+  if (config.particle.symmetry == SymmetryUse::ignore || polarization == Polarization::given ||
+      config.light.beam.kind != BeamKind::plane || config.solver.initial_field == InitialField::read)
+    return {};
+  const Vec3& e = frame.polarization(polarization);
+  const auto along = [&](bool mirrors, int axis) {
+    if (!mirrors || !Symmetry::is_zero(frame.direction[axis])) return 0;
+    return Symmetry::is_zero(e[axis]) ? 1 : Symmetry::is_zero(e[1 - axis]) && Symmetry::is_zero(e.z) ? -1 : 0;
+  };
+  return {along(particle.mirrors_x, 0), along(particle.mirrors_y, 1)};
+}
+
+std::vector<int> mirror_axes(const Config& config, const Plan& plan) {
+  if (config.particle.symmetry == SymmetryUse::ignore || config.solver.save_memory || plan.direct_product) return {};
+  std::vector<int> axes;
+  if (plan.particle.mirrors_x) axes.push_back(0);
+  if (plan.particle.mirrors_y) axes.push_back(1);
+  if (plan.particle.mirrors_z && !plan.substrate) axes.push_back(2);
+  return axes;
+}
+
 double tolerance_for_share(double share, double tolerance) {
   constexpr double ample_share = 0.03, least_tolerance = 1e-14;
   return share < ample_share ? std::max(tolerance * share / ample_share, std::min(least_tolerance, tolerance))
@@ -142,7 +163,8 @@ SolverPlan choose_solver(const Config& config, const Plan& plan) {
   const MethodEntry* method = free ? &method_named("cocr") : asked.method;
 
   std::vector<Tactic> tactics{{method, mixed ? Precision::single : Precision::full,
-                               preconditioned ? Preconditioner::circulant : Preconditioner::none}};
+                               preconditioned ? Preconditioner::circulant : Preconditioner::none,
+                               free && !mirror_axes(config, plan).empty()}};
   if (preconditioned) tactics.push_back({method, Precision::full, Preconditioner::damped_circulant});
   if (free || mixed || preconditioned) tactics.push_back({free ? &method_named("qmr") : method});
   const double tolerance = tactics.size() > 1

@@ -1,12 +1,19 @@
 // What the solver does when the user leaves it open.
 #pragma once
 
+#include "matvec/convolution.hpp"
 #include "sim/laminate.hpp"
 #include "sim/plan.hpp"
 
 namespace aureole {
 
 SolverPlan choose_solver(const Config& config, const Plan& plan);
+
+/// The parity of a plane wave, and so of all that the solver makes from it, where the particle has a mirror plane.
+Parity field_parity(const Config& config, const Particle& particle, const Frame& frame, Polarization polarization);
+
+/// Those across which the solver may fold the problem.
+std::vector<int> mirror_axes(const Config& config, const Plan& plan);
 
 /// A homogeneous medium whose circulant inverse preconditions some of the domains.
 struct ReferenceMedium {

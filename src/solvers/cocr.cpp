@@ -1,37 +1,52 @@
 // Conjugate residuals for A = A^T (COCR): Sogabe & Zhang, J. Comput. Appl. Math. 199, 297 (2007), with minimal-residual
 // smoothing, under which the residual never grows.
+//
+// The classes of a symmetric particle each get a recurrence of their own, and share the products. A class has only its
+// own resonances to find, so even the slowest needs fewer steps than the whole.
+#include <algorithm>
+#include <deque>
+#include <optional>
+
 #include "solvers/method.hpp"
 
 namespace aureole {
 namespace {
 
-/// Per step: 1 product, 1 preconditioner and 24 vector reads and writes.
-class Cocr final : public Method {
+/// All of a step but its operators: 24 vector reads and writes.
+class Recurrence {
  public:
-  explicit Cocr(const Krylov& krylov)
-      : k_(krylov), z_(k_.make()), w_(k_.make()), p_(k_.zero()), q_(k_.zero()), lead_(k_.zero()), gap_(k_.zero()) {
-    if (k_.preconditioner != nullptr) k_.preconditioner->apply(k_.r, z_);
-    if (k_.preconditioner == nullptr) k_.space.run(Pass().set(z_, k_.r));
+  Recurrence(Space& space, Vector& x, Vector& r, bool preconditioned)
+      : z(space.make(r.precision)),
+        w(space.make(r.precision)),
+        q(space.clone({}, r.precision)),
+        space_(space),
+        x_(x),
+        s_(r),
+        p_(space.clone({}, r.precision)),
+        lead_(space.clone({}, r.precision)),
+        gap_(space.clone({}, r.precision)),
+        preconditioned_(preconditioned) {}
+
+  /// Puts COCR's own residual where z is then made from.
+  void recall_residual() { space_.run(Pass().set(preconditioned_ ? w : z, s_ + gap_)); }
+
+  /// After w = A z. False on a breakdown.
+  bool turn() {
+    const auto forms = space_.run(Pass().dotu(z, w).dotc(w, w));
+    const bool first = rho_ == 0.0;
+    if (negligible(forms[0], forms[1].real(), first ? 1e-7 : 1e-15)) return false;
+    beta_ = first ? 0 : forms[0] / rho_;
+    rho_ = forms[0];
+    if (preconditioned_) space_.run(Pass().set(q, w + beta_ * q));
+    return true;
   }
 
-  Step step() override {
-    Vector &x = k_.x, &s = k_.r;
-    k_.matrix.apply(z_, w_);
-    const auto forms = k_.space.run(Pass().dotu(z_, w_).dotc(w_, w_));
-    const bool first = rho_ == 0.0;
-    if (negligible(forms[0], forms[1].real(), first ? 1e-7 : 1e-15)) return Step::broken("z^T A z");
-    const Complex beta = first ? 0 : forms[0] / rho_;
-    rho_ = forms[0];
-
-    Pass new_direction;
-    new_direction.set(q_, w_ + beta * q_);
-    if (k_.preconditioner != nullptr) {
-      k_.space.run(new_direction);
-      k_.preconditioner->apply(q_, w_);
-      new_direction = {};
-    }
-    const Vector& u = k_.preconditioner != nullptr ? w_ : q_;
-    const auto sums = k_.space.run(new_direction.dotu(q_, u).dotc(q_, q_).dotc(q_, gap_).dotc(q_, s));
+  /// After w = P q.
+  Step advance() {
+    Pass forms;
+    if (!preconditioned_) forms.set(q, w + beta_ * q);
+    const Vector& u = preconditioned_ ? w : q;
+    const auto sums = space_.run(forms.dotu(q, u).dotc(q, q).dotc(q, gap_).dotc(q, s_));
     if (negligible(sums[0], std::abs(rho_))) return Step::broken("q^T P q");
     const Complex alpha = rho_ / sums[0];
 
@@ -39,33 +54,130 @@ class Cocr final : public Method {
     const double gap2 = gap2_ + std::norm(alpha) * sums[1].real() - 2 * (std::conj(alpha) * sums[2]).real();
     const Complex share = gap2 > 0 ? (std::conj(alpha) * sums[3] - gap_dot_s_) / gap2 : 0;
     Pass pass;
-    pass.set(p_, z_ + beta * p_).set(z_, z_ - alpha * u);
-    pass.set(lead_, lead_ + alpha * p_).set(x, x + share * lead_).set(lead_, (1.0 - share) * lead_);
-    pass.set(gap_, gap_ - alpha * q_).set(s, s + share * gap_).set(gap_, (1.0 - share) * gap_);
-    const auto norms = k_.space.run(pass.dotc(s, s).dotc(gap_, gap_).dotc(gap_, s));
+    pass.set(p_, z + beta_ * p_).set(z, z - alpha * u);
+    pass.set(lead_, lead_ + alpha * p_).set(x_, x_ + share * lead_).set(lead_, (1.0 - share) * lead_);
+    pass.set(gap_, gap_ - alpha * q).set(s_, s_ + share * gap_).set(gap_, (1.0 - share) * gap_);
+    const auto norms = space_.run(pass.dotc(s_, s_).dotc(gap_, gap_).dotc(gap_, s_));
     gap2_ = norms[1].real();
     gap_dot_s_ = norms[2];
-    renew_z(norms[0].real());
     return Step::advanced(norms[0].real());
   }
 
+  Vector z, w, q;  // P times COCR's residual; A z, then P q; A p
+
  private:
-  /// Over many steps rounding parts z from P r, and the residual then stops falling. Renewing z in time barely disturbs
-  /// the recurrence.
-  void renew_z(double norm2) {
+  Space& space_;
+  Vector &x_, &s_;     // the smoothed iterate and residual
+  Vector p_;           // the search direction
+  Vector lead_, gap_;  // COCR's own iterate and residual, less the smoothed ones
+  bool preconditioned_;
+  Complex rho_ = 0, beta_ = 0, gap_dot_s_ = 0;
+  double gap2_ = 0;
+};
+
+/// Per step: 1 product and 1 preconditioner.
+class Cocr final : public Method {
+ public:
+  explicit Cocr(const Krylov& krylov) : k_(krylov) {
+    if (k_.folding != nullptr) split();
+    if (k_.folding == nullptr)
+      classes_.emplace_back().recurrence.emplace(k_.space, k_.x, k_.r, k_.preconditioner != nullptr);
+    renew_z();
+  }
+
+  Step step() override {
+    apply(k_.matrix, &Recurrence::z, &Recurrence::w);
+    for (Class& each : classes_) {
+      if (each.recurrence && !each.recurrence->turn()) return Step::broken("z^T A z");
+    }
+    if (k_.preconditioner != nullptr) apply(*k_.preconditioner, &Recurrence::q, &Recurrence::w);
+    double norm2 = 0;
+    for (Class& each : classes_) {
+      if (each.recurrence) {
+        const Step step = each.recurrence->advance();
+        if (!step.breakdown.empty()) return step;
+        each.norm2 = step.norm2;
+        if (is_done(each)) each.recurrence.reset();
+      }
+      norm2 += each.norm2;
+    }
+    // Over many steps rounding parts z from P r, and the residual then stops falling. Renewing z in time barely
+    // disturbs the recurrence.
     if (steps_++ == 0) renewed_norm2_ = norm2;
-    if (steps_ < 20 || norm2 > 1e-3 * renewed_norm2_) return;
-    k_.space.run(Pass().set(k_.preconditioner != nullptr ? w_ : z_, k_.r + gap_));
-    if (k_.preconditioner != nullptr) k_.preconditioner->apply(w_, z_);
+    if (steps_ >= 20 && norm2 <= 1e-3 * renewed_norm2_) renew_z();
+    return Step::advanced(norm2);
+  }
+
+  void settle() override {
+    if (k_.folding == nullptr) return;
+    k_.folding->unfold(parts([](Class& each) { return Folding::Part{each.x.storage ? &each.x : nullptr}; }), product_);
+    k_.space.run(Pass().set(k_.x, k_.x + product_));
+    for (Class& each : classes_) {
+      if (each.x.storage) k_.folding->space().run(Pass().set(each.x, {}));
+    }
+  }
+
+ private:
+  struct Class {
+    Vector x, r;  // without a folding, the caller's serve
+    double norm2 = 0;
+    std::optional<Recurrence> recurrence;  // until it is done
+  };
+
+  bool is_done(const Class& each) const { return each.norm2 <= k_.enough2 / (16 * double(classes_.size())); }
+
+  Folding::Parts parts(auto part_of) {
+    Folding::Parts all;
+    std::ranges::transform(classes_, all.begin(), part_of);
+    return all;
+  }
+
+  void split() {
+    Space& space = k_.folding->space();
+    classes_.resize(k_.folding->classes());
+    for (Class& each : classes_) each.r = space.make(k_.r.precision);
+    k_.folding->fold(k_.r, parts([](Class& each) { return Folding::Part{&each.r}; }));
+    for (Class& each : classes_) {
+      each.norm2 = space.norm2(each.r);
+      if (is_done(each)) each.r = {};
+    }
+    for (Class& each : classes_) {
+      if (is_done(each)) continue;
+      each.x = space.clone({}, k_.r.precision);
+      each.recurrence.emplace(space, each.x, each.r, k_.preconditioner != nullptr);
+    }
+    product_ = k_.make();
+  }
+
+  /// The classes go in at equal size, lest the rounding of one drown another.
+  void apply(Operator& op, Vector Recurrence::*from, Vector Recurrence::*to) {
+    const auto scaled = [&](Vector Recurrence::*member) {
+      return parts([=](Class& each) {
+        return each.recurrence ? Folding::Part{&(*each.recurrence.*member), 1 / std::sqrt(each.norm2)}
+                               : Folding::Part{};
+      });
+    };
+    if (k_.folding != nullptr) {
+      k_.folding->unfold(scaled(from), k_.r);
+      op.apply(k_.r, product_);
+      k_.folding->fold(product_, scaled(to));
+    } else if (std::optional<Recurrence>& whole = classes_.front().recurrence) {
+      op.apply(*whole.*from, *whole.*to);
+    }
+  }
+
+  void renew_z() {
+    for (Class& each : classes_) {
+      if (each.recurrence) each.recurrence->recall_residual();
+    }
+    if (k_.preconditioner != nullptr) apply(*k_.preconditioner, &Recurrence::w, &Recurrence::z);
     steps_ = 0;
   }
 
   Krylov k_;
-  Vector z_, w_;       // P times COCR's residual; A z, then P q
-  Vector p_, q_;       // the search direction and A p
-  Vector lead_, gap_;  // COCR's own iterate and residual, less the smoothed ones
-  Complex rho_ = 0, gap_dot_s_ = 0;
-  double gap2_ = 0, renewed_norm2_ = 0;
+  std::deque<Class> classes_;
+  Vector product_;  // of all classes
+  double renewed_norm2_ = 0;
   Index steps_ = 0;  // since z was renewed
 };
 

@@ -144,15 +144,19 @@ class Driver {
       if (from_right) preconditioner->apply(v, preconditioned);
       return from_right ? preconditioned : v;
     };
-    const auto solution = [&] { return indirect ? x_ + scale * through_preconditioner(e) : Combination(x_); };
     FunctionOperator counted([&](const Vector& v, Vector& result) {
       matrix->apply(through_preconditioner(v), result);
       ++report_.products;
     });
 
     const double target = tactic.goal(report_.residual, plan_.tolerance);
-    const auto method = tactic.method->make({space_, counted, from_right ? nullptr : preconditioner.get(),
-                                             indirect ? e : x_, r_, square(target * b_norm_ / scale)});
+    const auto method =
+        tactic.method->make({space_, counted, from_right ? nullptr : preconditioner.get(), indirect ? e : x_, r_,
+                             square(target * b_norm_ / scale), tactic.folds ? system_.folding() : nullptr});
+    const auto solution = [&] {
+      method->settle();
+      return indirect ? x_ + scale * through_preconditioner(e) : Combination(x_);
+    };
     StallWatch watch(report_.residual, tactic.method->patience, has_fallback);
     End end;
     while (report_.iterations < last_iteration && !end.stalled) {
@@ -166,7 +170,7 @@ class Driver {
       if (residual <= target) break;
       end.stalled = watch.stalled_at(residual);
     }
-    if (indirect) space_.run(Pass().set(x_, solution()));
+    if (const Combination x = solution(); indirect) space_.run(Pass().set(x_, x));
     return end;
   }
 

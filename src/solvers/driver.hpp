@@ -19,6 +19,7 @@ class LinearSystem {
   virtual Vector right_side() = 0;
   virtual std::unique_ptr<Operator> matrix(Precision precision) = 0;
   virtual std::unique_ptr<Operator> preconditioner(Preconditioner kind, Precision precision) = 0;
+  virtual Folding* folding() { return nullptr; }
   /// Later operators must not count on a symmetry of the vectors, which rounding may have broken.
   virtual void distrust_symmetry() {}
 };
@@ -27,6 +28,7 @@ struct Tactic {
   const MethodEntry* method;
   Precision precision = Precision::full;
   Preconditioner preconditioner = Preconditioner::none;
+  bool folds = false;  ///< Whether the classes of a symmetric particle are solved for side by side.
 
   std::string description() const;
   /// The residual that one run should aim for, from this one on.

@@ -5,18 +5,19 @@
 #include <span>
 #include <string_view>
 
-#include "linalg/space.hpp"
+#include "linalg/folding.hpp"
 
 namespace aureole {
 
-/// What a method works on. It keeps x current after every step, and may use r as it likes.
+/// What a method works on. It may use r as it likes.
 struct Krylov {
   Space& space;
   Operator& matrix;
   Operator* preconditioner;  ///< Complex symmetric, or null.
   Vector& x;
-  Vector& r;       ///< b - A x on entry.
-  double enough2;  ///< A squared residual norm at which a step may end early.
+  Vector& r;                   ///< b - A x on entry.
+  double enough2;              ///< A squared residual norm at which a step may end early.
+  Folding* folding = nullptr;  ///< Classes that neither operator couples, for a method that can use them.
 
   Vector make() const { return space.make(r.precision); }
   Vector zero() const { return space.clone({}, r.precision); }
@@ -34,6 +35,8 @@ class Method {
  public:
   virtual ~Method() = default;
   virtual Step step() = 0;
+  /// Brings x up to date, if the steps do not.
+  virtual void settle() {}
 };
 
 /// How a method takes a preconditioner P.

@@ -46,6 +46,55 @@ TEST(Space, PassesAndBlocksFollowTheirDefinitions) {
   }
 }
 
+TEST(Folding, IsOrthogonalAndSplitsAFieldByItsParities) {
+  Random random(4);
+  for (int trial = 0; trial < 42; ++trial) {
+    std::vector<int> axes;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (((trial % 7 + 1) >> axis & 1) != 0) axes.push_back(axis);
+    }
+    const Int3 box{random.integer(1, 9), random.integer(1, 6), random.integer(1, 6)};
+    Scene scene(box, cell_count(box), random);
+    std::vector<aureole::Run> runs;  // a full box with symmetric holes
+    for (const Int3& cell : scene.cells) {
+      const Int3 centred = cell + cell - box + Int3{1, 1, 1};
+      if (dot(centred, centred) % 5 != 4) append_voxel(runs, cell, 0);
+    }
+    scene.voxels = distribute(
+        box, [&](Range) { return runs; }, scene.ranks);
+    if (scene.voxels.count == 0) continue;
+    const Precision precision = trial % 2 == 0 ? Precision::single : Precision::full;
+    const double rounding = precision == Precision::single ? 1e-6 : 1e-14;
+    const auto backend = scene.host(FftKind::fused, std::min(InstructionSet(trial % 3), best_instruction_set()));
+    const auto folding = backend->folding(axes);
+    Space& space = backend->space();
+    const std::vector<Complex> values = random.numbers(3 * scene.voxels.count);
+    Vector whole = vector_of(space, values, precision);
+    std::array<Vector, Folding::most_classes> classes;
+    Folding::Parts parts;
+    for (int n = 0; n < folding->classes(); ++n) {
+      classes.at(n) = folding->space().make(precision);
+      parts.at(n) = {&classes.at(n), n + 1.0};
+    }
+    folding->fold(whole, parts);
+    double norm2 = 0;
+    for (int n = 0; n < folding->classes(); ++n) norm2 += square(n + 1.0) * folding->space().norm2(classes.at(n));
+    EXPECT_NEAR(norm2 / space.norm2(whole), 1, rounding);
+    folding->unfold(parts, whole);
+    EXPECT_LT(relative_error(values_of(space, whole), values), rounding);
+
+    // Class 0 is even in every plane, like the positions themselves.
+    std::vector<Complex> positions;
+    scene.voxels.for_each({0, scene.voxels.count}, [&](Index, const Int3& cell, int) {
+      const Vec3 r = scene.voxels.position(cell, {1, 1, 1});
+      positions.insert(positions.end(), {r.x, r.y, r.z});
+    });
+    whole = vector_of(space, positions, precision);
+    folding->fold(whole, parts);
+    for (int n = 1; n < folding->classes(); ++n) EXPECT_EQ(folding->space().norm2(classes.at(n)), 0);
+  }
+}
+
 TEST(FourierSums, EqualDirectSumsForFewManyAndEvanescentWaves) {
   Random random(3);
   const Scene scene({37, 20, 5}, 2000, random);

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <array>
+#include <span>
+
+#include "linalg/space.hpp"
+
+namespace aureole {
+
+/// An orthogonal change of basis for a particle with mirror planes. It splits a field into classes, each even or odd in
+/// every plane and so known from one half, quarter or octant. The particle's matrix does not couple them.
+class Folding {
+ public:
+  static constexpr int most_classes = 8;
+
+  /// One class, times `scale` in the whole field. A null vector stands for zero, or for no interest.
+  struct Part {
+    Vector* vector = nullptr;
+    double scale = 1;
+  };
+  using Parts = std::array<Part, most_classes>;
+
+  virtual ~Folding() = default;
+  virtual int classes() const = 0;
+  /// Of the vectors of one class.
+  virtual Space& space() = 0;
+  virtual void fold(const Vector& whole, const Parts& parts) = 0;
+  virtual void unfold(const Parts& parts, Vector& whole) = 0;
+};
+
+}  // namespace aureole

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "linalg/distributed.hpp"
+#include "linalg/fold_kernels.hpp"
+#include "linalg/host_space.hpp"
+
+namespace aureole {
+
+/// Threads may use one at the same time, on different vectors.
+class HostFolding final : public Folding {
+ public:
+  /// The voxels must be symmetric along each of `axes`, within this rank's slab.
+  HostFolding(const Context& context, const Voxels& voxels, std::span<const int> axes, InstructionSet set);
+
+  int classes() const override { return 1 << axes_.size(); }
+  Space& space() override { return space_; }
+  void fold(const Vector& whole, const Parts& parts) override { transform(whole, parts, true); }
+  void unfold(const Parts& parts, Vector& whole) override { transform(whole, parts, false); }
+
+ private:
+  void transform(const Vector& whole, const Parts& parts, bool folds) const;
+
+  Context context_;
+  const FoldKernels& kernels_;
+  std::vector<int> axes_;
+  std::vector<FoldPiece> pieces_;
+  Voxels octant_;  // only its count is of use
+  Distributed<HostSpace> space_;
+};
+
+}  // namespace aureole
