@@ -102,7 +102,9 @@ def test_a_metals_spectrum_follows_mie_theory(run, tmp_path):
     )
     result = run("-m_file metal um -eq_rad 0.04 -grid 18 -lambda_range 0.5 1 21")
     rows = np.loadtxt(result.folder / "spectrum.csv", delimiter=",", skiprows=1, usecols=(0, 2))
-    exact = [mie.efficiencies(m, 0.08 * np.pi / at)[1] * np.pi * 0.04**2 for at, m in zip(rows[:, 0], indices)]
+    exact = [
+        mie.efficiencies(m, 0.08 * np.pi / at)[1] * np.pi * 0.04**2 for at, m in zip(rows[:, 0], indices, strict=False)
+    ]
     assert rows[:, 1] == pytest.approx(exact, rel=0.05)
 
 
@@ -192,6 +194,12 @@ def test_cut_voxels_conserve_energy(run, light):
 def test_the_smooth_boundary_keeps_the_mirror_planes(run, shape):
     common = f"-shape {shape} -grid 11 -size 1 -m 3 0.1 -eps 10 -prop 1 0 1"
     assert run(common)["Cext"] == pytest.approx(run(f"{common} -sym no")["Cext"], rel=1e-8)
+
+
+@pytest.mark.parametrize("shape", ["capsule 1 -grid 10", "bisphere 1.2 -grid 13"])
+def test_the_smooth_boundary_keeps_a_quarter_turn(run, shape):
+    results = run(f"-shape {shape} -size 0.7 -m 0.24 6.6 -eps 9 -sym no").record["results"]
+    assert results["X"]["Cabs"] == pytest.approx(results["Y"]["Cabs"], rel=1e-6)
 
 
 @needs_mpi

@@ -84,11 +84,11 @@ void run(const FoldJob& job, Precision precision, bool folds) {
   kernels[job.axes.size() - 1](job);
 }
 
-constexpr FoldKernels kernels{run};
+constexpr FoldKernels fold_kernels{run};
 
 }  // namespace
 }  // namespace AUREOLE_ISA
 
-const FoldKernels& FoldKernels::AUREOLE_ISA() { return aureole::AUREOLE_ISA::kernels; }
+const FoldKernels& FoldKernels::AUREOLE_ISA() { return aureole::AUREOLE_ISA::fold_kernels; }
 
 }  // namespace aureole

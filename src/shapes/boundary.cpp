@@ -112,10 +112,17 @@ class Surveyor {
     const std::array mirrors{symmetry.mirror_x, symmetry.mirror_y, symmetry.mirror_z};
     Vec3 signs;
     for (int axis = 0; axis < 3; ++axis) signs[axis] = mirrors.at(axis) && centre[axis] < 0 ? -1 : 1;
-    const Vec3 image = elementwise(signs, centre);
+    Vec3 image = elementwise(signs, centre);
+    const bool diagonal = symmetry.quarter_turn && symmetry.mirror_x && symmetry.mirror_y;  // is a mirror plane too
+    const bool swapped = diagonal && image.x < image.y;
+    if (swapped) std::swap(image.x, image.y);
     const auto [known, is_new] = surveyed.try_emplace({image.x, image.y});
-    if (is_new) known->second = measure(image, steepest_axis(stencil));
+    const int steepest = steepest_axis(stencil);
+    if (is_new) known->second = measure(image, swapped && steepest < 2 ? 1 - steepest : steepest);
     CutVoxel cut = known->second;
+    if (swapped) std::swap(cut.normal.x, cut.normal.y);
+    if (diagonal && image.x == image.y && std::abs(cut.normal.x - cut.normal.y) < 0.3)
+      cut.normal.x = cut.normal.y = (cut.normal.x + cut.normal.y) / 2;
     for (int axis = 0; axis < 3; ++axis) {
       // On the mirror plane a smooth surface is normal to it. An edge there keeps the normal of one of its faces.
       if (mirrors.at(axis) && centre[axis] == 0 && std::abs(cut.normal[axis]) < 0.1) signs[axis] = 0;
