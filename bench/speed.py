@@ -34,7 +34,7 @@ def default_solver() -> None:
     print_row(["Problem", "-iter qmr, s", "Default, s", "Ratio"], header=True)
     ratios = []
     for case in read_cases("solver.tsv"):
-        plain, default = (run([AUREOLE], f"{case['args']} {extra}").seconds for extra in ("-iter qmr", ""))
+        plain, default = (median_run([AUREOLE], f"{case['args']} {extra}").seconds for extra in ("-iter qmr", ""))
         ratios.append(plain / default)
         print_row([case["id"], plain, default, ratios[-1]])
     print(f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}, least {min(ratios):.2f}")

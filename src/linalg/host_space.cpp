@@ -30,7 +30,15 @@ HostSpace::HostSpace(const Context& context, const Voxels& voxels, InstructionSe
     : context_(context),
       voxels_(voxels),
       kernels_(kernels_for<HostKernels>(set)),
-      padded_size_(round_up(3 * voxels.count, HostKernels::granule)) {}
+      padded_size_(round_up(3 * voxels.count, HostKernels::granule)) {
+  for (const Run& run : voxels.runs) {
+    if (layers_.empty() || layers_.back() != run.z) layers_.push_back(run.z);
+  }
+}
+
+void HostSpace::pair_layers() {
+  std::ranges::stable_sort(layers_, {}, [&](Index z) { return std::abs(2 * z + 1 - voxels_.box.z); });
+}
 
 Vector HostSpace::make(Precision precision) {
   const Index room = padded_size_ + 1;  // a folding reads one number further
@@ -61,7 +69,7 @@ std::vector<Complex> HostSpace::run(const Pass& pass) {
   const PhaseTimer::Scope scope(context_.timer, Phase::vectors);
   const Vector& any = pass.updates.empty() ? *pass.dots.front().left : *pass.updates.front().target;
   const Index block_size = block_bytes / complex_bytes(any.precision), dots = std::ssize(pass.dots);
-  const Index task_size = std::clamp<Index>(round_up(padded_size_ / 256, 1 << 10), 1 << 13, 1 << 16);
+  const Index task_size = std::clamp<Index>(round_up(padded_size_ / 256, 1 << 10), 1 << 11, 1 << 16);
   std::vector<Complex> partial(ceil_div(padded_size_, task_size) * dots);
   context_.threads.for_ranges(padded_size_, task_size, [&](Range task) {
     std::vector<Complex> sums(dots);
@@ -95,11 +103,15 @@ Blocks HostSpace::make_blocks(std::span<const Sym3> by_material, Precision preci
 void HostSpace::multiply(const Blocks& blocks, const Vector& x, Vector& y, double factor, const Vector* addend) {
   const PhaseTimer::Scope scope(context_.timer, Phase::vectors);
   const std::byte* const by_material = static_cast<const HostStorage&>(*blocks.storage).buffer.data();
-  const Index runs = std::ssize(voxels_.runs);
-  context_.threads.for_ranges(runs, 1 + runs * task_voxels / (1 + voxels_.count), [&](Range task) {
-    kernels_.in(x.precision)
-        .multiply(std::span(voxels_.runs).subspan(task.begin, task.size()), by_material, host_data(x), host_data(y),
-                  factor, addend == nullptr ? nullptr : host_data(*addend));
+  const Index layers = std::ssize(layers_), shares = 1 + voxels_.count / (1 + layers * task_voxels);  // of each layer
+  context_.threads.for_ranges(layers * shares, 1 + layers * task_voxels / (1 + voxels_.count), [&](Range task) {
+    for (Index i = task.begin; i < task.end; ++i) {
+      const std::span<const Run> runs = voxels_.layer(layers_[i / shares]);
+      const Range share = even_share(std::ssize(runs), shares, i % shares);
+      kernels_.in(x.precision)
+          .multiply(runs.subspan(share.begin, share.size()), by_material, host_data(x), host_data(y), factor,
+                    addend == nullptr ? nullptr : host_data(*addend));
+    }
   });
 }
 

@@ -34,6 +34,11 @@ class HostSpace : public Space {
   void fill(std::span<const SeparableField> fields, Vector& x) override;
   std::vector<Complex> contract(const Vector& x, const std::array<Matrix, 3>& along) override;
 
+  /// Threads share out the layers in this order, so that each finds its own in its cache.
+  std::span<const Index> layer_order() const { return layers_; }
+  /// Puts each layer beside its mirror image, as a folding across z takes them.
+  void pair_layers();
+
  private:
   void update(const Pass::Update& update, Range block) const;
 
@@ -41,6 +46,7 @@ class HostSpace : public Space {
   const Voxels& voxels_;
   const HostKernels& kernels_;
   Index padded_size_;  // the padding is zero, and stays so
+  std::vector<Index> layers_;
 };
 
 }  // namespace aureole

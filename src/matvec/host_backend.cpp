@@ -15,13 +15,14 @@ class HostBackend final : public Backend {
       : set_(set),
         space_(context, voxels, set),
         algebra_(context, voxels, kernels_for<HostKernels>(set)),
-        workspace_(context, voxels),
+        workspace_(context, voxels, space_),
         make_(fft == FftKind::library ? make_fftw_convolution : kernels_for<FusedKernels>(set).make) {}
 
   Space& space() override { return space_; }
   std::unique_ptr<Convolution> convolution(const ConvolutionSpec& spec) override { return make_(spec, workspace_); }
   const BlockAlgebra* block_algebra() const override { return &algebra_; }
   std::unique_ptr<Folding> folding(std::span<const int> axes) override {
+    if (axes.back() == 2) space_.pair_layers();
     return std::make_unique<HostFolding>(workspace_.context, workspace_.voxels, axes, set_);
   }
   bool is_reentrant() const override { return workspace_.context.ranks.size() == 1; }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/memory.hpp"
+#include "linalg/host_space.hpp"
 #include "parallel/context.hpp"
 #include "parallel/plane_exchange.hpp"
 #include "shapes/voxels.hpp"
@@ -12,9 +13,10 @@ namespace aureole {
 /// The scratch memory that all convolutions of one particle share.
 class HostWorkspace {
  public:
-  HostWorkspace(const Context& context, const Voxels& voxels)
+  HostWorkspace(const Context& context, const Voxels& voxels, const HostSpace& space)
       : context(context),
         voxels(voxels),
+        space(space),
         exchange(context.ranks, context.timer, context.ranks_may_share_memory),
         by_worker_(context.threads.count()) {}
 
@@ -25,6 +27,7 @@ class HostWorkspace {
 
   const Context context;
   const Voxels& voxels;
+  const HostSpace& space;
   PlaneExchange exchange;
 
  private:

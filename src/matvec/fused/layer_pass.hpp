@@ -18,7 +18,7 @@ class LayerPass {
     constexpr Index tile_bytes = 192 << 10;  // stays in the second-level cache
     const Index widest = std::max<Index>(1, tile_bytes / (pitch_ * Index(sizeof(Pack<T>))));
     const Voxels& voxels = workspace.voxels;
-    for (Index z = voxels.slab.begin; z < voxels.slab.end; ++z) {
+    for (const Index z : workspace.space.layer_order()) {
       const Range packs = layout.layers[z].packs;
       for (Index i = 0, count = ceil_div(packs.size(), widest); i < count; ++i) {
         const Range part = even_share(packs.size(), count, i);
