@@ -30,10 +30,10 @@ def iterations(adda: str) -> None:
         print_row([grid, f"{peer:.0f}", fused, peer / fused, f"{library:.0f}"])
 
 
-def default_solver() -> None:
+def default_solver(cases: str) -> None:
     print_row(["Problem", "-iter qmr, s", "Default, s", "Ratio"], header=True)
     ratios = []
-    for case in read_cases("solver.tsv"):
+    for case in read_cases(cases):
         plain, default = (median_run([AUREOLE], f"{case['args']} {extra}").seconds for extra in ("-iter qmr", ""))
         ratios.append(plain / default)
         print_row([case["id"], plain, default, ratios[-1]])
@@ -44,12 +44,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("adda", type=os.path.abspath, help="path of ADDA's sequential program")
     parser.add_argument("adda_mpi", type=os.path.abspath, nargs="?", help="path of its MPI program")
-    parser.add_argument("--only", choices=["runs", "iterations", "solver"])
+    parser.add_argument("--only", choices=["runs", "iterations", "solver", "held-out"])
     options = parser.parse_args()
     tables = {
         "runs": lambda: whole_runs(options.adda, options.adda_mpi),
         "iterations": lambda: iterations(options.adda),
-        "solver": default_solver,
+        "solver": lambda: default_solver("solver.tsv"),
+        "held-out": lambda: default_solver("solver-held-out.tsv"),
     }
     for name, table in tables.items():
         if options.only in (None, name):

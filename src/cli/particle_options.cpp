@@ -94,7 +94,7 @@ constexpr Option particle_rows[] = {
      "Fill a domain (default 1) with spheres at random. They become a new, last domain.", parse_granules},
     {"seed", "<number>", "Seed for -granul. Default: a new one for each run, written in the log.",
      [](Args& a, Invocation& i) { i.config.particle.seed = a.integer("number", 0, Index{1} << 53); }},
-    {"sym", "<use>", "Symmetries, which save the second polarization, half of the angles and part of each product.",
+    {"sym", "<use>", "Symmetries, which save the second polarization, half of the angles and much of each solve.",
      [](Args& a, Invocation& i) { i.config.particle.symmetry = a.entry(symmetry_uses).value; },
      choices_of<symmetry_uses>},
     {"save_geom", "[<filename>]", "Write the voxels into the run folder. Default name: that of the shape.",
