@@ -91,7 +91,7 @@ def test_an_unconverged_point_is_marked_and_the_rest_go_on(run):
 
 
 def test_a_stopped_sweep_resumes(run, tmp_path):
-    arguments = "-grid 20 -size 1 -m 1.7 0 -prop 1 2 3 -lambda_range 0.5 2 40 -dir out"
+    arguments = "-grid 20 -size 1 -m 1.7 0 -prop 1 2 3 -sym no -lambda_range 0.5 2 40 -dir out"
     with subprocess.Popen([AUREOLE, *arguments.split()], cwd=tmp_path, stdout=subprocess.DEVNULL) as job:
         while job.poll() is None and not (tmp_path / "out" / "spectrum.csv").exists():
             pass

@@ -11,8 +11,8 @@ import time
 import pytest
 from conftest import AUREOLE, DATA, mpirun, needs_mpi, needs_opencl
 
-SLOW = "-shape egg 0.7 0.3 -grid 24 -m 1.9 0.001 -prop 1 2 3 -eps 8"
-AVERAGE = "-shape egg 0.7 0.3 -grid 10 -m 1.5 0.01 -orient avg -eps 8"
+SLOW = "-shape egg 0.7 0.3 -grid 26 -m 1.9 0.001 -prop 1 2 3 -eps 8 -sym no"
+AVERAGE = "-shape egg 0.7 0.3 -grid 10 -m 1.5 0.01 -orient avg -eps 8 -sym no"
 SMALL = "-grid 8 -m 1.5 0.1 -eps 9"
 
 
