@@ -5,6 +5,7 @@ import os
 import re
 import statistics
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from runs import AUREOLE, median_run, peer_run, print_row, read_cases, run
@@ -46,7 +47,7 @@ def main() -> None:
     parser.add_argument("adda_mpi", type=os.path.abspath, nargs="?", help="path of its MPI program")
     parser.add_argument("--only", choices=["runs", "iterations", "solver", "held-out"])
     options = parser.parse_args()
-    tables = {
+    tables: dict[str, Callable[[], None]] = {
         "runs": lambda: whole_runs(options.adda, options.adda_mpi),
         "iterations": lambda: iterations(options.adda),
         "solver": lambda: default_solver("solver.tsv"),
