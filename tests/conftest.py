@@ -26,7 +26,7 @@ needs_opencl = pytest.mark.skipif(not has_opencl(), reason="no OpenCL device")
 
 
 def mpirun(ranks):
-    return ["mpirun", "--allow-run-as-root", "--oversubscribe", "--quiet", "-n", str(ranks)]
+    return ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", str(ranks)]
 
 
 @dataclass

@@ -1,6 +1,6 @@
 #include "io/log_text.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "core/memory.hpp"
 

@@ -1,6 +1,8 @@
 #include "io/run_report.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cstring>
 
 #include "core/module.hpp"
 #include "io/checkpoints.hpp"

@@ -1,6 +1,6 @@
 #include "ocl/butterfly_source.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "matvec/butterfly.hpp"
 

@@ -1,6 +1,6 @@
 #include "ocl/fused_passes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
