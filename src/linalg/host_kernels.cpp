@@ -8,12 +8,18 @@ namespace aureole {
 namespace AUREOLE_ISA {
 namespace {
 
+/// -value, value, -value, ...: with swap_pairs, it multiplies interleaved numbers by i value.
+template <class V, class T>
+V alternating(T value) {
+  return shuffle<[](int i) { return i % 2 * int(sizeof(V) / sizeof(T)); }>(-value - V{}, value - V{});
+}
+
 template <class T, int terms>
 void combine_terms(Index count, const HostKernels::Source* sources, T* target) {
   // On interleaved numbers, a z = straight * z + crossed * (z with its parts exchanged).
   Simd<T> straight[terms + 1], crossed[terms + 1];
   const T* data[terms + 1];
-  const Simd<T> conjugating = by_lane<T>([](int i) { return i % 2 == 0 ? 1 : -1; }), ones = Simd<T>{} + 1;
+  const Simd<T> conjugating = alternating<Simd<T>>(T(-1)), ones = Simd<T>{} + 1;
   for (int t = 0; t < terms; ++t) {
     straight[t] = T(sources[t].factor.real()) * (sources[t].conjugated ? conjugating : ones);
     crossed[t] = T(sources[t].factor.imag()) * (sources[t].conjugated ? ones : -conjugating);
@@ -113,7 +119,7 @@ void mix_tile(Index at, HostKernels::Columns sources, const T* factors, Index st
     }
     factors += step;
   }
-  const Simd<T> signs = by_lane<T>([](int i) { return i % 2 == 0 ? -1 : 1; });
+  const Simd<T> signs = alternating<Simd<T>>(T(1));
 #pragma GCC unroll 12
   for (int n = 0; n < rows * registers; ++n) {
     const int i = n / registers, j = n % registers;
@@ -146,12 +152,6 @@ void mix(Range part, HostKernels::Columns sources, const Complex* factors, std::
 template <class From, class To>
 void convert(Index count, const void* source, void* target) {
   for (Index i = 0; i < 2 * count; ++i) static_cast<To*>(target)[i] = To(static_cast<const From*>(source)[i]);
-}
-
-/// -value, value, -value, ...: with swap_pairs, it multiplies interleaved numbers by i value.
-template <class V, class T>
-V alternating(T value) {
-  return shuffle<[](int i) { return i % 2 * int(sizeof(V) / sizeof(T)); }>(-value - V{}, value - V{});
 }
 
 /// y = addend + t x on the numbers from `at` on, while they fill a register of this type. Returns where it stopped.
@@ -218,7 +218,7 @@ constexpr Index numbers_per_register = lanes<double> / 2;
 
 template <int rows, int registers>
 void product_tile(const MatrixProduct& p, Index row, Index column) {
-  const Simd<double> signs = by_lane<double>([](int i) { return i % 2 == 0 ? -1 : 1; });
+  const Simd<double> signs = alternating<Simd<double>>(1.0);
   const auto c = [&](int i, int j) {
     return reinterpret_cast<double*>(p.c + (row + i) * p.c_row_step + column + j * numbers_per_register);
   };

@@ -40,7 +40,7 @@ void LatticeGreen::cover(const Int3& extent, Threads& threads) {
   const Index rows = std::min(extent.y, stored_side), length = std::min(extent.x, stored_side);
   threads.for_each(std::min(extent.z, stored_side), [&](Index z) {
     for (Index y = 0; y < rows; ++y) {
-      std::vector<Values>& row = stored_[z * std::min(extent_, stored_side) + y];
+      std::vector<Values>& row = stored_[row_number(y, z)];
       const Index known = std::ssize(row);
       if (known >= length) continue;
       row.reserve(length);
@@ -79,8 +79,7 @@ void LatticeGreen::take_moments(Index extent) {
 }
 
 void LatticeGreen::correct_row(Index y, Index z, std::span<Sym3> values) const {
-  const auto stored =
-      std::max(y, z) < stored_side ? stored_[z * std::min(extent_, stored_side) + y] : std::span<const Values>{};
+  const auto stored = std::max(y, z) < stored_side ? stored_[row_number(y, z)] : std::span<const Values>{};
   std::vector<Values> further(values.size() - std::min(values.size(), stored.size()));
   if (!further.empty()) compute(std::ssize(stored), y, z, further);
   for (std::size_t x = 0; x < values.size(); ++x) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <span>
 #include <vector>
 
@@ -27,6 +29,7 @@ class LatticeGreen {
  private:
   using Values = std::array<float, 6>;
 
+  Index row_number(Index y, Index z) const { return z * std::min(extent_, stored_side) + y; }
   void take_moments(Index extent);
   /// From x = first on.
   void compute(Index first, Index y, Index z, std::span<Values> values) const;

@@ -15,7 +15,7 @@ struct CutVoxel {
 
   double filled() const;
   /// The domain that has most of it, from 1.
-  int main_domain() const { return shares[shares[0].domain == outside ? 1 : 0].domain; }
+  int main_domain() const { return beside(outside); }
   /// The largest of the others.
   int beside(int domain) const { return shares[shares[0].domain == domain ? 1 : 0].domain; }
 };

@@ -79,7 +79,7 @@ class Rays {
         section.at(ends++) = {a[1] + t * (double(b[1]) - a[1]), a[0] + t * (double(b[0]) - a[0])};
       }
       const auto& [from, to] = section;
-      if (ends == 2 && (from.first > y) != (to.first > y))
+      if ((from.first > y) != (to.first > y))
         found.push_back(std::lerp(from.second, to.second, (y - from.first) / (to.first - from.first)));
     }
     return found;

@@ -68,8 +68,7 @@ Int3 ModeSet::symmetry(Index number) const {
   if (problem_.config.particle.symmetry == SymmetryUse::ignore) return {};
   const Particle& particle = problem_.particle;
   const Int3 signs = SphericalWaves::mode(number).parities();
-  return {particle.mirrors_x ? signs.x : 0, particle.mirrors_y ? signs.y : 0,
-          particle.grid.symmetry.mirror_z && !particle.granules ? signs.z : 0};
+  return {particle.mirrors_x ? signs.x : 0, particle.mirrors_y ? signs.y : 0, particle.mirrors_z ? signs.z : 0};
 }
 
 double ModeSet::tolerance(Index number) const {

@@ -10,6 +10,7 @@ Response::Response(const Plan& plan, const Frame& frame, Polarization polarizati
     by_domain_.push_back(
         polarizability(model, m, particle_.lattice, frame.direction, frame.polarization(polarization)));
   }
+  if (particle_.cuts.empty()) return;
   // With the lattice interaction, 1/alpha - 1/(V chi) is the same for all materials. The voxels have unit volume.
   const Complex depolarization =
       1.0 / polarizability(model, {2, 2, 2}, particle_.lattice, {}, {}).x - 1.0 / susceptibility(2);

@@ -139,10 +139,10 @@ class Cocr final : public Method {
     k_.folding->fold(k_.r, parts([](Class& each) { return Folding::Part{&each.r}; }));
     for (Class& each : classes_) {
       each.norm2 = space.norm2(each.r);
-      if (is_done(each)) each.r = {};
-    }
-    for (Class& each : classes_) {
-      if (is_done(each)) continue;
+      if (is_done(each)) {
+        each.r = {};
+        continue;
+      }
       each.x = space.clone({}, k_.r.precision);
       each.recurrence.emplace(space, each.x, each.r, k_.preconditioner != nullptr);
     }
