@@ -69,7 +69,8 @@ std::vector<Complex> HostSpace::run(const Pass& pass) {
   const PhaseTimer::Scope scope(context_.timer, Phase::vectors);
   const Vector& any = pass.updates.empty() ? *pass.dots.front().left : *pass.updates.front().target;
   const Index block_size = block_bytes / complex_bytes(any.precision), dots = std::ssize(pass.dots);
-  const Index task_size = std::clamp<Index>(round_up(padded_size_ / 256, 1 << 10), 1 << 11, 1 << 16);
+  const Index least_task = std::ssize(pass.updates) + dots < 8 ? 1 << 11 : 1 << 9;
+  const Index task_size = std::clamp<Index>(round_up(padded_size_ / 256, 1 << 9), least_task, 1 << 16);
   std::vector<Complex> partial(ceil_div(padded_size_, task_size) * dots);
   context_.threads.for_ranges(padded_size_, task_size, [&](Range task) {
     std::vector<Complex> sums(dots);

@@ -20,8 +20,8 @@ class HostWorkspace {
         exchange(context.ranks, context.timer, context.ranks_may_share_memory),
         by_worker_(context.threads.count()) {}
 
-  /// The array between the passes of one product. Each thread that runs products of its own has one.
-  std::byte* work(Index bytes) { return by_worker_[context.threads.worker()].work.reserve(bytes); }
+  /// The array between the passes of one product. Each lane has one.
+  std::byte* work(Index bytes) { return by_worker_[context.threads.lane()].work.reserve(bytes); }
   /// For one task of a pass.
   std::byte* scratch(Index bytes) { return by_worker_[context.threads.worker()].scratch.reserve(bytes); }
 

@@ -56,6 +56,13 @@ double AngleRule::angle(Index node) const {
   return std::acos(std::lerp(std::cos(max * degree), std::cos(min * degree), t)) / degree;
 }
 
+std::vector<Index> AngleRule::certain_nodes() const {
+  const Index step = tolerance > 0 ? Index{1} << std::max(0, last_stage - least_stage) : 1;
+  std::vector<Index> certain;
+  for (Index node = 0; node < nodes(); node += step) certain.push_back(node);
+  return certain;
+}
+
 std::vector<Index> Romberg::wanted() const {
   const Index last = Index{1} << rule_.last_stage;
   if (stage_ < 0)
@@ -95,10 +102,21 @@ Romberg complete_mean(AngleRule rule, const std::function<Values(Index)>& value)
 }
 
 Mean2d mean_over_two_angles(const AngleRule& outer, const AngleRule& inner, const BatchIntegrand& integrand,
-                            const std::function<bool(Index)>& is_degenerate) {
+                            const std::function<bool(Index)>& is_degenerate, const Forecast& forecast) {
+  const auto announce = [&](std::span<const Index> outer_nodes) {
+    if (!forecast) return;
+    std::vector<NodePair> nodes;
+    for (const Index node : outer_nodes) {
+      for (const Index other : is_degenerate&& is_degenerate(node) ? std::vector<Index>{0} : inner.certain_nodes())
+        nodes.push_back({node, other});
+    }
+    forecast(nodes);
+  };
+  announce(outer.certain_nodes());
   Romberg romberg(outer);
   RombergReport report;
   for (auto nodes = romberg.wanted(); !nodes.empty(); nodes = romberg.wanted()) {
+    announce(nodes);
     Values sum;
     double error_sum = 0;
     for (const Romberg& mean : inner_means(nodes, inner, integrand, is_degenerate, report)) {

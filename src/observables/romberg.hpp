@@ -27,6 +27,8 @@ struct AngleRule {
   bool is_point() const { return min == max; }
   Index nodes() const { return is_point() ? 1 : (Index{1} << last_stage) + (ends_equivalent ? 0 : 1); }
   double angle(Index node) const;
+  /// Those of the stages that are taken whatever the values are.
+  std::vector<Index> certain_nodes() const;
 };
 
 /// The mean over one angle, stage by stage. Element 0 of the values decides when to stop.
@@ -74,8 +76,12 @@ struct Mean2d {
 /// Gives the values at many nodes at once, so that they may be computed together.
 using BatchIntegrand = std::function<std::vector<Values>(std::span<const NodePair>)>;
 
+/// Is told of nodes that several later batches will want.
+using Forecast = std::function<void(std::span<const NodePair>)>;
+
 /// At the outer nodes where `is_degenerate` holds, the first inner node stands for all.
 Mean2d mean_over_two_angles(const AngleRule& outer, const AngleRule& inner, const BatchIntegrand& integrand,
-                            const std::function<bool(Index outer_node)>& is_degenerate = {});
+                            const std::function<bool(Index outer_node)>& is_degenerate = {},
+                            const Forecast& forecast = {});
 
 }  // namespace aureole

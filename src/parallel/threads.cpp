@@ -4,16 +4,47 @@
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
 #include <sched.h>
 
 #include <algorithm>
 #include <atomic>
 #include <optional>
 #include <thread>
+#include <vector>
 
 #include "core/memory.hpp"
 
 namespace aureole {
+namespace {
+
+/// Sets a flag while it lives.
+auto raised(auto& flag) {
+  flag = true;
+  return std::unique_ptr<std::remove_reference_t<decltype(flag)>, decltype([](auto* own) { *own = false; })>(&flag);
+}
+
+/// Each of `sharers` threads works through its own share of the tasks, and then through what is left of the others.
+void share_out(Index tasks, int sharers, const std::function<void(Index)>& body) {
+  struct alignas(128) Share {
+    std::atomic<Index> next;
+    Index end;
+  };
+  std::vector<Share> shares(sharers);
+  for (int i = 0; i < sharers; ++i)
+    std::tie(shares[i].next, shares[i].end) = std::pair(tasks * i / sharers, tasks * (i + 1) / sharers);
+  const auto work = [&](Index) {
+    for (int step = 0, own = tbb::this_task_arena::current_thread_index(); step < sharers; ++step) {
+      Share& share = shares[(own + step) % sharers];
+      for (Index i = 0;
+           share.next < share.end && !tbb::is_current_task_group_canceling() && (i = share.next++) < share.end;)
+        body(i);
+    }
+  };
+  tbb::parallel_for(Index{0}, std::min<Index>(tasks, sharers), work, tbb::simple_partitioner());
+}
+
+}  // namespace
 
 int usable_cores() {
   cpu_set_t mask;
@@ -30,22 +61,33 @@ struct Threads::Team {
   std::optional<tbb::global_control> limit;
   tbb::task_arena arena;
   std::atomic<bool> busy = false;
+  std::atomic<int> idle = 0;  // threads with no lane to run
 };
 
-Threads::Threads(int count) : count_(count), team_(count > 1 ? std::make_unique<Team>(count) : nullptr) {}
-
-Threads::~Threads() = default;
+Threads::Threads(int count) : count_(count), team_(count > 1 ? std::make_shared<Team>(count) : nullptr) {}
 
 int Threads::worker() const { return team_ && team_->busy ? tbb::this_task_arena::current_thread_index() : 0; }
 
 void Threads::for_each(Index tasks, const std::function<void(Index)>& body) {
-  if (tasks <= 1 || !team_ || team_->busy) {
+  if (tasks <= 1 || !team_ || (team_->busy && team_->idle == 0)) {
     for (Index i = 0; i < tasks; ++i) body(i);
-    return;
+  } else if (team_->busy) {
+    // Isolated, as a thread that waits here must not take up another lane's work on top of its own.
+    tbb::this_task_arena::isolate([&] { share_out(tasks, team_->idle + 1, body); });
+  } else {
+    const auto busy = raised(team_->busy);
+    team_->idle = 0;
+    team_->arena.execute([&] { share_out(tasks, count_, body); });
   }
-  team_->busy = true;
-  const std::unique_ptr<Team, decltype([](Team* team) { team->busy = false; })> release(team_.get());
-  team_->arena.execute([&] { tbb::parallel_for(Index{0}, tasks, body, tbb::simple_partitioner()); });
+}
+
+void Threads::for_lanes(int lanes, const std::function<void(int)>& body) {
+  if (lanes == 1) return body(0);
+  const auto in_lanes = raised(in_lanes_);
+  for_each(count_, [&](Index lane) {
+    if (lane < lanes) body(int(lane));
+    ++team_->idle;
+  });
 }
 
 void Threads::for_ranges(Index items, Index grain, const std::function<void(Range)>& body) {

@@ -10,28 +10,32 @@ namespace aureole {
 /// The cores that this process may really use: its affinity mask, capped by its control group's quota.
 int usable_cores();
 
-/// A team of threads. A loop started from inside another runs serially on the calling worker.
+/// A team of threads. A copy has the same team, and lanes of its own.
 class Threads {
  public:
   explicit Threads(int count);
-  ~Threads();
-  Threads(const Threads&) = delete;
-  Threads& operator=(const Threads&) = delete;
 
   int count() const { return count_; }
   /// The calling thread's number, from 0 to count() - 1.
   int worker() const;
+  /// The same inside for_lanes, and 0 elsewhere: no two lanes have one number at the same time.
+  int lane() const { return in_lanes_ ? worker() : 0; }
 
-  /// Calls body(i) for i in [0, tasks), in any order. The first exception is passed on.
+  /// Calls body(i) for i in [0, tasks), in any order. The first exception is passed on. Each thread starts on the same
+  /// share of every loop, whose data its cache still holds. A loop inside another is serial.
   void for_each(Index tasks, const std::function<void(Index)>& body);
 
   /// Cuts [0, items) into ranges of `grain` items, whatever the number of threads.
   void for_ranges(Index items, Index grain, const std::function<void(Range)>& body);
 
+  /// Runs up to count() long jobs side by side. Threads that have none, or are done, help with the others' loops.
+  void for_lanes(int lanes, const std::function<void(int)>& body);
+
  private:
   struct Team;
   int count_;
-  std::unique_ptr<Team> team_;
+  std::shared_ptr<Team> team_;
+  bool in_lanes_ = false;
 };
 
 }  // namespace aureole

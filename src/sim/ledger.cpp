@@ -77,10 +77,12 @@ void Ledger::run(std::span<const Bundle> bundles) {
   };
   const Index turns = ceil_div(std::ssize(bundles) - group, groups);
   std::atomic<Index> next = lanes_.count;
-  context_.threads.for_each(lanes_.count, [&](Index lane) {
-    for (Index turn = lane; turn < turns; turn = lanes_.fixed ? turn + lanes_.count : next++) run_one(turn, int(lane));
-  });
+  const Phase working = context_.timer.current();
   const PhaseTimer::Scope scope(context_.timer, Phase::waiting);
+  context_.threads.for_lanes(lanes_.count, [&](int lane) {
+    const PhaseTimer::Scope own(context_.timer, working);
+    for (Index turn = lane; turn < turns; turn = lanes_.fixed ? turn + lanes_.count : next++) run_one(turn, lane);
+  });
   context_.job.sum(std::span(records_).subspan(start));
 }
 

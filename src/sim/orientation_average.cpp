@@ -84,12 +84,14 @@ class Averager {
       return !rule.beta.is_point() && rule.alpha.max - rule.alpha.min == 360 &&
              std::fmod(rule.beta.angle(node), 180) == 0;
     };
-    const auto integrand = [&](std::span<const NodePair> nodes) {
+    const auto keys_of = [&](std::span<const NodePair> nodes) {
       std::vector<Ledger::Key> keys;
       for (const auto [outer, inner] : nodes) keys.emplace_back(rule.beta.angle(outer), rule.gamma.angle(inner));
-      return evaluate(keys);
+      return keys;
     };
-    const Mean2d average = mean_over_two_angles(rule.beta, rule.gamma, integrand, at_pole);
+    const Mean2d average = mean_over_two_angles(
+        rule.beta, rule.gamma, [&](auto nodes) { return evaluate(keys_of(nodes)); }, at_pole,
+        [&](auto nodes) { complete(keys_of(nodes)); });
     if (saves_last) ledger_.save(true);
     result_.quadratures.push_back({"_orient_avg", {rule.beta, rule.gamma, average.report}});
     result_.average_error = average.report.relative_error;
@@ -135,7 +137,8 @@ class Averager {
     }
   }
 
-  std::vector<Values> evaluate(std::span<const Ledger::Key> keys) {
+  void complete(std::vector<Ledger::Key> keys) {
+    std::erase_if(keys, [&](const Ledger::Key& key) { return ledger_.is_done(key); });
     const bool one_matrix = modal_ == nullptr && !problem_.plan.polarizability.depends_on_direction();
     width_ = one_matrix ? block_width(problem_, 2 * std::ssize(keys)) : 1;
     ledger_.complete(Ledger::bundled(keys, std::max<Index>(1, width_ / 2)), [&](const Ledger::Key& key, Index done) {
@@ -143,6 +146,10 @@ class Averager {
       observer_.orientation_done(orientation(key));
       observer_.progressed(double(done) / double(rule_.most_orientations()));
     });
+  }
+
+  std::vector<Values> evaluate(const std::vector<Ledger::Key>& keys) {
+    complete(keys);
     std::vector<Values> values;
     for (const Ledger::Key& key : keys) {
       result_.solves.absorb(ledger_.report(key));

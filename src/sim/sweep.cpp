@@ -26,12 +26,13 @@ int lanes_for(const Simulation& base, Index points, double spare_bytes) {
   constexpr double cells_per_thread = 30'000;  // above which threads share a product well
   const Context& context = base.context();
   const int threads = context.threads.count();
-  const bool pays = !base.hardware().accelerators && context.ranks.size() == 1 && !base.config().has_many_solves() &&
-                    cell_count(base.plan().particle.grid.box) < cells_per_thread * threads &&
-                    points >= 2 * Index{threads} * context.job.size() &&
-                    threads * base.memory().total() < spare_bytes / 2;
-  const bool agreed = context.job.total(std::abs(threads - context.job.total(threads) / context.job.size())) == 0;
-  return context.job.total(pays && agreed ? 0 : 1) == 0 ? threads : 1;
+  if (base.hardware().accelerators || context.ranks.size() > 1 || base.config().has_many_solves()) return 1;
+  const Index most = std::min(points / (2 * context.job.size()), Index(spare_bytes / 2 / base.memory().total()));
+  const Index lanes =
+      cell_count(base.plan().particle.grid.box) < cells_per_thread * threads ? std::clamp<Index>(most, 1, threads) : 1;
+  const bool agreed =
+      context.job.total(std::abs(double(lanes) - context.job.total(double(lanes)) / context.job.size())) == 0;
+  return agreed ? int(lanes) : 1;
 }
 
 double equivalent_radius(const Simulation& base, const SweepPoint& point) {
@@ -75,11 +76,15 @@ class Chain {
         session_{lanes > 1 ? alone_ : base.context().ranks, base.context().timer, base.session().accelerators,
                  base.session().cancelled} {
     if (!base.hardware().accelerators) hardware_.backend = BackendKind::cpu;
-    if (lanes > 1) hardware_.threads = 1;
-    if (lanes > 1) hardware_.synchronise_phases = false;
+    if (lanes > 1) {
+      session_.threads = std::make_shared<Threads>(base.context().threads);
+      hardware_.threads = session_.threads->count();
+      hardware_.synchronise_phases = false;
+    }
     constexpr double most_remembered = 48;
+    constexpr double tracks = 4;  // two polarizations, each solved twice for a metal
     const double vector_bytes = 3 * sizeof(Complex) * double(base.plan().particle.voxels.total) / session_.ranks.size();
-    const auto capacity = Index(std::min(most_remembered, spare_bytes / (3 * vector_bytes)));
+    const auto capacity = Index(std::min(most_remembered, spare_bytes / ((tracks + 1) * vector_bytes)));
     if (capacity > 0 && !whole_.light.average && !whole_.solver.save_memory) session_.history.emplace(capacity);
   }
 

@@ -6,20 +6,22 @@
 #include <algorithm>
 #include <deque>
 #include <optional>
+#include <tuple>
 
 #include "solvers/method.hpp"
 
 namespace aureole {
 namespace {
 
-/// All of a step but its operators: 24 vector reads and writes.
+using Sums = std::span<const Complex>;
+
+/// All of a step but its operators: 24 vector reads and writes. Each stage adds to a pass, and then takes its sums.
 class Recurrence {
  public:
   Recurrence(Space& space, Vector& x, Vector& r, bool preconditioned)
       : z(space.make(r.precision)),
         w(space.make(r.precision)),
         q(space.clone({}, r.precision)),
-        space_(space),
         x_(x),
         s_(r),
         p_(space.clone({}, r.precision)),
@@ -28,50 +30,57 @@ class Recurrence {
         preconditioned_(preconditioned) {}
 
   /// Puts COCR's own residual where z is then made from.
-  void recall_residual() { space_.run(Pass().set(preconditioned_ ? w : z, s_ + gap_)); }
+  void recall_residual(Pass& pass) { pass.set(preconditioned_ ? w : z, s_ + gap_); }
 
-  /// After w = A z. False on a breakdown.
-  bool turn() {
-    const auto forms = space_.run(Pass().dotu(z, w).dotc(w, w));
+  /// After w = A z.
+  void ask_beta(Pass& pass) { pass.dotu(z, w).dotc(w, w); }
+  /// False on a breakdown.
+  bool take_beta(Sums sums) {
     const bool first = rho_ == 0.0;
-    if (negligible(forms[0], forms[1].real(), first ? 1e-7 : 1e-15)) return false;
-    beta_ = first ? 0 : forms[0] / rho_;
-    rho_ = forms[0];
-    if (preconditioned_) space_.run(Pass().set(q, w + beta_ * q));
+    if (negligible(sums[0], sums[1].real(), first ? 1e-7 : 1e-15)) return false;
+    beta_ = first ? 0 : sums[0] / rho_;
+    rho_ = sums[0];
     return true;
   }
 
-  /// After w = P q.
-  Step advance() {
-    Pass forms;
-    if (!preconditioned_) forms.set(q, w + beta_ * q);
-    const Vector& u = preconditioned_ ? w : q;
-    const auto sums = space_.run(forms.dotu(q, u).dotc(q, q).dotc(q, gap_).dotc(q, s_));
-    if (negligible(sums[0], std::abs(rho_))) return Step::broken("q^T P q");
-    const Complex alpha = rho_ / sums[0];
+  void turn(Pass& pass) { pass.set(q, w + beta_ * q); }
 
+  /// After the turn and w = P q. With no preconditioner it includes the turn.
+  void ask_alpha(Pass& pass) {
+    if (!preconditioned_) turn(pass);
+    pass.dotu(q, u()).dotc(q, q).dotc(q, gap_).dotc(q, s_);
+  }
+  bool take_alpha(Sums sums) {
+    if (negligible(sums[0], std::abs(rho_))) return false;
+    alpha_ = rho_ / sums[0];
     // The share of the new gap d - alpha q that minimises the residual follows from sums already taken.
-    const double gap2 = gap2_ + std::norm(alpha) * sums[1].real() - 2 * (std::conj(alpha) * sums[2]).real();
-    const Complex share = gap2 > 0 ? (std::conj(alpha) * sums[3] - gap_dot_s_) / gap2 : 0;
-    Pass pass;
-    pass.set(p_, z + beta_ * p_).set(z, z - alpha * u);
-    pass.set(lead_, lead_ + alpha * p_).set(x_, x_ + share * lead_).set(lead_, (1.0 - share) * lead_);
-    pass.set(gap_, gap_ - alpha * q).set(s_, s_ + share * gap_).set(gap_, (1.0 - share) * gap_);
-    const auto norms = space_.run(pass.dotc(s_, s_).dotc(gap_, gap_).dotc(gap_, s_));
-    gap2_ = norms[1].real();
-    gap_dot_s_ = norms[2];
-    return Step::advanced(norms[0].real());
+    const double gap2 = gap2_ + std::norm(alpha_) * sums[1].real() - 2 * (std::conj(alpha_) * sums[2]).real();
+    share_ = gap2 > 0 ? (std::conj(alpha_) * sums[3] - gap_dot_s_) / gap2 : 0;
+    return true;
   }
 
-  Vector z, w, q;  // P times COCR's residual; A z, then P q; A p
+  void advance(Pass& pass) {
+    pass.set(p_, z + beta_ * p_).set(z, z - alpha_ * u());
+    pass.set(lead_, lead_ + alpha_ * p_).set(x_, x_ + share_ * lead_).set(lead_, (1.0 - share_) * lead_);
+    pass.set(gap_, gap_ - alpha_ * q).set(s_, s_ + share_ * gap_).set(gap_, (1.0 - share_) * gap_);
+    pass.dotc(s_, s_).dotc(gap_, gap_).dotc(gap_, s_);
+  }
+  bool take_norms(Sums sums) {
+    std::tie(norm2, gap2_, gap_dot_s_) = std::tuple(sums[0].real(), sums[1].real(), sums[2]);
+    return true;
+  }
+
+  double norm2 = 0;  // of the smoothed residual, after a step
+  Vector z, w, q;    // P times COCR's residual; A z, then P q; A p
 
  private:
-  Space& space_;
+  const Vector& u() const { return preconditioned_ ? w : q; }
+
   Vector &x_, &s_;     // the smoothed iterate and residual
   Vector p_;           // the search direction
   Vector lead_, gap_;  // COCR's own iterate and residual, less the smoothed ones
   bool preconditioned_;
-  Complex rho_ = 0, beta_ = 0, gap_dot_s_ = 0;
+  Complex rho_ = 0, alpha_ = 0, beta_ = 0, share_ = 0, gap_dot_s_ = 0;
   double gap2_ = 0;
 };
 
@@ -87,18 +96,17 @@ class Cocr final : public Method {
 
   Step step() override {
     apply(k_.matrix, &Recurrence::z, &Recurrence::w);
-    for (Class& each : classes_) {
-      if (each.recurrence && !each.recurrence->turn()) return Step::broken("z^T A z");
+    if (!together(&Recurrence::ask_beta, &Recurrence::take_beta)) return Step::broken("z^T A z");
+    if (k_.preconditioner != nullptr) {
+      together(&Recurrence::turn);
+      apply(*k_.preconditioner, &Recurrence::q, &Recurrence::w);
     }
-    if (k_.preconditioner != nullptr) apply(*k_.preconditioner, &Recurrence::q, &Recurrence::w);
+    if (!together(&Recurrence::ask_alpha, &Recurrence::take_alpha)) return Step::broken("q^T P q");
+    together(&Recurrence::advance, &Recurrence::take_norms);
     double norm2 = 0;
     for (Class& each : classes_) {
-      if (each.recurrence) {
-        const Step step = each.recurrence->advance();
-        if (!step.breakdown.empty()) return step;
-        each.norm2 = step.norm2;
-        if (is_done(each)) each.recurrence.reset();
-      }
+      if (each.recurrence) each.norm2 = each.recurrence->norm2;
+      if (is_done(each)) each.recurrence.reset();
       norm2 += each.norm2;
     }
     // Over many steps rounding parts z from P r, and the residual then stops falling. Renewing z in time barely
@@ -130,6 +138,21 @@ class Cocr final : public Method {
     Folding::Parts all;
     std::ranges::transform(classes_, all.begin(), part_of);
     return all;
+  }
+
+  /// One stage of all unfinished classes, in one pass: threads and ranks then meet once for all.
+  bool together(void (Recurrence::*ask)(Pass&), bool (Recurrence::*take)(Sums) = nullptr) {
+    std::vector<Recurrence*> active;
+    Pass pass;
+    for (Class& each : classes_) {
+      if (each.recurrence) (active.emplace_back(&*each.recurrence)->*ask)(pass);
+    }
+    if (active.empty()) return true;
+    const std::vector<Complex> sums = (k_.folding != nullptr ? k_.folding->space() : k_.space).run(pass);
+    bool sound = true;
+    for (std::size_t i = 0; i < active.size() && take != nullptr; ++i)
+      sound = (active[i]->*take)(Sums(sums).subspan(i * sums.size() / active.size())) && sound;
+    return sound;
   }
 
   void split() {
@@ -167,9 +190,7 @@ class Cocr final : public Method {
   }
 
   void renew_z() {
-    for (Class& each : classes_) {
-      if (each.recurrence) each.recurrence->recall_residual();
-    }
+    together(&Recurrence::recall_residual);
     if (k_.preconditioner != nullptr) apply(*k_.preconditioner, &Recurrence::w, &Recurrence::z);
     steps_ = 0;
   }
