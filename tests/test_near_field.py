@@ -77,6 +77,15 @@ def test_fields_meet_the_conditions_at_the_substrates_surface(run, light, m):
         assert worst_error(below["H"].reshape(-1, 3), above["H"].reshape(-1, 3)) < 0.01
 
 
+@pytest.mark.parametrize("heights", ["-1 -1 1", "-2.5 -2.2 2"])
+def test_a_map_along_the_substrate_has_the_fields_of_its_single_lines(run, heights):
+    common = f"{OVER} {LIGHTS[0]} -surf 2 1.7 0.1 -near_field box 0.5 2.8 31"
+    whole = np.load(run(f"{common} -1 2 31 {heights}").folder / "NearField-Y.npy")
+    line = np.load(run(f"{common} 2 2 1 {heights}").folder / "NearField-Y.npy")
+    for name in "EH":
+        assert worst_error(whole[name][:, -1].reshape(-1, 3), line[name].reshape(-1, 3)) < 1e-4
+
+
 def test_over_a_mirror_the_field_is_that_of_the_particle_and_its_image(run):
     points = "-pol rrc -prop 0 0 -1 -near_field box -4.3 5.3 10 0.2 0.2 1"
     over = run(f"-grid 16 -size 2 -surf 1.25 inf {points} -1.25 4 8")

@@ -1,5 +1,6 @@
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "cli/option.hpp"
 
@@ -51,7 +52,8 @@ int run(const std::vector<std::string>& words, Communicator& ranks, PhaseTimer& 
 
 int main(int argc, char** argv) {
   using namespace aureole;
-  std::signal(SIGXFSZ, SIG_IGN);  // a write past the size limit then fails like any other
+  std::signal(SIGXFSZ, SIG_IGN);                  // a write past the size limit then fails like any other
+  setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);  // NVIDIA's driver opens 8 by default, at 12 ms each
   PhaseTimer timer;
   auto ranks = std::make_unique<Communicator>();
   try {

@@ -254,8 +254,8 @@ Index product_columns(const MatrixProduct& p, Index column) {
 }
 
 void matrix_product(const MatrixProduct& p) {
-  for (Index column = product_columns<1>(p, product_columns<3>(p, product_columns<4>(p, 0))); column < p.columns;
-       ++column) {
+  for (Index column = product_columns<1>(p, product_columns<2>(p, product_columns<3>(p, product_columns<4>(p, 0))));
+       column < p.columns; ++column) {
     for (Index row = 0; row < p.rows; ++row) {
       Complex sum = p.accumulate ? p.c[row * p.c_row_step + column] : 0;
       for (Index k = 0; k < p.inner; ++k)

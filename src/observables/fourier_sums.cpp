@@ -3,23 +3,10 @@
 #include <algorithm>
 
 #include "matvec/direct_product.hpp"
+#include "observables/wave_grid.hpp"
 
 namespace aureole {
 namespace {
-
-// The Kaiser-Bessel pair, for twofold oversampling: Potts, Steidl & Tasche, in Modern Sampling Theory (2001).
-constexpr Index half_window = 7, window = 2 * half_window;
-constexpr double sharpness = 1.5 * pi;
-
-double window_value(double u) {
-  const double root = std::sqrt(std::max(square(double(half_window)) - u * u, 1e-8)),
-               growth = std::exp(sharpness * root);
-  return (growth - 1 / growth) / (2 * pi * root);
-}
-
-double window_transform(double omega) {
-  return std::cyl_bessel_i(0, half_window * std::sqrt(sharpness * sharpness - omega * omega));
-}
 
 /// Writes exp(i q x) at the positions along one axis as a weighted sum of a few consecutive rows of a matrix.
 class AxisBasis {
@@ -27,10 +14,7 @@ class AxisBasis {
   AxisBasis(std::vector<double> positions, std::span<const CVec3> wavevectors, int axis)
       : positions_(std::move(positions)) {
     const Index size = std::ssize(positions_);
-    centre_ = (positions_.front() + positions_.back()) / 2;
     spacing_ = size > 1 ? positions_[1] - positions_[0] : 0;
-    const double reach = positions_.back() - centre_;
-    step_ = pi / (2 * std::max(reach, 1e-3));
     double low = wavevectors.front()[axis].real(), high = low;
     bool real = true;
     for (const CVec3& q : wavevectors) {
@@ -38,60 +22,49 @@ class AxisBasis {
       high = std::max(high, q[axis].real());
       real = real && q[axis].imag() == 0;
     }
-    first_node_ = std::floor(low / step_) - half_window + 1;
-    const auto nodes = Index(std::floor(high / step_) + half_window + 1 - first_node_);
-    const bool gridded = real && size > window && nodes < 4 * size;
+    const WaveGrid grid(positions_, low, high);
+    const bool gridded = real && size > WaveGrid::taps && grid.nodes() < 4 * size;
 
-    same_within_ = 1e-14 / (reach + std::abs(centre_) + 1);
-    const Index few = gridded ? nodes : size;
+    same_within_ = 1e-14 / (std::max(-positions_.front(), positions_.back()) + 1);
+    const Index few = gridded ? grid.nodes() : size;
     for (auto q = wavevectors.begin(); q != wavevectors.end() && std::ssize(distinct_) <= few; ++q) {
       if (find((*q)[axis]) == std::ssize(distinct_)) distinct_.push_back((*q)[axis]);
     }
-    kind_ = std::ssize(distinct_) <= few ? Kind::exact : gridded ? Kind::gridded : Kind::identity;
-    rows_ = kind_ == Kind::exact ? std::ssize(distinct_) : few;
+    exact_ = std::ssize(distinct_) <= few;
+    if (!exact_ && gridded) grid_ = grid;
+    rows_ = exact_ ? std::ssize(distinct_) : few;
   }
 
   Matrix matrix() const {
+    if (grid_) return grid_->waves(positions_);
     Matrix result(rows_, std::ssize(positions_));
     for (Index j = 0; j < result.columns; ++j) {
-      const double omega = step_ * (positions_[j] - centre_),
-                   correction = kind_ == Kind::gridded ? 1 / window_transform(omega) : 1;
-      for (Index row = 0; row < rows_; ++row) {
-        if (kind_ == Kind::identity) result(row, j) = row == j ? 1 : 0;
-        if (kind_ == Kind::exact) result(row, j) = cis(distinct_[row] * positions_[j]);
-        if (kind_ == Kind::gridded) result(row, j) = correction * cis((first_node_ + double(row)) * omega);
-      }
+      for (Index row = 0; row < rows_; ++row)
+        result(row, j) = exact_ ? cis(distinct_[row] * positions_[j]) : row == j ? 1 : 0;
     }
     return result;
   }
 
   Index rows() const { return rows_; }
-  Index taps() const { return kind_ == Kind::exact ? 1 : kind_ == Kind::gridded ? window : rows_; }
+  Index taps() const { return exact_ ? 1 : grid_ ? WaveGrid::taps : rows_; }
 
   /// Fills taps() weights and returns the first row.
   Index weigh(Complex q, std::span<Complex> weights) const {
-    if (kind_ == Kind::exact) {
+    if (grid_) return grid_->weigh(q.real(), weights);
+    if (exact_) {
       weights[0] = 1;
       return find(q);
     }
-    if (kind_ == Kind::identity) {
-      // By steps outwards from the middle, which keeps their rounding small.
-      const Index middle = rows_ / 2;
-      const Complex step = cis(q * spacing_), back = std::conj(step) / std::norm(step);
-      weights[middle] = cis(q * positions_[middle]);
-      for (Index j = middle + 1; j < rows_; ++j) weights[j] = weights[j - 1] * step;
-      for (Index j = middle; j > 0; --j) weights[j - 1] = weights[j] * back;
-      return 0;
-    }
-    const double u = q.real() / step_, first = std::floor(u) - half_window + 1;
-    const Complex shift = centre_ == 0 ? 1 : cis(q.real() * centre_);
-    for (Index j = 0; j < window; ++j) weights[j] = shift * window_value(u - first - double(j));
-    return Index(first - first_node_);
+    // By steps outwards from the middle, which keeps their rounding small.
+    const Index middle = rows_ / 2;
+    const Complex step = cis(q * spacing_), back = std::conj(step) / std::norm(step);
+    weights[middle] = cis(q * positions_[middle]);
+    for (Index j = middle + 1; j < rows_; ++j) weights[j] = weights[j - 1] * step;
+    for (Index j = middle; j > 0; --j) weights[j - 1] = weights[j] * back;
+    return 0;
   }
 
  private:
-  enum class Kind { exact, gridded, identity };
-
   Index find(Complex q) const {
     return std::ranges::find_if(distinct_,
                                 [&](Complex known) { return std::norm(q - known) <= square(same_within_); }) -
@@ -100,8 +73,9 @@ class AxisBasis {
 
   std::vector<double> positions_;
   std::vector<Complex> distinct_;
-  double centre_, spacing_, step_, first_node_, same_within_;
-  Kind kind_;
+  double spacing_, same_within_;
+  bool exact_;  // with a row for each distinct q. Else there is one for each node of the grid, or for each position.
+  std::optional<WaveGrid> grid_;
   Index rows_;
 };
 

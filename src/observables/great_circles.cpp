@@ -68,12 +68,7 @@ GreatCircles::Samples GreatCircles::samples(std::span<const Circle> circles) con
 std::vector<CVec3> GreatCircles::interpolate(const Samples& samples, std::span<const CVec3> field) const {
   std::vector<CVec3> by_sample(samples.sources.size());
   std::ranges::transform(samples.sources, by_sample.begin(), [&](Index source) { return field[source]; });
-  if (interpolation_.rows == 0 || by_sample.empty()) return by_sample;
-  const Index inner = interpolation_.columns, circles = std::ssize(by_sample) / inner;
-  std::vector<CVec3> by_angle(interpolation_.rows * circles);
-  kernels_.matrix_product({interpolation_.rows, 3 * circles, inner, interpolation_.values.data(), inner, 1,
-                           &by_sample[0].x, 3 * circles, &by_angle[0].x, 3 * circles});
-  return by_angle;
+  return interpolate(std::move(by_sample));
 }
 
 }  // namespace aureole

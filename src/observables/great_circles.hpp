@@ -20,9 +20,23 @@ class GreatCircles {
   /// For a field up to this degree. Angles are in degrees.
   GreatCircles(int top, std::vector<double> angles, const HostKernels& kernels);
 
+  const std::vector<double>& sampled_angles() const { return sampled_angles_; }
   Samples samples(std::span<const Circle> circles) const;
   /// By angle, then circle, from the field in the samples' directions.
   std::vector<CVec3> interpolate(const Samples& samples, std::span<const CVec3> field) const;
+  /// Any values that go by sample to the same by angle.
+  template <class T>
+  std::vector<T> interpolate(std::vector<T> by_sample) const {
+    static_assert(sizeof(T) % sizeof(Complex) == 0);
+    if (interpolation_.rows == 0 || by_sample.empty()) return by_sample;
+    const Index inner = interpolation_.columns, each = std::ssize(by_sample) / inner,
+                width = each * sizeof(T) / sizeof(Complex);
+    std::vector<T> by_angle(interpolation_.rows * each);
+    kernels_.matrix_product({interpolation_.rows, width, inner, interpolation_.values.data(), inner, 1,
+                             reinterpret_cast<const Complex*>(by_sample.data()), width,
+                             reinterpret_cast<Complex*>(by_angle.data()), width});
+    return by_angle;
+  }
 
  private:
   const HostKernels& kernels_;

@@ -9,7 +9,7 @@
 #include <numeric>
 
 #include "core/error.hpp"
-#include "linalg/matrix.hpp"
+#include "observables/ring_sums.hpp"
 #include "physics/sommerfeld.hpp"
 
 namespace aureole {
@@ -17,81 +17,15 @@ namespace {
 
 constexpr double fade_radians = 36, lattice_fade_from = 0.7 * pi, lattice_fade_to = 1.5 * pi;
 constexpr double most_radians = 4000;  // of q times the lateral distance
-constexpr Index columns_at_once = 32;
-
-/// Points grouped by x and y, so that a wave's phase is computed once for each distinct coordinate.
-struct Columns {
-  Columns(std::span<const Vec3> points, const std::vector<Index>& numbers, double depth) {
-    std::array<std::map<double, Index>, 3> known;
-    std::map<std::pair<Index, Index>, std::vector<Member>> members;
-    for (const Index number : numbers) {
-      const Vec3 r = points[number] + Vec3{0, 0, depth};
-      Int3 place;
-      for (int axis = 0; axis < 3; ++axis) {
-        const auto [entry, is_new] = known[axis].try_emplace(r[axis], std::ssize(levels[axis]));
-        if (is_new) levels[axis].push_back(r[axis]);
-        place[axis] = entry->second;
-      }
-      members[{place.x, place.y}].push_back({number, place.z});
-      widest = std::max(widest, std::hypot(r.x, r.y));
-      highest = std::max(highest, std::abs(r.z));
-    }
-    for (auto& [place, inside] : members) all.push_back({place.first, place.second, std::move(inside)});
-  }
-
-  struct Member {
-    Index number, z;
-  };
-  struct Column {
-    Index x, y;
-    std::vector<Member> members;
-  };
-  std::array<std::vector<double>, 3> levels;  // z is from the surface
-  std::vector<Column> all;
-  double widest = 0, highest = 0;
-};
-
-/// exp(i K . r) for the waves of one ring, which differ in their lateral direction alone.
-class RingPhases {
- public:
-  RingPhases(const Columns& columns, std::span<const Complex> turns, double q, Complex kz, Threads& threads)
-      : columns_(columns) {
-    for (const int axis : {0, 1}) {
-      Matrix& table = by_axis.at(axis) = Matrix(std::ssize(columns.levels.at(axis)), std::ssize(turns));
-      threads.for_ranges(table.rows, 16, [&](Range part) {
-        for (Index i = part.begin; i < part.end; ++i) {
-          for (Index j = 0, half = table.columns / 2; j < half; ++j) {  // the second half are their opposites
-            table(i, j) = cis(q * (axis == 0 ? turns[j].real() : turns[j].imag()) * columns.levels[axis][i]);
-            table(i, j + half) = std::conj(table(i, j));
-          }
-        }
-      });
-    }
-    for (const double z : columns.levels[2]) normal.push_back(cis(kz * z));
-  }
-
-  /// A row for each of these columns.
-  Matrix lateral(Range part) const {
-    Matrix phases(part.size(), by_axis[0].columns);
-    for (Index i = 0; i < phases.rows; ++i) {
-      const Columns::Column& column = columns_.all[part.begin + i];
-      std::transform(&by_axis[0](column.x, 0), &by_axis[0](column.x, 0) + phases.columns, &by_axis[1](column.y, 0),
-                     &phases(i, 0), std::multiplies{});
-    }
-    return phases;
-  }
-
-  std::array<Matrix, 2> by_axis;  // by level of x or y, then wave
-  std::vector<Complex> normal;
-
- private:
-  const Columns& columns_;
-};
 
 class Shell {
  public:
   Shell(const DipolesOverSubstrate& dipoles, const Columns& sources, const HostKernels& kernels, Threads& threads)
-      : dipoles_(dipoles), sources_(sources), kernels_(kernels), threads_(threads) {}
+      : dipoles_(dipoles), sources_(sources), kernels_(kernels), threads_(threads) {
+    for (const Columns::Column& column : sources.all) {
+      for (const Columns::Member& member : column.members) moments_.push_back(dipoles.moments[member.number]);
+    }
+  }
 
   /// For points on one side of the surface, at least this far from the dipoles or their images.
   void add(const Columns& targets, bool below, double distance, std::span<NearField> fields) const {
@@ -103,50 +37,53 @@ class Shell {
     const double widest = targets.widest + sources_.widest, depth = below ? m.real() * targets.highest : 0;
     if (to * (widest + depth) + k * targets.highest > most_radians)
       throw Error("-near_field: with -surf a point is too many wavelengths away; -store_scat_grid gives the far field");
-    for (Ring ring : sommerfeld_rings(eps, k, to, widest + depth, targets.highest + sources_.highest)) {
-      const double radians = ring.q * widest;
-      std::vector<Complex> turns(round_up(Index(radians + 4 * std::cbrt(radians)) + 8, 2));
+    const std::vector<Ring> rings = sommerfeld_rings(eps, k, to, widest + depth, targets.highest + sources_.highest);
+    const auto waves_in = [&](double q) { return round_up(Index(q * widest + 4 * std::cbrt(q * widest)) + 8, 2); };
+    const auto make = [&](Index i) {
+      Ring ring = rings[i];
+      std::vector<Complex> turns(waves_in(ring.q));
       for (std::size_t j = 0; j < turns.size(); ++j) turns[j] = cis(2 * pi * double(j) / double(turns.size()));
       ring.weight *= std::erfc(6 * ((ring.q - from) / (to - from) - 0.5)) / 2;
-      add_waves(targets, turns, ring.q, below ? -ring.below : ring.kappa, waves(ring, turns, below), fields);
-    }
+      return RingField{{ring.q, below ? -ring.below : ring.kappa, turns}, waves(ring, turns, below)};
+    };
+    add_rings({std::ssize(rings), waves_in(to), to, make}, targets, fields, kernels_, threads_);
   }
 
  private:
   /// P(K) for each wave of the ring, summed over z, y and x in turn.
-  std::vector<CVec3> spectrum(const Ring& ring, std::span<const Complex> turns) const {
-    const RingPhases phases(sources_, turns, -ring.q, ring.kappa, threads_);
+  std::vector<CVec3> spectrum(const Ring& ring, const std::vector<Complex>& turns) const {
+    const RingPhases phases(sources_, {-ring.q, ring.kappa, turns});
     const Matrix &along_x = phases.by_axis[0], &along_y = phases.by_axis[1];
+    const Index reached = std::ranges::count_if(phases.normal, [](Complex phase) { return std::norm(phase) > 1e-16; });
     Matrix plane(along_y.rows, round_up(3 * along_x.rows, 4));
-    threads_.for_ranges(std::ssize(sources_.all), 256, [&](Range part) {
-      for (const auto& [x, y, members] : std::span(sources_.all).subspan(part.begin, part.size())) {
-        for (const auto [number, z] : members) {
-          if (std::norm(phases.normal[z]) < 1e-16) continue;
-          for (int c = 0; c < 3; ++c) plane(y, 3 * x + c) += phases.normal[z] * dipoles_.moments[number][c];
-        }
+    for (auto moment = moments_.begin(); const auto& [x, y, members] : sources_.all) {
+      CVec3 sum;
+      for (const Columns::Member& member : members) {
+        if (member.z < reached) sum = sum + phases.normal[member.z] * *moment;
+        ++moment;
       }
-    });
+      std::copy_n(&sum.x, 3, &plane(y, 3 * x));
+    }
+    Matrix rows(std::ssize(turns), plane.columns);
+    kernels_.matrix_product({rows.rows, rows.columns, plane.rows, along_y.values.data(), 1, along_y.columns,
+                             plane.values.data(), plane.columns, rows.values.data(), rows.columns});
     std::vector<CVec3> sums(turns.size());
-    threads_.for_ranges(std::ssize(turns), 32, [&](Range part) {
-      Matrix rows(part.size(), plane.columns);
-      kernels_.matrix_product({rows.rows, rows.columns, plane.rows, &along_y(0, part.begin), 1, along_y.columns,
-                               plane.values.data(), plane.columns, rows.values.data(), rows.columns});
-      for (Index j = part.begin; j < part.end; ++j) {
-        for (Index i = 0; i < 3 * along_x.rows; ++i) sums[j][i % 3] += along_x(i / 3, j) * rows(j - part.begin, i);
-      }
-    });
+    for (Index j = 0; j < rows.rows; ++j) {
+      for (Index i = 0; i < along_x.rows; ++i)
+        sums[j] = sums[j] + along_x(i, j) * CVec3{rows(j, 3 * i), rows(j, 3 * i + 1), rows(j, 3 * i + 2)};
+    }
     return sums;
   }
 
-  /// E and H on the surface of each reflected or transmitted wave, with its weight, in a row of eight.
-  Matrix waves(const Ring& ring, std::span<const Complex> turns, bool below) const {
+  /// E and H on the surface of each reflected or transmitted wave, with its weight.
+  Matrix waves(const Ring& ring, const std::vector<Complex>& turns, bool below) const {
     const double k = dipoles_.k;
     const std::vector<CVec3> moments = spectrum(ring, turns);
     const Fresnel r(dipoles_.substrate.index, ring.kappa, ring.below);
     const Complex weight = imaginary_unit * k * k * ring.q * ring.weight / (double(turns.size()) * ring.kappa);
     const Complex s_factor = weight * (below ? 1.0 + r.s : r.s),
                   p_factor = weight * (below ? (1.0 + r.p) / square(dipoles_.substrate.index.value_or(1)) : r.p);
-    Matrix rows(std::ssize(moments), 8);
+    Matrix rows(std::ssize(moments), RingField::width);
     for (Index j = 0; j < rows.rows; ++j) {
       const Vec3 s{-turns[j].imag(), turns[j].real(), 0};
       const auto direction = [&](Complex kz) { return 1 / k * CVec3{ring.q * s.y, -ring.q * s.x, kz}; };
@@ -159,24 +96,9 @@ class Shell {
     return rows;
   }
 
-  void add_waves(const Columns& targets, std::span<const Complex> turns, double q, Complex kz, const Matrix& waves,
-                 std::span<NearField> fields) const {
-    const RingPhases phases(targets, turns, q, kz, threads_);
-    threads_.for_ranges(std::ssize(targets.all), columns_at_once, [&](Range part) {
-      const Matrix lateral = phases.lateral(part);
-      Matrix sums(part.size(), 8);
-      kernels_.matrix_product({sums.rows, 8, waves.rows, lateral.values.data(), lateral.columns, 1, waves.values.data(),
-                               8, sums.values.data(), 8});
-      for (Index i = 0; i < part.size(); ++i) {
-        const CVec3 electric{sums(i, 0), sums(i, 1), sums(i, 2)}, magnetic{sums(i, 3), sums(i, 4), sums(i, 5)};
-        for (const auto [number, z] : targets.all[part.begin + i].members)
-          fields[number] += {phases.normal[z] * electric, phases.normal[z] * magnetic};
-      }
-    });
-  }
-
   const DipolesOverSubstrate& dipoles_;
   const Columns& sources_;
+  std::vector<CVec3> moments_;  // column by column
   const HostKernels& kernels_;
   Threads& threads_;
 };
@@ -189,7 +111,7 @@ void add_substrate_field(const DipolesOverSubstrate& dipoles, std::span<const Ve
   std::vector<Index> all(dipoles.positions.size());
   std::iota(all.begin(), all.end(), 0);
   const Columns sources(dipoles.positions, all, depth);
-  const double lowest = std::ranges::min(sources.levels[2]);
+  const double lowest = sources.levels[2].front();
 
   constexpr double nearest = fade_radians / lattice_fade_to;  // within which all need the same waves
   std::map<std::pair<bool, int>, std::vector<Index>> shells;  // by side and octave

@@ -31,8 +31,9 @@ OrientationSampler::OrientationSampler(Problem& problem, const AngleRule& alpha,
       modal_(modal),
       degree_(modal != nullptr ? modal->degree() + 1
                                : problem.far_field.degree(2 - std::log10(problem.plan.solver.tolerance))),
-      circles_(degree_, plane_angles(problem.plan), problem.far_field.sampling.kernels) {
-  for (const double theta : plane_angles(problem.plan)) angles_.push_back(cis(theta * degree));
+      mueller_circle_(2 * (degree_ + 2), plane_angles(problem.plan), problem.far_field.sampling.kernels),
+      circles_(degree_, mueller_circle_.sampled_angles(), problem.far_field.sampling.kernels) {
+  for (const double theta : mueller_circle_.sampled_angles()) angles_.push_back(cis(theta * degree));
   if (problem.config.wanted.needs_sphere() || problem.config.wanted.pressure) sphere_ = sphere_rule(2 * degree_);
 }
 
@@ -117,14 +118,18 @@ void OrientationSampler::add_derived(const Frame& frame, const Fields& fields, V
 void OrientationSampler::add_mueller(View& view) const {
   const std::vector<CVec3> f_y = circles_.interpolate(view.samples, view.fields[0]),
                            f_x = circles_.interpolate(view.samples, view.fields[1]);
-  for (Index row = 0, at = 0; row < problem_.plan.theta_rows; ++row) {
+  std::vector<MuellerMatrix> means(angles_.size());
+  for (std::size_t row = 0, at = 0; row < angles_.size(); ++row) {
     for (std::size_t node = 0; node < view.circles.size(); ++node, ++at) {
       const auto& [start, turn] = view.circles[node];
       const Observation observation{angles_[row].real() * start + angles_[row].imag() * turn, view.normals[node]};
       const MuellerMatrix matrix =
           mueller_matrix(amplitude_matrix(view.frame, observation, f_x[at], f_y[at]), view.weights[node]);
-      for (int i = 0; i < 16; ++i) view.result.values[first_mueller + 16 * row + i] += matrix[i];
+      for (int i = 0; i < 16; ++i) means[row][i] += matrix[i];
     }
+  }
+  for (Index at = first_mueller; const MuellerMatrix& mean : mueller_circle_.interpolate(std::move(means))) {
+    for (const double element : mean) view.result.values[at++] = element;
   }
 }
 

@@ -49,8 +49,9 @@ class OrientationSampler {
   AngleRule alpha_;
   const ModalResponse* modal_;
   int degree_;  // of the far field
-  GreatCircles circles_;
-  std::vector<Complex> angles_;
+  /// A Mueller matrix has twice the amplitudes' degree. It is found at the first's samples, from the second's.
+  GreatCircles mueller_circle_, circles_;
+  std::vector<Complex> angles_;  // of the first's samples
   SphereNodes sphere_;
 };
 
