@@ -50,17 +50,12 @@ def command_with(extra: str) -> Callable[[str], float]:
     return lambda arguments: median_run([AUREOLE], f"{arguments} {extra}").seconds
 
 
-def warm_opencl_seconds(arguments: str) -> float:
-    run([AUREOLE], f"{arguments} -backend opencl")
-    return command_with("-backend opencl")(arguments)
-
-
 INTERFACES: dict[str, Callable[[str], float]] = {
     "python": python_seconds,
     "mpi": lambda arguments: median_run([*launcher(), AUREOLE], arguments).seconds,
     "cpu": command_with("-backend cpu"),
     "avx2": command_with("-isa avx2"),
-    "opencl": warm_opencl_seconds,
+    "opencl": command_with("-backend opencl"),
 }
 
 
@@ -84,6 +79,8 @@ def peer_sweep_seconds(adda: str, arguments: str) -> float:
 def measure(case: dict[str, str], options: argparse.Namespace) -> tuple[float, float, list[object]]:
     """The ratio to ADDA, the time for each voxel, and the table's row."""
     arguments = case["args"]
+    if "opencl" in options.also:
+        run([AUREOLE], f"{arguments} -backend opencl")  # fills the kernel cache
     ours, peer_seconds = median_run([AUREOLE], arguments), math.inf
     if options.adda and case["in_adda"] == "yes":
         if "-lambda_range" in arguments:

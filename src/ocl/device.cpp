@@ -9,6 +9,15 @@
 #include "ocl/sources.hpp"
 
 namespace aureole {
+namespace {
+
+double seconds_of(const cl::Event& event) {
+  const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
+                 end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+  return end > start ? 1e-9 * double(end - start) : 0;
+}
+
+}  // namespace
 
 void check(cl_int status, std::string_view action) {
   if (status == CL_SUCCESS) return;
@@ -76,10 +85,10 @@ void Device::finish() {
 }
 
 void Device::settle() {
-  for (const auto& [phase, event] : pending_) {
-    const cl_ulong start = event.getProfilingInfo<CL_PROFILING_COMMAND_START>(),
-                   end = event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
-    if (end > start) timer_->reassign(phase, 1e-9 * double(end - start));
+  for (const auto& [phase, event, timing] : pending_) {
+    const double seconds = event() != nullptr ? seconds_of(event) : timing->seconds;
+    if (timing != nullptr) timing->seconds = seconds;
+    timer_->reassign(phase, seconds);
   }
   pending_.clear();
 }
@@ -94,7 +103,8 @@ cl::Kernel Device::kernel(std::string_view source, Precision precision, const ch
     timer_->reassign(Phase::start_up, PhaseTimer::seconds_since(started));
   }
   cl_int status = CL_SUCCESS;
-  cl::Kernel kernel(found->second, name, &status);
+  cl::Kernel& kernel = kernels_[{found->second(), name}];
+  if (kernel() == nullptr) kernel = cl::Kernel(found->second, name, &status);
   check(status, "making a kernel");
   return kernel;
 }
@@ -107,11 +117,16 @@ void Device::set_argument(cl::Kernel& kernel, cl_uint index, const Scalar& scala
 
 void Device::launch(const cl::Kernel& kernel, Index groups, Index group_size) {
   if (groups == 0) return;
+  // An event triples the cost of a launch, so a short kernel is timed only now and then.
+  constexpr double short_kernel = 2e-4;
+  constexpr Index period = 31;
+  Timing& timing = timings_[{kernel(), groups}];
+  const bool timed = timing.launches++ % period == 0 || timing.seconds > short_kernel;
   cl::Event event;
   const cl_int status = queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(groups * group_size),
-                                                   cl::NDRange(group_size), nullptr, &event);
+                                                   cl::NDRange(group_size), nullptr, timed ? &event : nullptr);
   if (status != CL_SUCCESS) check(status, "starting the kernel " + kernel.getInfo<CL_KERNEL_FUNCTION_NAME>());
-  pending_.emplace_back(timer_->current(), std::move(event));
+  pending_.push_back({timer_->current(), std::move(event), &timing});
 }
 
 }  // namespace aureole

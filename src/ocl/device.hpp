@@ -52,7 +52,7 @@ class Device {
   void read(const cl::Buffer& buffer, std::span<std::byte> bytes);
   void finish();
 
-  /// From common.cl followed by `source`, compiled once and kept on disk.
+  /// From common.cl followed by `source`, compiled once and kept on disk. All callers get the same one.
   cl::Kernel kernel(std::string_view source, Precision precision, const char* name);
 
   static void set_argument(cl::Kernel& kernel, cl_uint index, const Scalar& scalar);
@@ -75,19 +75,32 @@ class Device {
   }
 
   /// Charges work that a library has queued.
-  void track(cl_event event) { pending_.emplace_back(timer_->current(), cl::Event(event)); }
+  void track(cl_event event) { pending_.push_back({timer_->current(), cl::Event(event), nullptr}); }
 
   cl::Context context;
   cl::CommandQueue queue;
   const Index local_bytes, largest_buffer, largest_group, usual_group, compute_units;
 
  private:
+  /// How long a kernel took when it was last timed, on one number of groups.
+  struct Timing {
+    double seconds = 0;
+    Index launches = 0;
+  };
+  struct Queued {
+    Phase phase;
+    cl::Event event;  // null if it was not timed
+    Timing* timing;
+  };
+
   void settle();
 
   cl::Device device_;
   PhaseTimer* timer_ = nullptr;
   std::map<std::string, cl::Program> programs_;
-  std::vector<std::pair<Phase, cl::Event>> pending_;
+  std::map<std::pair<cl_program, std::string>, cl::Kernel> kernels_;
+  std::map<std::pair<cl_kernel, Index>, Timing> timings_;
+  std::vector<Queued> pending_;
 };
 
 }  // namespace aureole

@@ -33,8 +33,13 @@ INLINE void later_butterfly(cplx* v, int radix, int blocks, __global const cplx*
   FOR_PARTS(a, radix) if (a > 0 && inverse) v[a] = mul_conj(v[a], twiddles[(a - 1) * blocks]);
 }
 
-// Butterfly i of the plus branch has the inputs of butterfly SPAN - 1 - i of the minus branch.
-INLINE void begin_line(__global const cplx* values, Line line, int i, __local cplx* tile) {
+// Butterfly i of the plus branch has the inputs of butterfly SPAN - 1 - i of the minus branch. Along x the lanes of
+// that branch are reversed too, so that neighbouring work-items reach different banks.
+#define MINUS_LANE(lane) (CONVOLVES ? W - 1 - (lane) : (lane))
+#define PLUS(a) tile[SLOT(i) + (a)*SLOT(SPAN) + lane]
+#define MINUS(a) tile[BRANCH + SLOT(SPAN - 1 - i) + (a)*SLOT(SPAN) + MINUS_LANE(lane)]
+
+INLINE void begin_line(__global const cplx* values, Line line, int i, __local cplx* tile, int lane) {
   cplx plus[LARGEST], minus[LARGEST];
   FOR_PARTS(a, FIRST) {
     plus[a] = minus[FIRST - 1 - a] = fetch(values, place(line, a * SPAN + i));
@@ -45,18 +50,18 @@ INLINE void begin_line(__global const cplx* values, Line line, int i, __local cp
     }
   }
   first_butterfly(plus, false);
-  FOR_PARTS(a, FIRST) tile[SLOT(i) + a * SLOT(SPAN)] = plus[a];
+  FOR_PARTS(a, FIRST) PLUS(a) = plus[a];
   first_butterfly(minus, false);
-  FOR_PARTS(a, FIRST) tile[BRANCH + SLOT(SPAN - 1 - i) + a * SLOT(SPAN)] = minus[a];
+  FOR_PARTS(a, FIRST) MINUS(a) = minus[a];
 }
 
 // Stores factor * (plus + sign * minus) + addend. All loads come first, as the addend may be the target.
-INLINE void end_line(__local const cplx* tile, int i, real sign, bool scaled, cplx factor, __global const cplx* addend,
-                     Line line, __global cplx* values) {
+INLINE void end_line(__local const cplx* tile, int lane, int i, real sign, bool scaled, cplx factor,
+                     __global const cplx* addend, Line line, __global cplx* values) {
   cplx sum[LARGEST], other[LARGEST];
-  FOR_PARTS(a, FIRST) sum[a] = tile[SLOT(i) + a * SLOT(SPAN)];
+  FOR_PARTS(a, FIRST) sum[a] = PLUS(a);
   first_butterfly(sum, true);
-  FOR_PARTS(a, FIRST) other[FIRST - 1 - a] = tile[BRANCH + SLOT(SPAN - 1 - i) + (FIRST - 1 - a) * SLOT(SPAN)];
+  FOR_PARTS(a, FIRST) other[FIRST - 1 - a] = MINUS(FIRST - 1 - a);
   first_butterfly(other, true);
   FOR_PARTS(a, FIRST) {
     const cplx plus = sum[a], minus = sign * other[FIRST - 1 - a];
@@ -104,7 +109,7 @@ KERNEL forward(__global const cplx* restrict values, __global const int* restric
   const long outer = (uint)get_group_id(0) / tile_count;
   FOR_TASKS(t, SPAN * W) {
     const int lane = first_lane + t % W;
-    begin_line(values, line_of(space, map, outer, lane, lane < lanes ? size : 0), t / W, tiles + t % W);
+    begin_line(values, line_of(space, map, outer, lane, lane < lanes ? size : 0), t / W, tiles, t % W);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   FORWARD_STAGES(STAGE_FORWARD)
@@ -138,8 +143,8 @@ KERNEL backward(__global const cplx* restrict plus, __global const cplx* restric
   BACKWARD_STAGES(STAGE_BACKWARD)
   FOR_TASKS(t, SPAN * W) {
     const int lane = first_lane + t % W;
-    end_line(tiles + t % W, t / W, sign, true, factor, addend,
-             line_of(space, map, outer, lane, lane < lanes ? size : 0), values);
+    end_line(tiles, t % W, t / W, sign, true, factor, addend, line_of(space, map, outer, lane, lane < lanes ? size : 0),
+             values);
   }
 }
 
@@ -150,6 +155,8 @@ INLINE Line line_along_x(long line, long lines, long row, long y_branch_step, in
   return result;
 }
 
+#define FIELD(i) data[(i) / 3 * BRANCH + ((i) / 3 % 2 ? MINUS_LANE((i) % 3) : (i) % 3)]
+
 // Along x, in place, with the three components as lanes: transform, multiply, transform back.
 KERNEL convolve(__global cplx* rows, long row, long y_branch_step, long lines, int size, real sign, long first_line,
                 TABLE_PARAMETERS, __global const cplx* restrict twiddles) {
@@ -158,7 +165,7 @@ KERNEL convolve(__global cplx* rows, long row, long y_branch_step, long lines, i
   FOR_TASKS(t, LINES * SPAN * 3) {
     const int own = t / (SPAN * 3);
     begin_line(rows, line_along_x(first + own, lines, row, y_branch_step, t % 3, size), t / 3 % SPAN,
-               tiles + own * 2 * BRANCH + t % 3);
+               tiles + own * 2 * BRANCH, t % 3);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   FORWARD_STAGES(STAGE_FORWARD)
@@ -167,16 +174,16 @@ KERNEL convolve(__global cplx* rows, long row, long y_branch_step, long lines, i
     const int own = t / M * (1 + REFLECTED);
     __local cplx* data = tiles + own * 2 * BRANCH + SLOT(t % M);
     cplx f[2][2][3];
-    UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) f[i / 6][i / 3 % 2][i % 3] = data[i / 3 * BRANCH + i % 3];
+    UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) f[i / 6][i / 3 % 2][i % 3] = FIELD(i);
     multiply_fields(TABLES, first_line + min(first + own, lines - 1 - REFLECTED), t % M, M, REFLECTED, f);
-    UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) data[i / 3 * BRANCH + i % 3] = f[i / 6][i / 3 % 2][i % 3];
+    UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) FIELD(i) = f[i / 6][i / 3 % 2][i % 3];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (LAST > 1) STAGE_BACKWARD(LAST, 1, LAST_TWIDDLES)
   BACKWARD_STAGES(STAGE_BACKWARD)
   FOR_TASKS(t, LINES * SPAN * 3) {
     const int own = t / (SPAN * 3);
-    end_line(tiles + own * 2 * BRANCH + t % 3, t / 3 % SPAN, sign, false, (cplx)(0), 0,
+    end_line(tiles + own * 2 * BRANCH, t % 3, t / 3 % SPAN, sign, false, (cplx)(0), 0,
              line_along_x(first + own, lines, row, y_branch_step, t % 3, size), rows);
   }
 }

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "core/cache_folder.hpp"
 #include "core/error.hpp"
 #include "core/output_file.hpp"
 #include "ocl/device.hpp"
@@ -11,12 +12,6 @@ namespace aureole {
 namespace {
 
 namespace fs = std::filesystem;
-
-fs::path cache_folder() {
-  if (const char* cache = std::getenv("XDG_CACHE_HOME")) return fs::path(cache) / "aureole";
-  const char* home = std::getenv("HOME");
-  return home != nullptr ? fs::path(home) / ".cache" / "aureole" : fs::path();
-}
 
 std::string digest(std::string_view bytes) { return fmt::format("{:016x}", std::hash<std::string_view>()(bytes)); }
 

@@ -1,49 +1,27 @@
 #include "sim/hardware.hpp"
 
 #include <filesystem>
+#include <fstream>
 
+#include "core/cache_folder.hpp"
 #include "core/memory.hpp"
 #include "core/module.hpp"
+#include "sim/time_estimate.hpp"
 
 namespace aureole {
 namespace {
 
-double solve_count(const Config& config) {
-  const auto& average = config.light.average;
-  constexpr double usual_modes = 200;
-  const auto points = [](const std::vector<double>& list) { return std::max(1.0, double(list.size())); };
-  if (config.sweep)
-    return points(config.sweep->optics.wavelengths) * points(config.sweep->optics.sizes) * solve_count(*config.sweep);
-  return average ? double(average->most_orientations()) : config.wanted.t_matrix ? usual_modes : 1;
+/// An empty file that says that a GPU has compiled kernels for this box, without the cost of asking its driver.
+std::filesystem::path compiled_mark(const Int3& box) {
+  return cache_folder() / fmt::format("box-{}x{}x{}", box.x, box.y, box.z);
 }
 
-/// Whether a GPU would finish sooner, start-up included. Times are in seconds, as measured on an H100 and its Xeon
-/// host.
 bool gpu_pays(const Config& config, const Plan& plan, const Context& context, bool started) {
-  if (plan.direct_product) return false;
-  constexpr double gpu_per_product = 2e-4, core_per_cell = 1.5e-7, set_up_in_products = 12;
-  const double start_up = started ? 0.05 : 0.5;
-  const Particle& particle = plan.particle;
-  const Tactic& tactic = plan.solver.tactics.front();
-  double contrast = 0, phase_shift = 0;
-  for (const CVec3& m : particle.indices) {
-    contrast = std::max(contrast, std::abs(m.x * m.x - 1.0));
-    phase_shift = std::max(phase_shift, std::abs(m.x - 1.0) * particle.lattice.k * std::cbrt(particle.filled));
-  }
-  const double iterations = 5 + 4 * contrast + (tactic.preconditioner == Preconditioner::none ? 12 : 4) * phase_shift;
-  const double products = iterations * solve_count(config) * double(plan.polarizations.size());
-  const double cores =
-      std::pow(context.threads.count() * context.job.size(), 0.88);  // they share the memory's bandwidth
-  const double cpu_per_product = core_per_cell * cell_count(particle.grid.box) *
-                                 (tactic.precision == Precision::single ? 0.8 : 1) * (tactic.folds ? 0.75 : 1) / cores;
-  // The CPU alone folds a symmetric particle, and halves a product where the light is symmetric too.
-  const bool mirrored = !config.light.average && ((plan.symmetry.mirror_x && particle.mirrors_x) ||
-                                                  (plan.symmetry.mirror_y && particle.mirrors_y));
-  return context.ranks.total(products * (cpu_per_product * (mirrored ? 0.6 : 1) - gpu_per_product) +
-                                         set_up_in_products * cpu_per_product >
-                                     start_up
-                                 ? 0
-                                 : 1) == 0;
+  std::error_code unreadable;
+  const GpuState state{started, std::filesystem::exists(compiled_mark(plan.particle.grid.box), unreadable)};
+  const bool pays = !plan.direct_product && gpu_seconds(config, plan, state) <
+                                                cpu_seconds(config, plan, context.threads.count() * context.job.size());
+  return context.ranks.total(pays ? 0 : 1) == 0;
 }
 
 /// Linux reaches a GPU through one of these files. Without any, asking OpenCL would only load its CPU drivers, which
@@ -81,8 +59,11 @@ int choose_threads(const Config& config, const Grid& grid, const Communicator& r
   const auto& substrate = config.light.substrate;
   const double besides = (substrate && substrate->index ? 2 * cells_per_thread : 0) +
                          2 * double(wanted.theta_steps.value_or(0)) + double(wanted.near_field.points.size()) / 4;
-  const double work = (cell_count(grid.box) * (wanted.needs_grid() || wanted.stores_fields() ? 4 : 1) + besides) *
-                      solve_count(config) / ranks.size();
+  double contrast = 1;  // a high one makes for many iterations, over which starting a thread counts for less
+  for (const Complex m : config.particle.indices) contrast = std::clamp(std::abs(square(m) - 1.0) / 1.5, contrast, 2.5);
+  const double work =
+      (cell_count(grid.box) * (wanted.needs_grid() || wanted.stores_fields() ? 4 : contrast) + besides) *
+      solve_count(config) / ranks.size();
   return int(std::clamp(work / cells_per_thread, 1.0, double(std::max(1, usable_cores() / ranks.node().core_sharers))));
 }
 
@@ -130,8 +111,11 @@ Hardware choose_hardware(const Config& config, const Plan& plan, const MemoryEst
 
 std::unique_ptr<Backend> Hardware::make_backend(const HardwareConfig& config, const Context& context,
                                                 const Voxels& voxels) const {
-  if (accelerators) return accelerators->make_backend(device, context, voxels, config.fft);
-  return make_host_backend(context, voxels, config.instruction_set, config.fft);
+  if (!accelerators) return make_host_backend(context, voxels, config.instruction_set, config.fft);
+  auto backend = accelerators->make_backend(device, context, voxels, config.fft);
+  if (accelerators->devices().at(device).is_gpu && !cache_folder().empty())
+    std::ofstream(compiled_mark(voxels.box)).close();
+  return backend;
 }
 
 }  // namespace aureole

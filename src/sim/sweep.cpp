@@ -75,7 +75,7 @@ class Chain {
         hardware_(whole_.hardware),
         session_{lanes > 1 ? alone_ : base.context().ranks, base.context().timer, base.session().accelerators,
                  base.session().cancelled} {
-    if (!base.hardware().accelerators) hardware_.backend = BackendKind::cpu;
+    hardware_.backend = base.hardware().accelerators ? BackendKind::opencl : BackendKind::cpu;
     if (lanes > 1) {
       session_.threads = std::make_shared<Threads>(base.context().threads);
       hardware_.threads = session_.threads->count();
