@@ -83,6 +83,16 @@ def test_a_sweep_equals_single_runs_and_reuses_its_solutions(run, ranks):
     assert rows["Cext_Y"][-1] == pytest.approx(single["Cext"], rel=3e-5)
     assert rows["Cabs_X"][-1] == pytest.approx(single.record["results"]["X"]["Cabs"], rel=3e-5)
     assert np.median(rows["iterations_Y"]) < 0.6 * rows["iterations_Y"][0]
+    chained = spectrum(run(f"{common} -eq_rad 0.25 -lambda_range 0.5 0.6 12 -threads 1"))
+    assert chained["iterations_Y"][-1] < single["convergence"]["iterations"] / 2
+
+
+@pytest.mark.parametrize("points", [5, 20])
+def test_threads_that_outnumber_or_share_a_sweeps_points_give_the_same_rows(run, points):
+    common = f"-shape egg 0.7 0.2 -grid 14 -size 0.5 -m 1.6 0.05 -prop 1 2 3 -lambda_range 0.5 0.9 {points}"
+    one, many = (spectrum(run(f"{common} -threads {count}")) for count in (1, 7))
+    for name in ("Cext_X", "Cabs_Y"):
+        assert many[name] == pytest.approx(one[name], rel=3e-5)
 
 
 def test_an_unconverged_point_is_marked_and_the_rest_go_on(run):
