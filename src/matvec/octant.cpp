@@ -25,9 +25,12 @@ std::array<Tap, 2> taps(Index offset, Index length) {
 
 }  // namespace
 
-Octant::Octant(const ConvolutionSpec& spec, const Int3& box, const Int3& lengths, Threads& threads)
+Octant::Octant(const ConvolutionSpec& spec, const Int3& box, const Int3& lengths, Threads& threads, Filler filler)
     : spec_(spec), lengths_(lengths), extent_(spec.circulant_root ? lengths + lengths : box) {
   spec.tensor->prepare(extent_, spec.circulant_root.has_value(), threads);
+  if (LatticeGreen* lattice = spec.tensor->lattice_green();
+      lattice != nullptr && (filler == Filler::host || spec.tensor->radial_table(extent_).empty()))
+    lattice->store(extent_, threads);
 }
 
 void Octant::row(int table, Index y, Index z, std::span<Sym3> values) const {

@@ -14,7 +14,10 @@ namespace aureole {
 /// An element that is odd along an axis vanishes at offset 0, so that entry holds its value at offset M instead.
 class Octant {
  public:
-  Octant(const ConvolutionSpec& spec, const Int3& box, const Int3& lengths, Threads& threads);
+  /// Who fills table 0, where the tensor has a radial table.
+  enum class Filler { host, device };
+  Octant(const ConvolutionSpec& spec, const Int3& box, const Int3& lengths, Threads& threads,
+         Filler filler = Filler::host);
 
   int tables() const { return spec_.reflection ? 3 : 1; }
   bool is_odd(int table, int element, int axis) const {

@@ -41,7 +41,7 @@ void Tensor::prepare(const Int3& extent, bool rough, Threads& threads) {
 bool Tensor::is_tabulated(const Int3& extent) const { return largest_square(extent) < std::ssize(radial_); }
 
 std::span<const Radial> Tensor::radial_table(const Int3& extent) const {
-  return is_tabulated(extent) && lattice_green_ == nullptr ? radial_ : std::span<const Radial>{};
+  return is_tabulated(extent) ? radial_ : std::span<const Radial>{};
 }
 
 void Tensor::row(Index y, Index z, std::span<Sym3> values, bool rough) const {

@@ -31,7 +31,9 @@ class Tensor {
   Sym3 at(const Int3& offset) const;
 
   int odd_axis() const { return odd_axis_; }
-  /// By squared offset, if that table covers the extent; else empty.
+  /// Null unless the interaction is on the lattice.
+  LatticeGreen* lattice_green() const { return lattice_green_; }
+  /// The continuum's part by squared offset, if that table covers the extent; else empty.
   std::span<const Radial> radial_table(const Int3& extent) const;
 
  private:

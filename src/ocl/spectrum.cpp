@@ -15,7 +15,7 @@ class SpectrumBuilder {
         workspace_(workspace),
         device_(workspace.device),
         context_(workspace.context),
-        octant_(spec, workspace.voxels.box, lengths, context_.threads),
+        octant_(spec, workspace.voxels.box, lengths, context_.threads, Octant::Filler::device),
         layers_(even_share(m_.z, context_.ranks.size(), context_.ranks.rank())),
         planes_(workspace.exchange.owned(m_.y)),
         row_(3 * m_.x),
@@ -46,9 +46,14 @@ class SpectrumBuilder {
 
   void fill_radial(std::span<const Radial> radial, const std::array<cl::Buffer, 2>& halves) const {
     const Sym3 factors = spec_.circulant_factors();
+    const LatticeGreen* const lattice = spec_.tensor->lattice_green();
+    const auto moments = lattice != nullptr ? lattice->separated() : std::vector<std::array<double, 4>>{};
+    const Index nodes = lattice != nullptr ? lattice->nodes() : 0;
     device_.run(kernel("radial_octant"), layers_.size() * m_.y * m_.x, halves[0], halves[1],
                 device_.upload(std::as_bytes(radial)), int4_of(m_), int4_of(octant_.extent()), cl_int(layers_.begin),
-                spec_.circulant_root ? device_.upload(factors, Precision::full) : cl::Buffer());
+                spec_.circulant_root ? device_.upload(factors, Precision::full) : cl::Buffer(),
+                device_.upload(std::as_bytes(std::span(moments))), cl_int(nodes),
+                cl_int(nodes > 0 ? std::ssize(moments) / nodes : 0));
   }
 
   template <class T>

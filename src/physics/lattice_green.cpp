@@ -34,9 +34,22 @@ double LatticeGreen::stored_bytes(const Int3& extent) {
 
 void LatticeGreen::cover(const Int3& extent, Threads& threads) {
   if (const Index longest = std::max({extent.x, extent.y, extent.z}); longest > extent_) {
-    take_moments(longest + longest / 2);  // enough for a circulant too
+    take_moments(longest + longest / 2, threads);  // enough for a circulant too
     stored_.assign(square(std::min(extent_, stored_side)), {});
   }
+}
+
+std::vector<std::array<double, 4>> LatticeGreen::separated() const {
+  std::vector<std::array<double, 4>> factors;
+  for (Index k = 0; k < nodes_; ++k) {
+    for (Index at = k; at < extent_ * nodes_; at += nodes_)
+      factors.push_back({moments_[0][at], moments_[1][at], moments_[2][at], weights_[k]});
+  }
+  return factors;
+}
+
+void LatticeGreen::store(const Int3& extent, Threads& threads) {
+  cover(extent, threads);
   const Index rows = std::min(extent.y, stored_side), length = std::min(extent.x, stored_side);
   threads.for_each(std::min(extent.z, stored_side), [&](Index z) {
     for (Index y = 0; y < rows; ++y) {
@@ -50,32 +63,42 @@ void LatticeGreen::cover(const Int3& extent, Threads& threads) {
   });
 }
 
-void LatticeGreen::take_moments(Index extent) {
+void LatticeGreen::take_moments(Index extent, Threads& threads) {
   extent_ = extent;
   nodes_ = round_up(Index(std::log(1e4 * square(double(extent)) / least_s) / log_step), nodes_at_once);
   weights_.clear();
-  std::vector<double> s(nodes_), near_zero(nodes_), near_pi(nodes_);
+  std::vector<double> s(nodes_);
   for (Index k = 0; k < nodes_; ++k) {
     s[k] = least_s * std::exp(log_step * double(k));
     weights_.push_back(4 * pi * log_step * s[k]);
   }
   for (auto& moment : moments_) moment.assign(extent * nodes_, 0);
-  for (const auto [u, weight] : graded_rule(extent)) {  // each node stands for q = u and q = pi - u
-    const double t = std::tan(u / 2);
-    for (Index k = 0; k < nodes_; ++k) {
-      near_zero[k] = weight * std::exp(-std::min(s[k] * t * t, 200.0));
-      near_pi[k] = weight * std::exp(-std::min(s[k] / (t * t), 200.0));
-    }
-    for (Index x = 0; x < extent; ++x) {
-      const Complex wave = cis(u * double(x));
-      const double sign = x % 2 == 0 ? 1 : -1, reciprocal = 1 / t;
-      for (Index k = 0, at = x * nodes_; k < nodes_; ++k, ++at) {
-        moments_[0][at] += wave.real() * (near_zero[k] + sign * near_pi[k]);
-        moments_[1][at] += wave.imag() * (t * near_zero[k] - sign * reciprocal * near_pi[k]);
-        moments_[2][at] += wave.real() * (t * t * near_zero[k] + sign * reciprocal * reciprocal * near_pi[k]);
+  const std::vector<Node> rule = graded_rule(extent);  // each node stands for q = u and q = pi - u
+  std::vector<double> all_near_zero(rule.size() * nodes_), all_near_pi(all_near_zero.size());
+  threads.for_ranges(std::ssize(rule), 32, [&](Range part) {
+    for (Index i = part.begin; i < part.end; ++i) {
+      const double t2 = square(std::tan(rule[i].point / 2));
+      for (Index k = 0; k < nodes_; ++k) {
+        all_near_zero[i * nodes_ + k] = rule[i].weight * std::exp(-std::min(s[k] * t2, 200.0));
+        all_near_pi[i * nodes_ + k] = rule[i].weight * std::exp(-std::min(s[k] / t2, 200.0));
       }
     }
-  }
+  });
+  threads.for_ranges(extent, 4, [&](Range part) {
+    for (Index i = 0; i < std::ssize(rule); ++i) {
+      const double u = rule[i].point, t = std::tan(u / 2), reciprocal = 1 / t;
+      const double *const near_zero = &all_near_zero[i * nodes_], *const near_pi = &all_near_pi[i * nodes_];
+      for (Index x = part.begin; x < part.end; ++x) {
+        const Complex wave = cis(u * double(x));
+        const double sign = x % 2 == 0 ? 1 : -1;
+        for (Index k = 0, at = x * nodes_; k < nodes_; ++k, ++at) {
+          moments_[0][at] += wave.real() * (near_zero[k] + sign * near_pi[k]);
+          moments_[1][at] += wave.imag() * (t * near_zero[k] - sign * reciprocal * near_pi[k]);
+          moments_[2][at] += wave.real() * (t * t * near_zero[k] + sign * reciprocal * reciprocal * near_pi[k]);
+        }
+      }
+    }
+  });
 }
 
 void LatticeGreen::correct_row(Index y, Index z, std::span<Sym3> values) const {

@@ -22,6 +22,12 @@ class LatticeGreen {
 
   /// Gets ready for the offsets below `extent`.
   void cover(const Int3& extent, Threads& threads);
+  /// Also keeps their values, for a caller that will ask for each row again.
+  void store(const Int3& extent, Threads& threads);
+
+  /// What a device needs to find the values itself: by node, then offset, the three moments and the node's weight.
+  std::vector<std::array<double, 4>> separated() const;
+  Index nodes() const { return nodes_; }
 
   /// Adds this tensor less the static point dipole's at (0, y, z), (1, y, z) and so on; nothing at the origin.
   void correct_row(Index y, Index z, std::span<Sym3> values) const;
@@ -30,7 +36,7 @@ class LatticeGreen {
   using Values = std::array<float, 6>;
 
   Index row_number(Index y, Index z) const { return z * std::min(extent_, stored_side) + y; }
-  void take_moments(Index extent);
+  void take_moments(Index extent, Threads& threads);
   /// From x = first on.
   void compute(Index first, Index y, Index z, std::span<Values> values) const;
 

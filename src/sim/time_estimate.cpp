@@ -41,18 +41,18 @@ double solve_count(const Config& config) {
 }
 
 double cpu_seconds(const Config& config, const Plan& plan, int threads) {
-  constexpr double per_cell = 1.6e-7, per_meeting = 2e-4, set_up_in_products = 6;
+  constexpr double per_cell = 1.6e-7, per_thread = 3e-5, set_up_in_products = 6;
   const double cores = std::pow(threads, 0.88);  // they share the memory's bandwidth
   const double product = per_cell * cell_count(plan.particle.grid.box) / cores;
   const bool mirrored =
       !config.light.average && field_parity(config, plan.particle, plan.frame, Polarization::y) != Parity{};
-  const double meetings = threads > 1 && solve_count(config) == 1 ? per_meeting : 0;
+  const double meetings = solve_count(config) == 1 ? per_thread * (threads - 1) : 0;  // threads that share a solve
   return solves(config, plan) * iterations(config, plan) * (product * (mirrored ? 0.7 : 1) + meetings) +
          set_up_in_products * product;
 }
 
 double gpu_seconds(const Config& config, const Plan& plan, GpuState state) {
-  constexpr double starting = 0.35, compiling = 4, per_solve = 2e-3, per_iteration = 2.5e-4, per_cell = 7e-10;
+  constexpr double starting = 0.31, compiling = 4, per_solve = 3e-3, per_iteration = 2.5e-4, per_cell = 7e-10;
   const double unfolded = plan.solver.tactics.front().folds ? 1.25 : 1;  // a GPU does not fold
   return (state.started ? 0.02 : starting) + (state.compiled ? 0 : compiling) +
          solves(config, plan) * (per_solve + unfolded * iterations(config, plan) *
