@@ -88,7 +88,8 @@ def measure(case: dict[str, str], options: argparse.Namespace) -> tuple[float, f
         else:
             peer = peer_run(options.adda, None if "-prognosis" in arguments else options.adda_mpi, arguments)
             peer_seconds = peer.seconds
-            if peer.values and abs(ours.values["Cext"] / peer.values["Cext"] - 1) > 0.02:
+            allowed = 0.1 if "-granul" in arguments else 0.02  # each run places its own granules
+            if peer.values and abs(ours.values["Cext"] / peer.values["Cext"] - 1) > allowed:
                 raise SystemExit(f"{case['id']}: the results differ")
     ratio, each = peer_seconds / ours.seconds, 1e6 * ours.seconds / ours.record["inputs"]["voxels"]
     peer_cells = [peer_seconds, ratio] if math.isfinite(ratio) else ["", ""]

@@ -106,6 +106,12 @@ def test_ranks_give_the_same_near_field_and_picture(run):
     assert picture.split("default\n")[1].count("1") == one.record["inputs"]["voxels"]
 
 
+@needs_mpi
+def test_ranks_share_the_substrates_waves(run):
+    common = f"{OVER} {LIGHTS[0]} -surf 2 1.7 0.1 -eps 9 -near_field box -4 4 5 0 1 2 -5 3 4"
+    assert near_field(run(common, ranks=3), "X") == pytest.approx(near_field(run(common), "X"), abs=1e-6)
+
+
 def test_a_given_polarization_is_the_mixture_of_the_two(run):
     result = run(
         "-shape egg 0.6 0.3 -grid 7 -pol rrc -prop 1 2 3 -beam barton5 2 -polarization 3 0 0 -4"

@@ -142,11 +142,16 @@ DipolesOverSubstrate dipoles_over_substrate(const Problem& problem, const Frame&
 std::vector<NearField> near_fields(Problem& problem, const Excitation& solved) {
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
   const std::vector<Source> sources = gather_sources(problem, solved);
-  if (!problem.context.job.is_root()) return {};
   std::vector<Vec3> points = problem.config.wanted.near_field.points;
   for (Vec3& point : points) point = 1 / problem.particle.scale.side * point;
   const auto& substrate = problem.plan.substrate;
   const auto is_below = [&](const Vec3& r) { return substrate && r.z + substrate->depth < 0; };
+
+  const std::vector<NearField> answer =
+      substrate ? substrate_field(dipoles_over_substrate(problem, solved.frame, sources), points,
+                                  problem.far_field.sampling.kernels, problem.context)
+                : std::vector<NearField>{};
+  if (!problem.context.job.is_root()) return {};
 
   const DirectField direct(problem, sources, points);
   const auto above = incident_near_field(problem, solved, false), below = incident_near_field(problem, solved, true);
@@ -155,13 +160,10 @@ std::vector<NearField> near_fields(Problem& problem, const Excitation& solved) {
     for (Index i = part.begin; i < part.end; ++i) {
       if (!is_below(points[i])) fields[i] = direct.at(points[i]);
       fields[i] += (is_below(points[i]) ? below : above)(points[i]);
+      if (substrate) fields[i] += answer[i];
       if (!std::isfinite(norm2(fields[i].electric))) throw Error("-near_field: a point lies on a dipole");
     }
   });
-  if (substrate) {
-    add_substrate_field(dipoles_over_substrate(problem, solved.frame, sources), points, fields,
-                        problem.far_field.sampling.kernels, problem.context.threads);
-  }
   return fields;
 }
 
