@@ -41,7 +41,8 @@ void share_out(Index tasks, int sharers, const std::function<void(Index)>& body)
         body(i);
     }
   };
-  tbb::parallel_for(Index{0}, std::min<Index>(tasks, sharers), work, tbb::simple_partitioner());
+  tbb::task_group_context own_fate(tbb::task_group_context::isolated);  // else a failure elsewhere would cut it short
+  tbb::parallel_for(Index{0}, std::min<Index>(tasks, sharers), work, tbb::simple_partitioner(), own_fate);
 }
 
 }  // namespace

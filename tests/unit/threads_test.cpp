@@ -43,6 +43,21 @@ TEST(Threads, AnIdleThreadHelpsALane) {
   EXPECT_GT(helped, 0);
 }
 
+TEST(Threads, AFailedLaneCutsNoLoopOfAnotherShort) {
+  Threads threads(3);
+  std::atomic<int> started = 0;
+  const auto work = [&](int lane) {
+    ++started;
+    for (int wait = 0; wait < 1000 && started < 2; ++wait) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    if (lane == 0) throw std::runtime_error("failed");
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    std::atomic<int> calls = 0;
+    threads.for_each(50, [&](Index) { ++calls; });
+    EXPECT_EQ(calls, 50);
+  };
+  EXPECT_THROW(threads.for_lanes(2, work), std::runtime_error);
+}
+
 TEST(Threads, TheTeamOutlivesAFailedLane) {
   Threads threads(3);
   const auto fail = [&](int) { threads.for_each(9, [](Index) { throw std::runtime_error("failed"); }); };
