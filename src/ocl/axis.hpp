@@ -16,6 +16,8 @@ struct Lines {
   cl::Buffer plus, minus;  ///< Without `minus`, forward() gives the plus branch alone.
   View spectrum;
   cl::Buffer map = {};  ///< Set if `values` is a vector.
+  /// For a fused axis along y: the field has a parity, which is backward()'s sign, and there is no minus branch.
+  bool mirrored = false;
 };
 
 /// Lines along x of three components each; see row_of_line in common.cl.
@@ -23,6 +25,7 @@ struct Rows {
   cl::Buffer values;
   Index count, size, pitch, y_branch_step;
   Index first_in_tables;
+  int y_branches;  ///< 1 only on a fused axis.
 };
 
 using Tables = std::array<cl::Buffer, 6>;

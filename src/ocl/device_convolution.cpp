@@ -19,6 +19,7 @@ class DeviceConvolution final : public Convolution {
     for (int axis = 0; axis < 3; ++axis) {
       AxisSpec line{m_[axis], spec.precision, spec.circulant_root.has_value(), bool(spec.reflection), axis == 0};
       const bool fused = fft == FftKind::fused && fits_fused_axis(workspace.device, line);
+      if (!fused && axis < 2) can_mirror_ = false;
       if (!fused) line.length = m_[axis] = smooth_length(least[axis]);
       axes_.at(axis) = fused ? make_fused_axis(workspace.device, line) : make_library_axis(workspace.device, line);
     }
@@ -28,9 +29,15 @@ class DeviceConvolution final : public Convolution {
   }
 
   void apply(const Vector& x, Vector& y, Complex factor, const Vector* addend) override {
+    apply_mirrored(x, y, factor, addend, {});
+  }
+
+  /// Uses the parity along y alone: along x it would save arithmetic, but no traffic.
+  void apply_mirrored(const Vector& x, Vector& y, Complex factor, const Vector* addend, Parity parity) override {
+    const bool mirrored = can_mirror_ && parity.y != 0;
     PhaseTimer& timer = workspace_.context.timer;
     const Index layers = workspace_.voxels.slab.size();
-    const Branches work = workspace_.branches(2, m_.y * layers * row_bytes_);
+    const Branches work = workspace_.branches(mirrored ? 1 : 2, m_.y * layers * row_bytes_);
     Lines lines{layers,
                 lanes_,
                 box_.y,
@@ -39,7 +46,8 @@ class DeviceConvolution final : public Convolution {
                 work.buffers[0],
                 work.buffers[1],
                 {.outer = row_, .step = layers * row_},
-                workspace_.space.map()};
+                workspace_.space.map(),
+                mirrored};
     {
       const PhaseTimer::Scope scope(timer, Phase::product_forward);
       axes_[1]->forward(lines);
@@ -52,7 +60,8 @@ class DeviceConvolution final : public Convolution {
     }
     const PhaseTimer::Scope scope(timer, Phase::product_backward);
     lines.values = buffer_of(y);
-    axes_[1]->backward(lines, minus_sign(1), factor / (8 * cell_count(m_)), buffer_or_null(addend));
+    axes_[1]->backward(lines, mirrored ? parity.y : minus_sign(1), factor / (8 * cell_count(m_)),
+                       buffer_or_null(addend));
   }
 
  private:
@@ -71,18 +80,20 @@ class DeviceConvolution final : public Convolution {
                    expanded,
                    {branch * y_branch_step, expanded_plane, 2 * row_, 1, row_}};
     };
-    for (const int branch : {0, 1}) axes_[2]->forward(along_z(branch));
-    const Index lines_per_plane = 4 * m_.z, first_owned = planes.begin - workspace_.exchange.owned(m_.y).begin;
+    const int branches = int(whole.count);
+    for (int branch = 0; branch < branches; ++branch) axes_[2]->forward(along_z(branch));
+    const Index first_owned = planes.begin - workspace_.exchange.owned(m_.y).begin;
     axes_[0]->convolve(
-        {expanded, planes.size() * lines_per_plane, box_.x, row_, y_branch_step, first_owned * lines_per_plane},
+        {expanded, planes.size() * branches * 2 * m_.z, box_.x, row_, y_branch_step, first_owned * 4 * m_.z, branches},
         minus_sign(0), tables_);
-    for (const int branch : {1, 0}) axes_[2]->backward(along_z(branch), minus_sign(2), 1, {});
+    for (int branch = branches - 1; branch >= 0; --branch) axes_[2]->backward(along_z(branch), minus_sign(2), 1, {});
   }
 
   DeviceWorkspace& workspace_;
   Int3 box_, m_;
   Index lanes_, row_, row_bytes_, batch_ = 0;
   int odd_axis_;
+  bool can_mirror_ = true;
   Axes axes_;
   Tables tables_;
 };

@@ -3,6 +3,7 @@
 //   FIRST, LAST           the outer radices   PAD    1 to pad blocks of LAST  WRAPS  1 if lines exceed M
 //   CONVOLVES             1 for the kernel along x, 0 for those along y and z
 //   LINES, REFLECTED      for `convolve`: the lines of a group, and whether there is a substrate
+//   BRANCHES              2, or 1 for symmetric lines along y, whose minus branch is the plus branch mirrored
 //   FORWARD_STAGES(F), BACKWARD_STAGES(F)   F(radix, span, offset of the twiddles) for each stage between the outer
 //   ones LAST_TWIDDLES, LARGEST, first_twiddles[] and dft(radix, inverse, v).
 
@@ -51,11 +52,29 @@ INLINE void begin_line(__global const cplx* values, Line line, int i, __local cp
   }
   first_butterfly(plus, false);
   FOR_PARTS(a, FIRST) PLUS(a) = plus[a];
+  if (BRANCHES == 1) return;
   first_butterfly(minus, false);
   FOR_PARTS(a, FIRST) MINUS(a) = minus[a];
 }
 
-// Stores factor * (plus + sign * minus) + addend. All loads come first, as the addend may be the target.
+// Stores factor * sum + addend at the places of butterfly i, and `other`, reversed, at those M further. All loads come
+// first, as the addend may be the target.
+INLINE void store_parts(cplx* sum, const cplx* other, int i, bool scaled, cplx factor, __global const cplx* addend,
+                        Line line, __global cplx* values) {
+  UNROLL for (int wrapped = 0; wrapped <= WRAPS; ++wrapped) {
+    FOR_PARTS(a, FIRST) {
+      if (wrapped) sum[a] = other[FIRST - 1 - a];
+      if (scaled) sum[a] = mul(sum[a], factor);
+    }
+    if (addend) FOR_PARTS(a, FIRST) sum[a] += fetch(addend, place(line, a * SPAN + i + wrapped * M));
+    FOR_PARTS(a, FIRST) {
+      const long at = place(line, a * SPAN + i + wrapped * M);
+      if (at >= 0) values[at] = sum[a];
+    }
+  }
+}
+
+// Stores plus + sign * minus.
 INLINE void end_line(__local const cplx* tile, int lane, int i, real sign, bool scaled, cplx factor,
                      __global const cplx* addend, Line line, __global cplx* values) {
   cplx sum[LARGEST], other[LARGEST];
@@ -68,17 +87,24 @@ INLINE void end_line(__local const cplx* tile, int lane, int i, real sign, bool 
     sum[a] = plus + minus;
     other[FIRST - 1 - a] = times_i(plus - minus);
   }
-  UNROLL for (int wrapped = 0; wrapped <= WRAPS; ++wrapped) {
-    FOR_PARTS(a, FIRST) {
-      if (wrapped) sum[a] = other[FIRST - 1 - a];
-      if (scaled) sum[a] = mul(sum[a], factor);
-    }
-    if (addend) FOR_PARTS(a, FIRST) sum[a] += fetch(addend, place(line, a * SPAN + i + wrapped * M));
-    FOR_PARTS(a, FIRST) {
-      const long at = place(line, a * SPAN + i + wrapped * M);
-      if (at >= 0) values[at] = sum[a];
-    }
+  store_parts(sum, other, i, scaled, factor, addend, line, values);
+}
+
+// Element j of a finished plus branch, continued beyond M.
+INLINE cplx plus_at(__local const cplx* tile, int j) {
+  return j < M ? tile[SLOT(max(j, 0))] : times_i(tile[SLOT(j - M)]);
+}
+
+// Stores the plus branch and sign times its mirror image.
+INLINE void end_mirrored_line(__local const cplx* tile, int i, real sign, cplx factor, __global const cplx* addend,
+                              Line line, __global cplx* values) {
+  cplx sum[LARGEST], other[LARGEST];
+  FOR_PARTS(a, FIRST) {
+    const int j = a * SPAN + i;
+    sum[a] = plus_at(tile, j) + sign * plus_at(tile, line.size - 1 - j);
+    if (WRAPS) other[FIRST - 1 - a] = plus_at(tile, j + M) + sign * plus_at(tile, line.size - 1 - j - M);
   }
+  store_parts(sum, other, i, true, factor, addend, line, values);
 }
 
 INLINE void local_stage(__local cplx* tiles, int branches, int radix, int span, __global const cplx* restrict twiddles,
@@ -95,8 +121,8 @@ INLINE void local_stage(__local cplx* tiles, int branches, int radix, int span, 
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-#define STAGE_FORWARD(radix, span, offset) local_stage(tiles, 2 * LINES, radix, span, twiddles + (offset), false);
-#define STAGE_BACKWARD(radix, span, offset) local_stage(tiles, 2 * LINES, radix, span, twiddles + (offset), true);
+#define STAGE_FORWARD(radix, span, offset) local_stage(tiles, BRANCHES* LINES, radix, span, twiddles + (offset), false);
+#define STAGE_BACKWARD(radix, span, offset) local_stage(tiles, BRANCHES* LINES, radix, span, twiddles + (offset), true);
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
 #if !CONVOLVES
@@ -104,7 +130,7 @@ INLINE void local_stage(__local cplx* tiles, int branches, int radix, int span, 
 // Without `minus` only the plus branch is kept.
 KERNEL forward(__global const cplx* restrict values, __global const int* restrict map, View space, __global cplx* plus,
                __global cplx* minus, View spectrum, int size, int lanes, __global const cplx* restrict twiddles) {
-  __local cplx tiles[2 * BRANCH];
+  __local cplx tiles[BRANCHES * BRANCH];
   const int tile_count = (lanes + W - 1) / W, first_lane = (uint)get_group_id(0) % tile_count * W;
   const long outer = (uint)get_group_id(0) / tile_count;
   FOR_TASKS(t, SPAN * W) {
@@ -127,10 +153,10 @@ KERNEL forward(__global const cplx* restrict values, __global const int* restric
 KERNEL backward(__global const cplx* restrict plus, __global const cplx* restrict minus, View spectrum,
                 __global cplx* values, __global const int* restrict map, View space, int size, int lanes, real sign,
                 cplx factor, __global const cplx* addend, __global const cplx* restrict twiddles) {
-  __local cplx tiles[2 * BRANCH];
+  __local cplx tiles[BRANCHES * BRANCH];
   const int tile_count = (lanes + W - 1) / W, first_lane = (uint)get_group_id(0) % tile_count * W;
   const long outer = (uint)get_group_id(0) / tile_count;
-  FOR_TASKS(t, 2 * M / LAST * W) {
+  FOR_TASKS(t, BRANCHES * M / LAST * W) {
     const int branch = t / (M / LAST * W), block = t / W % (M / LAST), lane = min(first_lane + t % W, lanes - 1);
     __global const cplx* source = (branch ? minus + spectrum.branch : plus) + spectrum.offset + outer * spectrum.outer +
                                   lane * spectrum.lane + block * LAST * spectrum.step;
@@ -141,31 +167,50 @@ KERNEL backward(__global const cplx* restrict plus, __global const cplx* restric
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   BACKWARD_STAGES(STAGE_BACKWARD)
+#if BRANCHES == 1
+  FOR_TASKS(t, SPAN * W) {
+    cplx v[LARGEST];
+    FOR_PARTS(a, FIRST) v[a] = tiles[SLOT(t / W) + a * SLOT(SPAN) + t % W];
+    first_butterfly(v, true);
+    FOR_PARTS(a, FIRST) tiles[SLOT(t / W) + a * SLOT(SPAN) + t % W] = v[a];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+#endif
   FOR_TASKS(t, SPAN * W) {
     const int lane = first_lane + t % W;
-    end_line(tiles, t % W, t / W, sign, true, factor, addend, line_of(space, map, outer, lane, lane < lanes ? size : 0),
-             values);
+    const Line line = line_of(space, map, outer, lane, lane < lanes ? size : 0);
+    if (BRANCHES == 1) {
+      end_mirrored_line(tiles + t % W, t / W, lane % 3 == 1 ? -sign : sign, factor, addend, line, values);
+    } else {
+      end_line(tiles, t % W, t / W, sign, true, factor, addend, line, values);
+    }
   }
 }
 
 #else
 
-INLINE Line line_along_x(long line, long lines, long row, long y_branch_step, int component, int size) {
-  const Line result = {0, row_of_line(line, row, y_branch_step) + component, 3, 0, line < lines ? size : 0};
+// With one branch of y, the lines of the other are left out of the count.
+INLINE long in_both_branches(long line, int y_branches) { return y_branches == 2 ? line : 2 * line - (line & 1); }
+
+#define LINE_ALONG_X(own, component)                                                                       \
+  line_along_x(row_of_line(in_both_branches(first + (own), y_branches), row, y_branch_step) + (component), \
+               first + (own) < lines ? size : 0)
+
+INLINE Line line_along_x(long start, int size) {
+  const Line result = {0, start, 3, 0, size};
   return result;
 }
 
 #define FIELD(i) data[(i) / 3 * BRANCH + ((i) / 3 % 2 ? MINUS_LANE((i) % 3) : (i) % 3)]
 
 // Along x, in place, with the three components as lanes: transform, multiply, transform back.
-KERNEL convolve(__global cplx* rows, long row, long y_branch_step, long lines, int size, real sign, long first_line,
-                TABLE_PARAMETERS, __global const cplx* restrict twiddles) {
+KERNEL convolve(__global cplx* rows, long row, long y_branch_step, int y_branches, long lines, int size, real sign,
+                long first_line, TABLE_PARAMETERS, __global const cplx* restrict twiddles) {
   __local cplx tiles[LINES * 2 * BRANCH];
   const long first = get_group_id(0) * LINES;
   FOR_TASKS(t, LINES * SPAN * 3) {
     const int own = t / (SPAN * 3);
-    begin_line(rows, line_along_x(first + own, lines, row, y_branch_step, t % 3, size), t / 3 % SPAN,
-               tiles + own * 2 * BRANCH, t % 3);
+    begin_line(rows, LINE_ALONG_X(own, t % 3), t / 3 % SPAN, tiles + own * 2 * BRANCH, t % 3);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   FORWARD_STAGES(STAGE_FORWARD)
@@ -175,7 +220,8 @@ KERNEL convolve(__global cplx* rows, long row, long y_branch_step, long lines, i
     __local cplx* data = tiles + own * 2 * BRANCH + SLOT(t % M);
     cplx f[2][2][3];
     UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) f[i / 6][i / 3 % 2][i % 3] = FIELD(i);
-    multiply_fields(TABLES, first_line + min(first + own, lines - 1 - REFLECTED), t % M, M, REFLECTED, f);
+    multiply_fields(TABLES, first_line + in_both_branches(min(first + own, lines - 1 - REFLECTED), y_branches), t % M,
+                    M, REFLECTED, f);
     UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) FIELD(i) = f[i / 6][i / 3 % 2][i % 3];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
@@ -183,8 +229,7 @@ KERNEL convolve(__global cplx* rows, long row, long y_branch_step, long lines, i
   BACKWARD_STAGES(STAGE_BACKWARD)
   FOR_TASKS(t, LINES * SPAN * 3) {
     const int own = t / (SPAN * 3);
-    end_line(tiles + own * 2 * BRANCH, t % 3, t / 3 % SPAN, sign, false, (cplx)(0), 0,
-             line_along_x(first + own, lines, row, y_branch_step, t % 3, size), rows);
+    end_line(tiles + own * 2 * BRANCH, t % 3, t / 3 % SPAN, sign, false, (cplx)(0), 0, LINE_ALONG_X(own, t % 3), rows);
   }
 }
 

@@ -25,6 +25,10 @@ double iterations(const Config& config, const Plan& plan) {
                   double(plan.solver.most_iterations));
 }
 
+Parity parity(const Config& config, const Plan& plan) {
+  return config.light.average ? Parity{} : field_parity(config, plan.particle, plan.frame, Polarization::y);
+}
+
 double solves(const Config& config, const Plan& plan) {
   return solve_count(config) * double(plan.polarizations.size());
 }
@@ -44,8 +48,7 @@ double cpu_seconds(const Config& config, const Plan& plan, int threads) {
   constexpr double per_cell = 1.6e-7, per_thread = 3e-5, set_up_in_products = 6;
   const double cores = std::pow(threads, 0.88);  // they share the memory's bandwidth
   const double product = per_cell * cell_count(plan.particle.grid.box) / cores;
-  const bool mirrored =
-      !config.light.average && field_parity(config, plan.particle, plan.frame, Polarization::y) != Parity{};
+  const bool mirrored = parity(config, plan) != Parity{};
   const double meetings = solve_count(config) == 1 ? per_thread * (threads - 1) : 0;  // threads that share a solve
   return solves(config, plan) * iterations(config, plan) * (product * (mirrored ? 0.7 : 1) + meetings) +
          set_up_in_products * product;
@@ -53,10 +56,10 @@ double cpu_seconds(const Config& config, const Plan& plan, int threads) {
 
 double gpu_seconds(const Config& config, const Plan& plan, GpuState state) {
   constexpr double starting = 0.31, compiling = 4, per_solve = 3e-3, per_iteration = 2.5e-4, per_cell = 7e-10;
+  const double product = per_cell * cell_count(plan.particle.grid.box) * (parity(config, plan).y != 0 ? 0.7 : 1);
   const double unfolded = plan.solver.tactics.front().folds ? 1.25 : 1;  // a GPU does not fold
   return (state.started ? 0.02 : starting) + (state.compiled ? 0 : compiling) +
-         solves(config, plan) * (per_solve + unfolded * iterations(config, plan) *
-                                                 (per_iteration + per_cell * cell_count(plan.particle.grid.box)));
+         solves(config, plan) * (per_solve + unfolded * iterations(config, plan) * (per_iteration + product));
 }
 
 }  // namespace aureole

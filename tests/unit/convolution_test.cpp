@@ -92,6 +92,35 @@ TEST(Convolution, EqualsTheDenseSumOnADevice) {
   expect_dense_sum(scene, *scene.device(FftKind::library), Kind::substrate, Precision::full, random);
 }
 
+TEST(Convolution, AParitySavesWorkAndChangesNothing) {
+  Random random(6);
+  const Int3 box{4, 27, 3};
+  const Scene scene(box, cell_count(box), random);
+  Tensor tensor(make_interaction({}, lattice), lattice);
+  const Reflection image = image_reflection({0, Complex{1.5, 0.2}}, lattice.k);
+  const ConvolutionSpec over_substrate{&tensor, Precision::full, [&](const Int3& cell) {
+                                         return image(to_real(cell) + Vec3{0, 0, 1.3});
+                                       }};
+  const ConvolutionSpec circulant{&tensor, Precision::full, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}};
+  for (const auto& backend : std::array{scene.host(), scene.device(FftKind::fused)}) {
+    if (!backend) continue;
+    Space& space = backend->space();
+    for (const auto& [spec, parity] : {std::pair{over_substrate, 1}, {circulant, -1}}) {
+      const std::vector<Complex> any = random.numbers(3 * scene.voxels.count);
+      std::vector<Complex> values = any;
+      scene.voxels.for_each({0, scene.voxels.count}, [&, sign = double(parity)](Index i, const Int3& cell, int) {
+        const Index mirrored = i + (box.y - 1 - 2 * cell.y) * box.x;
+        for (int c = 0; c < 3; ++c) values[3 * i + c] += (c == 1 ? -sign : sign) * any[3 * mirrored + c];
+      });
+      Vector plain = vector_of(space, values), halved = vector_of(space, values);
+      const auto convolution = backend->convolution(spec);
+      convolution->apply(plain, plain, {3, -2}, &plain);
+      convolution->apply_mirrored(halved, halved, {3, -2}, &halved, {0, parity});
+      EXPECT_LT(relative_error(values_of(space, halved), values_of(space, plain)), 1e-13);
+    }
+  }
+}
+
 TEST(Convolution, CirculantInverseIsSymmetricAndTheSameOnAllBackEnds) {
   Random random(5);
   const Scene scene({8, 6, 3}, 100, random);  // every back end picks the lengths 5, 4 and 2
