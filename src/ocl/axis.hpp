@@ -16,8 +16,7 @@ struct Lines {
   cl::Buffer plus, minus;  ///< Without `minus`, forward() gives the plus branch alone.
   View spectrum;
   cl::Buffer map = {};  ///< Set if `values` is a vector.
-  /// For a fused axis along y: the field has a parity, which is backward()'s sign, and there is no minus branch.
-  bool mirrored = false;
+  int y_branches = 2;   ///< 1 on a fused axis along y, for a field whose parity is backward()'s sign.
 };
 
 /// Lines along x of three components each; see row_of_line in common.cl.

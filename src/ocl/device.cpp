@@ -118,9 +118,9 @@ void Device::set_argument(cl::Kernel& kernel, cl_uint index, const Scalar& scala
 void Device::launch(const cl::Kernel& kernel, Index groups, Index group_size) {
   if (groups == 0) return;
   // An event triples the cost of a launch, so a short kernel is timed only now and then.
-  constexpr double short_kernel = 2e-4;
+  constexpr double short_kernel = 4e-5;
   constexpr Index period = 31;
-  Timing& timing = timings_[{kernel(), groups}];
+  Timing& timing = timings_[{kernel(), groups, timer_->current()}];
   const bool timed = timing.launches++ % period == 0 || timing.seconds > short_kernel;
   cl::Event event;
   const cl_int status = queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(groups * group_size),

@@ -4,6 +4,7 @@
 #include <map>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "core/phase_timer.hpp"
@@ -82,7 +83,7 @@ class Device {
   const Index local_bytes, largest_buffer, largest_group, usual_group, compute_units;
 
  private:
-  /// How long a kernel took when it was last timed, on one number of groups.
+  /// How long a kernel took when it was last timed, on one number of groups and in one phase.
   struct Timing {
     double seconds = 0;
     Index launches = 0;
@@ -99,7 +100,7 @@ class Device {
   PhaseTimer* timer_ = nullptr;
   std::map<std::string, cl::Program> programs_;
   std::map<std::pair<cl_program, std::string>, cl::Kernel> kernels_;
-  std::map<std::pair<cl_kernel, Index>, Timing> timings_;
+  std::map<std::tuple<cl_kernel, Index, Phase>, Timing> timings_;
   std::vector<Queued> pending_;
 };
 

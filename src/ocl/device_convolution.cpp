@@ -47,7 +47,7 @@ class DeviceConvolution final : public Convolution {
                 work.buffers[1],
                 {.outer = row_, .step = layers * row_},
                 workspace_.space.map(),
-                mirrored};
+                int(work.count)};
     {
       const PhaseTimer::Scope scope(timer, Phase::product_forward);
       axes_[1]->forward(lines);

@@ -3,10 +3,11 @@
 //   FIRST, LAST           the outer radices   PAD    1 to pad blocks of LAST  WRAPS  1 if lines exceed M
 //   CONVOLVES             1 for the kernel along x, 0 for those along y and z
 //   LINES, REFLECTED      for `convolve`: the lines of a group, and whether there is a substrate
-//   BRANCHES              2, or 1 for symmetric lines along y, whose minus branch is the plus branch mirrored
+//   Y_BRANCHES            2, or 1 for a field that is symmetric along y, where the minus branch mirrors the plus one
 //   FORWARD_STAGES(F), BACKWARD_STAGES(F)   F(radix, span, offset of the twiddles) for each stage between the outer
 //   ones LAST_TWIDDLES, LARGEST, first_twiddles[] and dft(radix, inverse, v).
 
+#define BRANCHES (CONVOLVES ? 2 : Y_BRANCHES)
 #define SPAN (M / FIRST)
 #define SLOT(e) (((e) + (e) / LAST * PAD) * W)
 #define BRANCH SLOT(M)
@@ -190,10 +191,10 @@ KERNEL backward(__global const cplx* restrict plus, __global const cplx* restric
 #else
 
 // With one branch of y, the lines of the other are left out of the count.
-INLINE long in_both_branches(long line, int y_branches) { return y_branches == 2 ? line : 2 * line - (line & 1); }
+INLINE long in_both_branches(long line) { return Y_BRANCHES == 2 ? line : 2 * line - (line & 1); }
 
-#define LINE_ALONG_X(own, component)                                                                       \
-  line_along_x(row_of_line(in_both_branches(first + (own), y_branches), row, y_branch_step) + (component), \
+#define LINE_ALONG_X(own, component)                                                           \
+  line_along_x(row_of_line(in_both_branches(first + (own)), row, y_branch_step) + (component), \
                first + (own) < lines ? size : 0)
 
 INLINE Line line_along_x(long start, int size) {
@@ -204,8 +205,8 @@ INLINE Line line_along_x(long start, int size) {
 #define FIELD(i) data[(i) / 3 * BRANCH + ((i) / 3 % 2 ? MINUS_LANE((i) % 3) : (i) % 3)]
 
 // Along x, in place, with the three components as lanes: transform, multiply, transform back.
-KERNEL convolve(__global cplx* rows, long row, long y_branch_step, int y_branches, long lines, int size, real sign,
-                long first_line, TABLE_PARAMETERS, __global const cplx* restrict twiddles) {
+KERNEL convolve(__global cplx* rows, long row, long y_branch_step, long lines, int size, real sign, long first_line,
+                TABLE_PARAMETERS, __global const cplx* restrict twiddles) {
   __local cplx tiles[LINES * 2 * BRANCH];
   const long first = get_group_id(0) * LINES;
   FOR_TASKS(t, LINES * SPAN * 3) {
@@ -220,8 +221,8 @@ KERNEL convolve(__global cplx* rows, long row, long y_branch_step, int y_branche
     __local cplx* data = tiles + own * 2 * BRANCH + SLOT(t % M);
     cplx f[2][2][3];
     UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) f[i / 6][i / 3 % 2][i % 3] = FIELD(i);
-    multiply_fields(TABLES, first_line + in_both_branches(min(first + own, lines - 1 - REFLECTED), y_branches), t % M,
-                    M, REFLECTED, f);
+    multiply_fields(TABLES, first_line + in_both_branches(min(first + own, lines - 1 - REFLECTED)), t % M, M, REFLECTED,
+                    f);
     UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) FIELD(i) = f[i / 6][i / 3 % 2][i % 3];
   }
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -15,7 +15,7 @@ constexpr Index warp = 32;
 struct Tiling {
   Index width, lines, group;
   bool padded, convolves;
-  Index branches = 2;
+  int y_branches = 2;
 };
 
 Index line_bytes(const AxisSpec& spec, Index width) { return 2 * spec.length * width * complex_bytes(spec.precision); }
@@ -51,19 +51,19 @@ class FusedAxis final : public AxisTransform {
   }
 
   void forward(const Lines& l) override {
-    device_.run_groups(strided_kernel(forward_, l, "forward"), groups(l), strided_.group, l.values, l.map, l.space,
-                       l.plus, l.minus, l.spectrum, cl_int(l.size), cl_int(l.lanes), twiddles_);
+    device_.run_groups(kernel(forward_, strided_, l.y_branches, "forward"), groups(l), strided_.group, l.values, l.map,
+                       l.space, l.plus, l.minus, l.spectrum, cl_int(l.size), cl_int(l.lanes), twiddles_);
   }
 
   void backward(const Lines& l, double sign, Complex factor, const cl::Buffer& addend) override {
-    device_.run_groups(strided_kernel(backward_, l, "backward"), groups(l), strided_.group, l.plus, l.minus, l.spectrum,
-                       l.values, l.map, l.space, cl_int(l.size), cl_int(l.lanes), Scalar(sign, spec_.precision),
-                       Scalar(factor, spec_.precision), addend, twiddles_);
+    device_.run_groups(kernel(backward_, strided_, l.y_branches, "backward"), groups(l), strided_.group, l.plus,
+                       l.minus, l.spectrum, l.values, l.map, l.space, cl_int(l.size), cl_int(l.lanes),
+                       Scalar(sign, spec_.precision), Scalar(factor, spec_.precision), addend, twiddles_);
   }
 
   void convolve(const Rows& rows, double sign, const Tables& t) override {
-    device_.run_groups(kernel(convolve_, along_x_, "convolve"), ceil_div(rows.count, along_x_.lines), along_x_.group,
-                       rows.values, cl_long{rows.pitch}, cl_long{rows.y_branch_step}, cl_int{rows.y_branches},
+    device_.run_groups(kernel(convolve_, along_x_, rows.y_branches, "convolve"), ceil_div(rows.count, along_x_.lines),
+                       along_x_.group, rows.values, cl_long{rows.pitch}, cl_long{rows.y_branch_step},
                        cl_long{rows.count}, cl_int(rows.size), Scalar(sign, spec_.precision),
                        cl_long{rows.first_in_tables}, t[0], t[1], t[2], t[3], t[4], t[5], twiddles_);
   }
@@ -82,15 +82,11 @@ class FusedAxis final : public AxisTransform {
 
   Index groups(const Lines& lines) const { return lines.count * ceil_div(lines.lanes, strided_.width); }
 
-  cl::Kernel& kernel(cl::Kernel& slot, const Tiling& tiling, const char* name) {
+  cl::Kernel& kernel(std::array<cl::Kernel, 2>& slots, Tiling tiling, int y_branches, const char* name) {
+    tiling.y_branches = y_branches;
+    cl::Kernel& slot = slots.at(y_branches - 1);
     if (slot() == nullptr) slot = device_.kernel(source(tiling), spec_.precision, name);
     return slot;
-  }
-
-  cl::Kernel& strided_kernel(std::array<cl::Kernel, 2>& slots, const Lines& lines, const char* name) {
-    Tiling tiling = strided_;
-    tiling.branches = lines.mirrored ? 1 : 2;
-    return kernel(slots.at(tiling.branches - 1), tiling, name);
   }
 
   std::string source(const Tiling& tiling) const {
@@ -106,7 +102,7 @@ class FusedAxis final : public AxisTransform {
     for (const Complex w : stages_.front().twiddles)
       first_twiddles += fmt::format(", (cplx)({:a}, {:a})", w.real(), w.imag());
     const std::pair<const char*, Index> constants[] = {{"M", spec_.length},
-                                                       {"BRANCHES", tiling.branches},
+                                                       {"Y_BRANCHES", tiling.y_branches},
                                                        {"W", tiling.width},
                                                        {"GROUP", tiling.group},
                                                        {"FIRST", stages_.front().radix},
@@ -132,8 +128,7 @@ class FusedAxis final : public AxisTransform {
   std::vector<Index> twiddle_offsets_;
   cl::Buffer twiddles_;
   Tiling strided_{}, along_x_{};
-  std::array<cl::Kernel, 2> forward_, backward_;  // for one branch and for two
-  cl::Kernel convolve_;
+  std::array<cl::Kernel, 2> forward_, backward_, convolve_;  // for one branch of y and for two
 };
 
 }  // namespace

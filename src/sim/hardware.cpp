@@ -19,7 +19,8 @@ std::filesystem::path compiled_mark(const Int3& box) {
 bool gpu_pays(const Config& config, const Plan& plan, const Context& context, bool started) {
   std::error_code unreadable;
   const GpuState state{started, std::filesystem::exists(compiled_mark(plan.particle.grid.box), unreadable)};
-  const bool pays = !plan.direct_product && gpu_seconds(config, plan, state) <
+  constexpr double doubt = 1.15;  // in a close race the CPU leaves the card to others
+  const bool pays = !plan.direct_product && doubt * gpu_seconds(config, plan, state) <
                                                 cpu_seconds(config, plan, context.threads.count() * context.job.size());
   return context.ranks.total(pays ? 0 : 1) == 0;
 }
