@@ -8,7 +8,7 @@ import subprocess
 import mie
 import numpy as np
 import pytest
-from conftest import AUREOLE, BUILD, ROOT, needs_mpi
+from conftest import AUREOLE, BUILD, ROOT, needs_mpi, needs_opencl
 
 needs_mesh = pytest.mark.skipif(not (BUILD / "lib" / "libaureole_mesh.so").exists(), reason="built without meshes")
 METAL = ROOT / "examples" / "drude_metal.txt"
@@ -93,6 +93,14 @@ def test_threads_that_outnumber_or_share_a_sweeps_points_give_the_same_rows(run,
     one, many = (spectrum(run(f"{common} -threads {count}")) for count in (1, 7))
     for name in ("Cext_X", "Cabs_Y"):
         assert many[name] == pytest.approx(one[name], rel=3e-5)
+
+
+@needs_mpi
+@needs_opencl
+def test_ranks_on_different_back_ends_share_a_sweep(run):
+    common = "-grid 8 -size 0.3 -lambda_range 0.5 0.9 8"
+    mixed = run(f"{common} -threads 2 -dir both : -n 1 {AUREOLE} {common} -backend opencl -dir both", ranks=1)
+    assert spectrum(mixed)["Cext_Y"] == pytest.approx(spectrum(run(common))["Cext_Y"], rel=3e-5)
 
 
 def test_an_unconverged_point_is_marked_and_the_rest_go_on(run):

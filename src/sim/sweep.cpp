@@ -26,10 +26,10 @@ int lanes_for(const Simulation& base, Index points, double spare_bytes) {
   constexpr double cells_per_thread = 30'000;  // above which threads share a product well
   const Context& context = base.context();
   const int threads = context.threads.count();
-  if (base.hardware().accelerators || context.ranks.size() > 1 || base.config().has_many_solves()) return 1;
+  const bool pays = !base.hardware().accelerators && context.ranks.size() == 1 && !base.config().has_many_solves() &&
+                    cell_count(base.plan().particle.grid.box) < cells_per_thread * threads;
   const Index most = std::min(points / (2 * context.job.size()), Index(spare_bytes / 2 / base.memory().total()));
-  const Index lanes =
-      cell_count(base.plan().particle.grid.box) < cells_per_thread * threads ? std::clamp<Index>(most, 1, threads) : 1;
+  const Index lanes = pays ? std::clamp<Index>(most, 1, threads) : 1;
   const bool agreed =
       context.job.total(std::abs(double(lanes) - context.job.total(double(lanes)) / context.job.size())) == 0;
   return agreed ? int(lanes) : 1;
