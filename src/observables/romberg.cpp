@@ -105,10 +105,11 @@ Mean2d mean_over_two_angles(const AngleRule& outer, const AngleRule& inner, cons
                             const std::function<bool(Index)>& is_degenerate, const Forecast& forecast) {
   const auto announce = [&](std::span<const Index> outer_nodes) {
     if (!forecast) return;
+    const std::vector<Index> certain = inner.certain_nodes(), first{0};
     std::vector<NodePair> nodes;
     for (const Index node : outer_nodes) {
-      for (const Index other : is_degenerate&& is_degenerate(node) ? std::vector<Index>{0} : inner.certain_nodes())
-        nodes.push_back({node, other});
+      const bool degenerate = is_degenerate && is_degenerate(node);
+      for (const Index other : degenerate ? first : certain) nodes.push_back({node, other});
     }
     forecast(nodes);
   };

@@ -52,7 +52,7 @@ class SpectrumBuilder {
     device_.run(kernel("radial_octant"), layers_.size() * m_.y * m_.x, halves[0], halves[1],
                 device_.upload(std::as_bytes(radial)), int4_of(m_), int4_of(octant_.extent()), cl_int(layers_.begin),
                 spec_.circulant_root ? device_.upload(factors, Precision::full) : cl::Buffer(),
-                device_.upload(std::as_bytes(std::span(moments))), cl_int(nodes),
+                nodes > 0 ? device_.upload(std::as_bytes(std::span(moments))) : cl::Buffer(), cl_int(nodes),
                 cl_int(nodes > 0 ? std::ssize(moments) / nodes : 0));
   }
 

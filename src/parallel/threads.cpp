@@ -31,8 +31,11 @@ void share_out(Index tasks, int sharers, const std::function<void(Index)>& body)
     Index end;
   };
   std::vector<Share> shares(sharers);
-  for (int i = 0; i < sharers; ++i)
-    std::tie(shares[i].next, shares[i].end) = std::pair(tasks * i / sharers, tasks * (i + 1) / sharers);
+  for (int i = 0; i < sharers; ++i) {
+    const Range own = even_share(tasks, sharers, i);
+    shares[i].next = own.begin;
+    shares[i].end = own.end;
+  }
   const auto work = [&](Index) {
     for (int step = 0, own = tbb::this_task_arena::current_thread_index(); step < sharers; ++step) {
       Share& share = shares[(own + step) % sharers];
