@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "cli/option.hpp"
-#include "sim/excitation.hpp"
+#include "system/solution.hpp"
 
 namespace aureole {
 namespace {
@@ -17,9 +17,9 @@ void time_grid(std::vector<std::string> words, const std::string& grid, Session&
   const Simulation simulation(parse_command_line(words).config, session);
   const Plan& plan = simulation.plan();
   Problem problem(simulation.config(), plan, simulation.context(), simulation.bench());
-  Excitation excitation(problem, plan.frame, Polarization::y);
-  LinearSystem& system = excitation.system();
-  const Precision precision = plan.solver.tactics.front().precision;
+  Solution solution(problem, plan.frame, Polarization::y);
+  LinearSystem& system = solution.system();
+  const Precision precision = plan.solver.stages.front().precision;
   const auto matrix = system.matrix(precision);
   Vector r = problem.space.clone(system.right_side(), precision), x = problem.space.clone({}, precision);
   const auto method = method_named("qmr").make({problem.space, *matrix, nullptr, x, r, 0});

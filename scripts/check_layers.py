@@ -4,7 +4,9 @@ import re
 import sys
 from pathlib import Path
 
-LAYERS = "core parallel shapes physics linalg solvers matvec ocl observables sim io cli api".split()
+LAYERS = (
+    "core parallel shapes physics linalg solvers matvec ocl observables model tuning system results jobs io cli api"
+).split()
 CONFINED = {r"mpi\.h": "parallel/mpi_communicator.cpp", r"CL/|clFFT|clblast": "ocl/"}
 
 

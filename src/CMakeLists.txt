@@ -13,7 +13,8 @@ set(avx2_options -DAUREOLE_VECTOR_BYTES=32 -mavx2 -mfma)
 set(avx512_options -DAUREOLE_VECTOR_BYTES=64 -mavx512f -mavx512dq -mfma -mprefer-vector-width=512)
 
 file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp parallel/*.cpp shapes/*.cpp
-     physics/*.cpp linalg/*.cpp solvers/*.cpp matvec/*.cpp observables/*.cpp sim/*.cpp io/*.cpp cli/*.cpp api/*.cpp)
+     physics/*.cpp linalg/*.cpp solvers/*.cpp matvec/*.cpp observables/*.cpp model/*.cpp tuning/*.cpp
+     system/*.cpp results/*.cpp jobs/*.cpp io/*.cpp cli/*.cpp api/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|_kernels|mpi_communicator|hdf5_|assimp_|cli/main")
 
 add_library(aureole_common OBJECT ${library_sources} ${detection})

@@ -4,7 +4,7 @@
 
 #include "api/aureole.hpp"
 #include "io/tables.hpp"
-#include "sim/simulation.hpp"
+#include "jobs/simulation.hpp"
 
 namespace aureole {
 

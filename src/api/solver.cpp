@@ -74,7 +74,7 @@ Outcome Solver::solve(const Request& request) {
   std::optional<RunReport> files;
   if (invocation.report.folder) files.emplace(simulation, invocation.report);
   Observer silent;
-  Journal none;
+  CheckpointStore none;
   Collector collector(simulation, files ? *files : silent, state_->progress);
   if (invocation.report.geometry_file) collector.add_voxels();
   try {

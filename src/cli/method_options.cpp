@@ -19,7 +19,7 @@ constexpr std::array<Choice<InitialField>, 5> initial_fields{{
 
 constexpr std::array<Choice<PrecisionUse>, 3> precisions{{
     {"auto", PrecisionUse::automatic, "Mixed, or double with -iter (default)."},
-    {"double", PrecisionUse::full, "Double throughout."},
+    {"double", PrecisionUse::fp64, "Double throughout."},
     {"mixed", PrecisionUse::mixed, "Iterate in single; keep the solution and test its residual in double."},
 }};
 
@@ -113,7 +113,7 @@ constexpr Option method_rows[] = {
      [] { return describe(all_methods()); }},
     {"eps", "<exponent>", "Stop when the true relative residual is below 10^-exponent. Default: 5.", parse_tolerance},
     {"maxiter", "<count>", "Most iterations of one solve. Default: three for each cell of the box, and at least 20000.",
-     [](Args& a, Invocation& i) { i.config.solver.most_iterations = a.integer("count", 1, Index{1} << 53); }},
+     [](Args& a, Invocation& i) { i.config.solver.max_iterations = a.integer("count", 1, Index{1} << 53); }},
     {"init_field", "<type> [<args>]", "Where the iterations start.", parse_initial_field, choices_of<initial_fields>},
     {"precision", "<use>", "Arithmetic of the iterations.",
      [](Args& a, Invocation& i) { i.config.solver.precision = a.entry(precisions).value; }, choices_of<precisions>},

@@ -57,7 +57,7 @@ void parse_grid(Args& args, Invocation& invocation) {
 
 void parse_granules(Args& args, Invocation& invocation) {
   invocation.config.particle.granules = {args.within("vol_frac", 0, pi / 6), args.positive("diam"),
-                                         args.empty() ? 1 : int(args.integer("dom_number", 1, most_domains))};
+                                         args.empty() ? 1 : int(args.integer("dom_number", 1, max_domains))};
 }
 
 constexpr Option particle_rows[] = {

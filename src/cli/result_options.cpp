@@ -27,10 +27,10 @@ void parse_plane(Args& args, Invocation& invocation) {
   invocation.config.wanted.plane = plane;
 }
 
-constexpr Index most_field_points = 20'000'000;
+constexpr Index max_field_points = 20'000'000;
 
 FieldPoints grid_of_points(const Args& args, const Vec3& low, const Vec3& high, const Int3& counts) {
-  args.require(cell_count(counts) <= most_field_points, "at most 20 million points may be asked for");
+  args.require(cell_count(counts) <= max_field_points, "at most 20 million points may be asked for");
   FieldPoints grid{{}, counts, {}};
   for (int axis = 0; axis < 3; ++axis)
     grid.step[axis] = counts[axis] > 1 ? (high[axis] - low[axis]) / double(counts[axis] - 1) : 1;
@@ -44,7 +44,7 @@ FieldPoints parse_field_plane(Args& args) {
   constexpr std::array<Choice<int>, 3> axes{{{"x", 0}, {"y", 1}, {"z", 2}}};
   const int axis = args.entry(axes).value;
   const double at = args.within("at", -1e100, 1e100), half = args.positive("half_width");
-  const Index count = args.integer("count", 2, most_field_points);
+  const Index count = args.integer("count", 2, max_field_points);
   Vec3 low{-half, -half, -half}, high = -low;
   Int3 counts{count, count, count};
   low[axis] = high[axis] = at;
@@ -58,7 +58,7 @@ FieldPoints parse_field_box(Args& args) {
   for (int axis = 0; axis < 3; ++axis) {
     low[axis] = args.within("min", -1e100, 1e100);
     high[axis] = args.within("max", low[axis], 1e100);
-    counts[axis] = args.integer("count", 1, most_field_points);
+    counts[axis] = args.integer("count", 1, max_field_points);
   }
   return grid_of_points(args, low, high, counts);
 }
@@ -66,7 +66,7 @@ FieldPoints parse_field_box(Args& args) {
 FieldPoints parse_field_list(Args& args) {
   FieldPoints list;
   for (NumberRows rows(args.word("filename"), {"x", "y", "z"}, 3); rows.next();) {
-    if (std::ssize(list.points) == most_field_points) rows.file().fail("at most 20 million points may be asked for");
+    if (std::ssize(list.points) == max_field_points) rows.file().fail("at most 20 million points may be asked for");
     list.points.push_back({rows[0], rows[1], rows[2]});
   }
   return list;

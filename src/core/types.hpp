@@ -17,10 +17,10 @@ inline constexpr double pi = std::numbers::pi;
 inline constexpr double degree = pi / 180;
 inline constexpr Complex imaginary_unit{0, 1};
 
-enum class Precision { single, full };
+enum class Precision { fp32, fp64 };
 
 /// Bytes in one complex number.
-constexpr Index complex_bytes(Precision precision) { return precision == Precision::single ? 8 : 16; }
+constexpr Index complex_bytes(Precision precision) { return precision == Precision::fp32 ? 8 : 16; }
 
 constexpr Index ceil_div(Index a, Index b) { return (a + b - 1) / b; }
 constexpr Index round_up(Index a, Index multiple) { return ceil_div(a, multiple) * multiple; }

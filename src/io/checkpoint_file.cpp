@@ -51,7 +51,7 @@ std::string fingerprint(std::string_view bytes) {
 }
 
 void write_checkpoint(const std::filesystem::path& path, const std::string& identity, bool resumes_by_itself,
-                      std::span<const Journal::Entry> entries, Communicator& ranks) {
+                      std::span<const CheckpointStore::Entry> entries, Communicator& ranks) {
   nlohmann::ordered_json header{{"aureole_checkpoint", checkpoint_version},
                                 {"problem", fingerprint(identity)},
                                 {"resumes_by_itself", resumes_by_itself},

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <map>
 
+#include "jobs/checkpoint_store.hpp"
 #include "parallel/communicator.hpp"
-#include "sim/journal.hpp"
 
 namespace aureole {
 
@@ -14,7 +14,7 @@ std::string fingerprint(std::string_view bytes);
 
 /// Replaces the file atomically. Collective; the root writes.
 void write_checkpoint(const std::filesystem::path& path, const std::string& identity, bool resumes_by_itself,
-                      std::span<const Journal::Entry> entries, Communicator& ranks);
+                      std::span<const CheckpointStore::Entry> entries, Communicator& ranks);
 
 class CheckpointFile {
  public:

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "io/checkpoint_file.hpp"
-#include "sim/simulation.hpp"
+#include "jobs/simulation.hpp"
 
 namespace aureole {
 
@@ -26,7 +26,7 @@ struct Stopped : std::runtime_error {
 };
 
 /// When to save and what to resume from. Each problem has a file of its own, so runs may share a folder.
-class Checkpoints final : public Journal {
+class Checkpoints final : public CheckpointStore {
  public:
   /// `signal` is set, by a handler, to the number of a signal that asks the run to stop.
   Checkpoints(const Simulation& simulation, CheckpointOptions options, const volatile std::sig_atomic_t& signal);

@@ -104,7 +104,7 @@ std::string method_text(const Config& config, const Plan& plan) {
   text += "Scheme: " + plan.particle.discretisation.description() + "\n";
   if (plan.solver.tolerance < config.solver.tolerance)
     text += fmt::format("Extinction is weak, so the solver goes on to a residual of {:.2g}\n", plan.solver.tolerance);
-  const Tactic& tactic = plan.solver.tactics.front();
+  const SolverStage& stage = plan.solver.stages.front();
   const Symmetry& s = plan.symmetry;
   const std::string symmetries = std::string(s.mirror_x ? "X" : "") + (s.mirror_y ? "Y" : "") +
                                  (s.mirror_z ? "Z" : "") + (s.quarter_turn ? "R" : "");
@@ -114,7 +114,7 @@ std::string method_text(const Config& config, const Plan& plan) {
              plan.direct_product                     ? "none (direct product)"
              : config.hardware.fft == FftKind::fused ? "fused"
                                                      : "library",
-             tactic.method->help, tactic.description(), symmetries.empty() ? "none" : symmetries,
+             stage.method->help, stage.description(), symmetries.empty() ? "none" : symmetries,
              config.solver.save_memory ? "minimum memory usage" : "maximum speed");
 }
 

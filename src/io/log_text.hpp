@@ -1,7 +1,7 @@
 // The descriptive parts of the log and of standard output, with the labels that ADDA's clients look for.
 #pragma once
 
-#include "sim/simulation.hpp"
+#include "jobs/simulation.hpp"
 
 namespace aureole {
 

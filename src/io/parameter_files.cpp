@@ -53,8 +53,8 @@ class ParameterFile {
     if (rule.min > rule.max) file_.fail("max is less than min");
     if (polar && (rule.min < 0 || rule.max > 180)) file_.fail("{} must lie from 0 to 180 degrees", section);
     const Index lowest = rule.is_point() ? 0 : 1;
-    rule.least_stage = int(integer("Jmin", lowest, highest_stage));
-    rule.last_stage = int(integer("Jmax", lowest * rule.least_stage, highest_stage));
+    rule.min_stage = int(integer("Jmin", lowest, highest_stage));
+    rule.last_stage = int(integer("Jmax", lowest * rule.min_stage, highest_stage));
     rule.tolerance = real("eps");
     if (rule.tolerance < 0) file_.fail("eps must not be negative");
     rule.ends_equivalent = either("equiv", "true", "false");
@@ -95,7 +95,7 @@ std::vector<double> spaced(double min, double max, Index count) {
 std::vector<double> ParameterFile::angles(std::string_view section) {
   open_section(section);
   const bool range = either("type", "range", "values");
-  const Index count = integer("N", 1, most_directions);
+  const Index count = integer("N", 1, max_directions);
   if (!range) return list("values", count, 1).front();
   const double min = real("min"), max = real("max");
   if (min > max) file_.fail("max is less than min");
@@ -114,7 +114,7 @@ OrientationRule read_orientation_rule(const std::optional<std::string>& path) {
   if (!file) return {.alpha = {}, .automatic = true};
   OrientationRule rule{file->rule("alpha", false), file->rule("beta", true), file->rule("gamma", false)};
   file->require_at_most(rule.alpha.nodes(), 4097, "values of alpha");
-  file->require_at_most(rule.beta.nodes() * rule.gamma.nodes(), most_orientations, "orientations");
+  file->require_at_most(rule.beta.nodes() * rule.gamma.nodes(), max_orientations, "orientations");
   return rule;
 }
 
@@ -125,8 +125,8 @@ OrientationRule read_orientation_list(const std::string& path) {
     const TextReader& file = rows.file();
     const double weight = rows.has(3) ? rows[3] : 1;
     if (weight < 0) file.fail("a weight must not be negative");
-    if (std::ssize(rule.listed) == most_orientations)
-      file.fail("at most {} orientations may be listed", most_orientations);
+    if (std::ssize(rule.listed) == max_orientations)
+      file.fail("at most {} orientations may be listed", max_orientations);
     rule.listed.push_back({{rows[0], rows[1], rows[2]}, weight});
     total += weight;
   }
@@ -139,7 +139,7 @@ SphereRule read_sphere_rule(const std::optional<std::string>& path) {
   auto file = open_if_present(path, "alldir_params.dat");
   if (!file) return {};
   const SphereRule rule{file->rule("theta", true), file->rule("phi", false)};
-  file->require_at_most(rule.theta.nodes() * rule.phi.nodes(), most_directions, "directions");
+  file->require_at_most(rule.theta.nodes() * rule.phi.nodes(), max_directions, "directions");
   return rule;
 }
 
@@ -150,14 +150,14 @@ AngleGrid read_angle_grid(const std::optional<std::string>& path, bool integrate
   grid.paired = file->either("global_type", "pairs", "grid");
   if (grid.paired) {
     if (integrates_phi) throw Error("-phi_integr needs global_type=grid in {}", path.value_or("scat_params.dat"));
-    const auto columns = file->list("pairs", file->integer("N", 1, most_directions), 2);
+    const auto columns = file->list("pairs", file->integer("N", 1, max_directions), 2);
     return {columns[0], columns[1], true, {}};
   }
   grid.theta = file->angles("theta");
   if (integrates_phi) grid.phi_rule = file->rule("phi_integr", false);
   if (!integrates_phi) grid.phi = file->angles("phi");
   file->require_at_most(std::ssize(grid.theta) * (integrates_phi ? grid.phi_rule.nodes() : std::ssize(grid.phi)),
-                        most_directions, "directions");
+                        max_directions, "directions");
   return grid;
 }
 

@@ -4,12 +4,12 @@
 #include <optional>
 #include <string>
 
-#include "sim/config.hpp"
+#include "model/config.hpp"
 
 namespace aureole {
 
 /// The most directions in a grid or an integral over the sphere, and the most pairs of beta and gamma in an average.
-inline constexpr Index most_directions = 20'000'000, most_orientations = 1'100'000;
+inline constexpr Index max_directions = 20'000'000, max_orientations = 1'100'000;
 
 OrientationRule read_orientation_rule(const std::optional<std::string>& path);
 /// Rows of alpha, beta, gamma and perhaps a weight.

@@ -54,7 +54,7 @@ std::string quadrature_text(const Quadrature& quadrature) {
   };
   line("", "inner", "outer");
   line("EPS", inner.tolerance, outer.tolerance);
-  line("Minimum stage", inner.least_stage, outer.least_stage);
+  line("Minimum stage", inner.min_stage, outer.min_stage);
   line("Maximum stage", inner.last_stage, outer.last_stage);
   line("lower boundary (deg)", inner.min, outer.min);
   line("upper boundary (deg)", inner.max, outer.max);

@@ -5,7 +5,7 @@
 
 #include "core/memory.hpp"
 #include "io/version.hpp"
-#include "sim/cross_sections.hpp"
+#include "results/cross_sections.hpp"
 
 namespace aureole {
 namespace {
@@ -44,7 +44,7 @@ Json inputs(const Config& config, const Plan& plan) {
             {"scheme", particle.discretisation.description()},
             {"polarizability", choice_of(polarizability_kinds, plan.polarizability.kind).name},
             {"interaction", choice_of(interaction_kinds, plan.interaction.kind).name},
-            {"solver", plan.solver.tactics.front().description()},
+            {"solver", plan.solver.stages.front().description()},
             {"tolerance", plan.solver.tolerance}};
   if (const auto& substrate = config.light.substrate) {
     json["substrate"] = {{"height", substrate->depth},

@@ -10,7 +10,7 @@
 #include "io/run_folder.hpp"
 #include "io/spatial_files.hpp"
 #include "io/version.hpp"
-#include "sim/cross_sections.hpp"
+#include "results/cross_sections.hpp"
 
 namespace aureole {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "sim/simulation.hpp"
+#include "jobs/simulation.hpp"
 
 namespace aureole {
 

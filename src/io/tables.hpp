@@ -3,8 +3,8 @@
 
 #include <functional>
 
-#include "sim/observer.hpp"
-#include "sim/particle.hpp"
+#include "jobs/observer.hpp"
+#include "model/particle.hpp"
 
 namespace aureole {
 

@@ -63,8 +63,8 @@ Matrix gram_matrix(HostKernels::Columns columns, Index size, const HostKernels& 
     if (column > row) return;
     const HostKernels::Columns left = band_from(row), right = band_from(column);
     Matrix sums(std::ssize(left), std::ssize(right));
-    for_strips({0, size}, Precision::full,
-               [&](Range part) { kernels.full.dots(part, left, right, true, row == column, sums.values.data()); });
+    for_strips({0, size}, Precision::fp64,
+               [&](Range part) { kernels.fp64.dots(part, left, right, true, row == column, sums.values.data()); });
     for (Index i = 0; i < sums.rows; ++i) std::copy_n(&sums(i, 0), sums.columns, &gram(row + i, column));
   });
   mirror_lower_triangle(gram, true);

@@ -79,8 +79,8 @@ template <class T, bool folds>
 constexpr std::array by_planes{transform<T, 2, folds>, transform<T, 4, folds>, transform<T, 8, folds>};
 
 void run(const FoldJob& job, Precision precision, bool folds) {
-  const auto& kernels = precision == Precision::single ? (folds ? by_planes<float, true> : by_planes<float, false>)
-                                                       : (folds ? by_planes<double, true> : by_planes<double, false>);
+  const auto& kernels = precision == Precision::fp32 ? (folds ? by_planes<float, true> : by_planes<float, false>)
+                                                     : (folds ? by_planes<double, true> : by_planes<double, false>);
   kernels[job.axes.size() - 1](job);
 }
 

@@ -11,16 +11,16 @@ namespace aureole {
 /// i.
 struct FoldPiece {
   Index first, count;
-  int own_images;                                   ///< 2 for each plane that the voxels lie in, multiplied.
-  std::array<Index, Folding::most_classes> images;  ///< Of the first voxel. A mirror along x runs backwards.
+  int own_images;                                  ///< 2 for each plane that the voxels lie in, multiplied.
+  std::array<Index, Folding::max_classes> images;  ///< Of the first voxel. A mirror along x runs backwards.
 };
 
 struct FoldJob {
   std::span<const int> axes;  ///< Of the planes, ascending.
   std::span<const FoldPiece> pieces;
   void* whole;
-  std::array<void*, Folding::most_classes> parts;  ///< Null for zero, or for no interest.
-  std::array<double, Folding::most_classes> factors;
+  std::array<void*, Folding::max_classes> parts;  ///< Null for zero, or for no interest.
+  std::array<double, Folding::max_classes> factors;
 };
 
 /// They read up to one number past the end of a vector.

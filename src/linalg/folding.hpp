@@ -11,14 +11,14 @@ namespace aureole {
 /// every plane and so known from one half, quarter or octant. The particle's matrix does not couple them.
 class Folding {
  public:
-  static constexpr int most_classes = 8;
+  static constexpr int max_classes = 8;
 
   /// One class, times `scale` in the whole field. A null vector stands for zero, or for no interest.
   struct Part {
     Vector* vector = nullptr;
     double scale = 1;
   };
-  using Parts = std::array<Part, most_classes>;
+  using Parts = std::array<Part, max_classes>;
 
   virtual ~Folding() = default;
   virtual int classes() const = 0;

@@ -41,7 +41,7 @@ template <class T>
 void combine(Index count, const HostKernels::Source* sources, int terms, void* target) {
   constexpr std::array by_terms{combine_terms<T, 0>, combine_terms<T, 1>, combine_terms<T, 2>, combine_terms<T, 3>,
                                 combine_terms<T, 4>, combine_terms<T, 5>, combine_terms<T, 6>};
-  static_assert(by_terms.size() == HostKernels::most_terms + 1);
+  static_assert(by_terms.size() == HostKernels::max_terms + 1);
   by_terms[terms](count, sources, static_cast<T*>(target));
 }
 
@@ -173,8 +173,8 @@ Index scale(Index at, Index end, T real, T imaginary, const T* x, T* y, const T*
 /// Every voxel is rounded alike, wherever it lies in its run: a mirrored product needs fields that are symmetric to the
 /// last bit.
 template <class T>
-[[gnu::always_inline]] inline void multiply_run(Index voxels, const HostKernels::Block<T>& block, const T* x, T* y,
-                                                double factor, const T* addend) {
+[[gnu::always_inline]] inline void multiply_run(Index voxels, const HostKernels::MaterialTensor<T>& block, const T* x,
+                                                T* y, double factor, const T* addend) {
   using One = typename Register<T, 2 * sizeof(T)>::Type;
   using Two = typename Register<T, 4 * sizeof(T)>::Type;
   const auto& columns = block.columns;
@@ -208,7 +208,7 @@ void multiply(std::span<const Run> runs, const void* blocks, const void* x, void
               const void* addend) {
   for (const Run& run : runs) {
     const Index at = 6 * run.offset;
-    multiply_run(run.length, static_cast<const HostKernels::Block<T>*>(blocks)[run.material],
+    multiply_run(run.length, static_cast<const HostKernels::MaterialTensor<T>*>(blocks)[run.material],
                  static_cast<const T*>(x) + at, static_cast<T*>(y) + at, factor,
                  addend == nullptr ? nullptr : static_cast<const T*>(addend) + at);
   }

@@ -22,7 +22,7 @@ struct MatrixProduct {
 struct HostKernels {
   /// Counts of complex numbers are multiples of this.
   static constexpr Index granule = 8;
-  static constexpr int most_terms = 6;
+  static constexpr int max_terms = 6;
 
   struct Source {
     Complex factor;
@@ -30,7 +30,7 @@ struct HostKernels {
     bool conjugated;
   };
   template <class T>
-  struct Block {
+  struct MaterialTensor {
     std::array<std::array<std::complex<T>, 3>, 3> columns;
     bool is_scalar;
   };
@@ -40,7 +40,7 @@ struct HostKernels {
     Complex (*dot)(Index count, const void* x, const void* y, bool conjugated);
     /// From the other precision.
     void (*convert)(Index count, const void* source, void* target);
-    /// y = addend + factor * block * x on these runs, with a Block for each material.
+    /// y = addend + factor * block * x on these runs, with a MaterialTensor for each material.
     void (*multiply)(std::span<const Run> runs, const void* blocks, const void* x, void* y, double factor,
                      const void* addend);
     /// Adds left[i] . right[j], over a part of their elements, to sums[i * right.size() + j]. With `lower` it may
@@ -50,10 +50,10 @@ struct HostKernels {
     void (*mix)(Range part, Columns sources, const Complex* factors, std::span<void* const> targets, bool accumulate);
   };
 
-  Loops single, full;
+  Loops fp32, fp64;
   void (*matrix_product)(const MatrixProduct&);
 
-  const Loops& in(Precision precision) const { return precision == Precision::single ? single : full; }
+  const Loops& in(Precision precision) const { return precision == Precision::fp32 ? fp32 : fp64; }
 
   static const HostKernels& baseline();
   static const HostKernels& avx2();

@@ -11,7 +11,7 @@ constexpr Index task_voxels = 1 << 12;
 
 template <class T>
 void lay_out(std::span<const Sym3> by_material, std::byte* data) {
-  for (auto* block = reinterpret_cast<HostKernels::Block<T>*>(data); const Sym3& t : by_material) {
+  for (auto* block = reinterpret_cast<HostKernels::MaterialTensor<T>*>(data); const Sym3& t : by_material) {
     using Z = std::complex<T>;
     *block++ = {{{{Z(t[0]), Z(t[5]), Z(t[4])}, {Z(t[5]), Z(t[1]), Z(t[3])}, {Z(t[4]), Z(t[3]), Z(t[2])}}},
                 t.is_scalar()};
@@ -19,7 +19,8 @@ void lay_out(std::span<const Sym3> by_material, std::byte* data) {
 }
 
 Index bytes_per_material(Precision precision) {
-  return precision == Precision::single ? sizeof(HostKernels::Block<float>) : sizeof(HostKernels::Block<double>);
+  return precision == Precision::fp32 ? sizeof(HostKernels::MaterialTensor<float>)
+                                      : sizeof(HostKernels::MaterialTensor<double>);
 }
 
 std::byte* element(const Vector& x, Index i) { return host_data(x) + i * complex_bytes(x.precision); }
@@ -50,11 +51,11 @@ Vector HostSpace::make(Precision precision) {
 void HostSpace::update(const Pass::Update& update, Range block) const {
   const Precision precision = update.target->precision;
   const HostKernels::Loops& loops = kernels_.in(precision);
-  HostKernels::Source sources[HostKernels::most_terms];
-  alignas(64) std::byte converted[HostKernels::most_terms][2 * block_bytes];
+  HostKernels::Source sources[HostKernels::max_terms];
+  alignas(64) std::byte converted[HostKernels::max_terms][2 * block_bytes];
   int count = 0;
   for (const Term& term : update.terms) {
-    if (count == HostKernels::most_terms) throw std::logic_error("too many terms in one update");
+    if (count == HostKernels::max_terms) throw std::logic_error("too many terms in one update");
     const std::byte* data = element(*term.vector, block.begin);
     if (term.vector->precision != precision) {
       loops.convert(block.size(), data, converted[count]);
@@ -69,8 +70,8 @@ std::vector<Complex> HostSpace::run(const Pass& pass) {
   const PhaseTimer::Scope scope(context_.timer, Phase::vectors);
   const Vector& any = pass.updates.empty() ? *pass.dots.front().left : *pass.updates.front().target;
   const Index block_size = block_bytes / complex_bytes(any.precision), dots = std::ssize(pass.dots);
-  const Index least_task = std::ssize(pass.updates) + dots < 8 ? 1 << 11 : 1 << 9;
-  const Index task_size = std::clamp<Index>(round_up(padded_size_ / 256, 1 << 9), least_task, 1 << 16);
+  const Index min_task = std::ssize(pass.updates) + dots < 8 ? 1 << 11 : 1 << 9;
+  const Index task_size = std::clamp<Index>(round_up(padded_size_ / 256, 1 << 9), min_task, 1 << 16);
   std::vector<Complex> partial(ceil_div(padded_size_, task_size) * dots);
   context_.threads.for_ranges(padded_size_, task_size, [&](Range task) {
     std::vector<Complex> sums(dots);
@@ -95,13 +96,14 @@ std::vector<Complex> HostSpace::read(const Vector& x) {
   return {host_data<Complex>(x), host_data<Complex>(x) + 3 * voxels_.count};
 }
 
-Blocks HostSpace::make_blocks(std::span<const Sym3> by_material, Precision precision) {
+MaterialTensors HostSpace::make_tensors(std::span<const Sym3> by_material, Precision precision) {
   auto storage = std::make_unique<HostStorage>(std::ssize(by_material) * bytes_per_material(precision));
-  (precision == Precision::single ? lay_out<float> : lay_out<double>)(by_material, storage->buffer.data());
+  (precision == Precision::fp32 ? lay_out<float> : lay_out<double>)(by_material, storage->buffer.data());
   return {std::move(storage)};
 }
 
-void HostSpace::multiply(const Blocks& blocks, const Vector& x, Vector& y, double factor, const Vector* addend) {
+void HostSpace::multiply(const MaterialTensors& blocks, const Vector& x, Vector& y, double factor,
+                         const Vector* addend) {
   const PhaseTimer::Scope scope(context_.timer, Phase::vectors);
   const std::byte* const by_material = static_cast<const HostStorage&>(*blocks.storage).buffer.data();
   const Index layers = std::ssize(layers_), shares = 1 + voxels_.count / (1 + layers * task_voxels);  // of each layer

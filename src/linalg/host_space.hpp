@@ -29,8 +29,9 @@ class HostSpace : public Space {
   std::vector<Complex> run(const Pass& pass) override;
   void write(std::span<const Complex> values, Vector& x) override;
   std::vector<Complex> read(const Vector& x) override;
-  Blocks make_blocks(std::span<const Sym3> by_material, Precision precision) override;
-  void multiply(const Blocks& blocks, const Vector& x, Vector& y, double factor, const Vector* addend) override;
+  MaterialTensors make_tensors(std::span<const Sym3> by_material, Precision precision) override;
+  void multiply(const MaterialTensors& blocks, const Vector& x, Vector& y, double factor,
+                const Vector* addend) override;
   void fill(std::span<const SeparableField> fields, Vector& x) override;
   std::vector<Complex> contract(const Vector& x, const std::array<Matrix, 3>& along) override;
 

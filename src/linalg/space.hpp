@@ -30,9 +30,10 @@ class Space {
   virtual void write(std::span<const Complex> values, Vector& x) = 0;
   virtual std::vector<Complex> read(const Vector& x) = 0;
 
-  virtual Blocks make_blocks(std::span<const Sym3> by_material, Precision precision) = 0;
+  virtual MaterialTensors make_tensors(std::span<const Sym3> by_material, Precision precision) = 0;
   /// y = addend + factor * B x. Any of the vectors may be the same; the addend may be null.
-  virtual void multiply(const Blocks& blocks, const Vector& x, Vector& y, double factor, const Vector* addend) = 0;
+  virtual void multiply(const MaterialTensors& blocks, const Vector& x, Vector& y, double factor,
+                        const Vector* addend) = 0;
 
   /// Sets a vector in full precision to the sum of the fields.
   virtual void fill(std::span<const SeparableField> fields, Vector& x) = 0;

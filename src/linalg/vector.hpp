@@ -14,12 +14,12 @@ class Storage {
 
 /// Three interleaved complex components for each occupied voxel, in file order.
 struct Vector {
-  Precision precision = Precision::full;
+  Precision precision = Precision::fp64;
   std::unique_ptr<Storage> storage;
 };
 
 /// A symmetric 3x3 block for each voxel, chosen by its material.
-struct Blocks {
+struct MaterialTensors {
   std::unique_ptr<Storage> storage;
 };
 

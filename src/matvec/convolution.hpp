@@ -28,7 +28,7 @@ class Convolution {
 
 struct ConvolutionSpec {
   Tensor* tensor;
-  Precision precision = Precision::full;
+  Precision precision = Precision::fp64;
   /// The substrate's tensor by lateral offset and the sum of two layers' numbers; see Reflection. May be empty.
   std::function<Sym3(const Int3&)> reflection = {};
   /// If set to the diagonal of D, the result is instead the preconditioner (I - D C D)^-1, where C is the circulant
@@ -42,7 +42,7 @@ struct ConvolutionSpec {
   }
 
   /// An axis is transformed as two branches of length M, which together have period 2 M.
-  Int3 least_lengths(const Int3& box) const {
+  Int3 min_lengths(const Int3& box) const {
     return circulant_root ? Int3{ceil_div(5 * box.x, 8), ceil_div(5 * box.y, 8), ceil_div(5 * box.z, 8)} : box;
   }
 };

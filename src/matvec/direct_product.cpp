@@ -26,7 +26,7 @@ class DirectProduct final : public Convolution {
 
   void apply(const Vector& x, Vector& y, Complex factor, const Vector* addend) override {
     const PhaseTimer::Scope scope(context_.timer, Phase::product_planes);
-    Vector staged = space_.clone(x, Precision::full);
+    Vector staged = space_.clone(x, Precision::fp64);
     std::vector<Complex> own = space_.read(staged), all(3 * voxels_.total);
     std::ranges::copy(own, all.begin() + 3 * voxels_.first);
     context_.ranks.sum(all);

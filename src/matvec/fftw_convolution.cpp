@@ -88,7 +88,7 @@ class FftwConvolution final : public Convolution {
       : workspace_(workspace),
         context_(workspace.context),
         voxels_(workspace.voxels),
-        m_(smooth_lengths(spec.least_lengths(voxels_.box))),
+        m_(smooth_lengths(spec.min_lengths(voxels_.box))),
         row_(3 * voxels_.box.x),
         owned_(workspace.exchange.owned(m_.y)),
         odd_axis_(spec.tensor->odd_axis()),
@@ -239,7 +239,7 @@ class FftwConvolution final : public Convolution {
 }  // namespace
 
 std::unique_ptr<Convolution> make_fftw_convolution(const ConvolutionSpec& spec, HostWorkspace& workspace) {
-  if (spec.precision == Precision::single) return std::make_unique<FftwConvolution<float>>(spec, workspace);
+  if (spec.precision == Precision::fp32) return std::make_unique<FftwConvolution<float>>(spec, workspace);
   return std::make_unique<FftwConvolution<double>>(spec, workspace);
 }
 

@@ -5,7 +5,7 @@
 namespace aureole {
 namespace {
 
-constexpr Index most_stored_side = 48, roughly_stored_side = 4;
+constexpr Index max_stored_side = 48, roughly_stored_side = 4;
 
 Index largest_square(const Int3& extent) {
   const Int3 corner = extent - Int3{1, 1, 1};
@@ -27,7 +27,7 @@ void Tensor::prepare(const Int3& extent, bool rough, Threads& threads) {
   Int3 wanted;
   for (int axis = 0; axis < 3; ++axis) {
     wanted[axis] =
-        std::max(stored_extent_[axis], std::min(extent[axis], rough ? roughly_stored_side : most_stored_side));
+        std::max(stored_extent_[axis], std::min(extent[axis], rough ? roughly_stored_side : max_stored_side));
   }
   if (!interaction_.costly || wanted == stored_extent_ || (rough && !stored_.empty())) return;
   std::vector<Sym3> stored(Index(cell_count(wanted)));

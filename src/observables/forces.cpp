@@ -8,7 +8,7 @@ Forces radiation_forces(Space& space, const ConvolutionFactory& convolution, con
   Forces forces;
   const std::vector<Complex> moments = by_voxel ? space.read(dipoles) : std::vector<Complex>{};
   forces.by_voxel.resize(moments.size() / 3);
-  Vector gradient = space.make(Precision::full);
+  Vector gradient = space.make(Precision::fp64);
   for (int axis = 0; axis < 3; ++axis) {
     Tensor derivative({[&](const Vec3& r) { return point_tensor_derivative(lattice.k, r, axis); }}, lattice, axis);
     convolution({&derivative})->apply(dipoles, gradient, 1, nullptr);

@@ -24,8 +24,8 @@ int band_limit(double size_parameter, double digits) {
 GreatCircles::GreatCircles(int top, std::vector<double> angles, const HostKernels& kernels)
     : kernels_(kernels), sampled_angles_(angles) {
   const Index samples = 2 * top + 2;  // even, so that opposite circles have the same samples
-  constexpr Index most_weights = 4 << 20;
-  if (samples >= std::ssize(angles) || samples * std::ssize(angles) > most_weights) return;
+  constexpr Index max_weights = 4 << 20;
+  if (samples >= std::ssize(angles) || samples * std::ssize(angles) > max_weights) return;
   sampled_angles_.resize(samples);
   interpolation_ = Matrix(std::ssize(angles), samples);
   std::vector<Complex> half_turns(samples);

@@ -65,13 +65,13 @@ LatticeField::LatticeField(std::span<const Source> sources, const Int3& box, con
     if (next != sources.end() && next->cell == cell) std::copy_n(&next++->dipole.x, 3, &values[3 * i]);
     if (region.contains(cell)) places[region.number(cell)] = i;
   });
-  Vector dipoles = space.make(Precision::full);
+  Vector dipoles = space.make(Precision::fp64);
   space.write(values, dipoles);
   const auto convolve = [&](Interaction interaction) {
     Tensor tensor(std::move(interaction), lattice_);
     Vector x = space.clone(dipoles, method.precision);
     backend->convolution({&tensor, method.precision})->apply(x, x, 1, nullptr);
-    return space.read(space.clone(x, Precision::full));
+    return space.read(space.clone(x, Precision::fp64));
   };
   const auto spherical = [k = lattice_.k](double r) { return Radial{cis(k * r) / r, 0}; };
   std::vector<Complex> field = convolve(make_interaction({}, lattice_));

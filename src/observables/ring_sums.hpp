@@ -50,7 +50,7 @@ struct RingField {
 };
 
 struct RingSeries {
-  Index count, most_waves;
+  Index count, max_waves;
   double largest_q;
   std::function<RingField(Index)> make;  ///< Threads call it at the same time.
 };

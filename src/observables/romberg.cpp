@@ -57,7 +57,7 @@ double AngleRule::angle(Index node) const {
 }
 
 std::vector<Index> AngleRule::certain_nodes() const {
-  const Index step = tolerance > 0 ? Index{1} << std::max(0, last_stage - least_stage) : 1;
+  const Index step = tolerance > 0 ? Index{1} << std::max(0, last_stage - min_stage) : 1;
   std::vector<Index> certain;
   for (Index node = 0; node < nodes(); node += step) certain.push_back(node);
   return certain;
@@ -67,7 +67,7 @@ std::vector<Index> Romberg::wanted() const {
   const Index last = Index{1} << rule_.last_stage;
   if (stage_ < 0)
     return rule_.is_point() || rule_.ends_equivalent ? std::vector<Index>{0} : std::vector<Index>{0, last};
-  if (rule_.is_point() || stage_ == rule_.last_stage || (stage_ >= rule_.least_stage && converged())) return {};
+  if (rule_.is_point() || stage_ == rule_.last_stage || (stage_ >= rule_.min_stage && converged())) return {};
   std::vector<Index> nodes;
   for (Index step = last >> stage_, node = step / 2; node < last; node += step) nodes.push_back(node);
   return nodes;

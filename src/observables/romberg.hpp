@@ -15,7 +15,7 @@ using Values = std::valarray<double>;
 /// Stage n has 2^n + 1 equally spaced nodes. Nodes are numbered as in the last stage.
 struct AngleRule {
   double min = 0, max = 360;  ///< In degrees.
-  int least_stage = 2, last_stage = 5;
+  int min_stage = 2, last_stage = 5;
   double tolerance = 0;
   bool ends_equivalent = true, periodic = true;
   bool uniform_in_cosine = false;  ///< As for a polar angle; the nodes then run from max to min.

@@ -16,7 +16,7 @@ namespace aureole {
 namespace {
 
 constexpr double fade_radians = 36, lattice_fade_from = 0.7 * pi, lattice_fade_to = 1.5 * pi;
-constexpr double most_radians = 4000;  // of q times the lateral distance
+constexpr double max_radians = 4000;  // of q times the lateral distance
 
 class Shell {
  public:
@@ -35,7 +35,7 @@ class Shell {
     const double from = std::max(k, std::min(free, lattice_fade_from)),
                  to = std::max(1.2 * k, std::min(free + fade_radians / distance, lattice_fade_to));
     const double widest = targets.widest + sources_.widest, depth = below ? m.real() * targets.highest : 0;
-    if (to * (widest + depth) + k * targets.highest > most_radians)
+    if (to * (widest + depth) + k * targets.highest > max_radians)
       throw Error("-near_field: with -surf a point is too many wavelengths away; -store_scat_grid gives the far field");
     const std::vector<Ring> rings = sommerfeld_rings(eps, k, to, widest + depth, targets.highest + sources_.highest);
     const auto waves_in = [&](double q) { return round_up(Index(q * widest + 4 * std::cbrt(q * widest)) + 8, 2); };

@@ -18,10 +18,10 @@ double window_transform(double omega) {
 
 }  // namespace
 
-WaveGrid::WaveGrid(std::span<const double> positions, double least_q, double largest_q)
+WaveGrid::WaveGrid(std::span<const double> positions, double min_q, double largest_q)
     : centre_((positions.front() + positions.back()) / 2),
       step_(pi / (2 * std::max(positions.back() - centre_, 1e-3))),
-      first_node_(std::floor(least_q / step_) - half_window + 1),
+      first_node_(std::floor(min_q / step_) - half_window + 1),
       nodes_(Index(std::floor(largest_q / step_) + half_window + 1 - first_node_)) {}
 
 Matrix WaveGrid::waves(std::span<const double> positions) const {

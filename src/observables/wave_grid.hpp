@@ -13,7 +13,7 @@ class WaveGrid {
   static constexpr Index taps = 14;
 
   /// The positions ascend.
-  WaveGrid(std::span<const double> positions, double least_q, double largest_q);
+  WaveGrid(std::span<const double> positions, double min_q, double largest_q);
 
   Index nodes() const { return nodes_; }
   /// The nodes' waves, by node and then position.

@@ -62,7 +62,7 @@ cl::Buffer Device::upload(std::span<const std::byte> bytes) {
 }
 
 cl::Buffer Device::upload(std::span<const Complex> values, Precision precision) {
-  if (precision == Precision::full) return upload(std::as_bytes(values));
+  if (precision == Precision::fp64) return upload(std::as_bytes(values));
   const std::vector<std::complex<float>> rounded(values.begin(), values.end());
   return upload(std::as_bytes(std::span(rounded)));
 }
@@ -95,7 +95,7 @@ void Device::settle() {
 
 cl::Kernel Device::kernel(std::string_view source, Precision precision, const char* name) {
   const std::string text =
-      fmt::format("#define SINGLE {}\n{}{}", int(precision == Precision::single), sources::common, source);
+      fmt::format("#define SINGLE {}\n{}{}", int(precision == Precision::fp32), sources::common, source);
   auto found = programs_.find(text);
   if (found == programs_.end()) {
     const auto started = PhaseTimer::Clock::now();
@@ -111,7 +111,7 @@ cl::Kernel Device::kernel(std::string_view source, Precision precision, const ch
 
 void Device::set_argument(cl::Kernel& kernel, cl_uint index, const Scalar& scalar) {
   const std::complex<float> rounded(scalar.value);
-  const void* data = scalar.precision == Precision::single ? static_cast<const void*>(&rounded) : &scalar.value;
+  const void* data = scalar.precision == Precision::fp32 ? static_cast<const void*>(&rounded) : &scalar.value;
   check(kernel.setArg(index, complex_bytes(scalar.precision) / 2 * scalar.parts, data), "setting a kernel's argument");
 }
 

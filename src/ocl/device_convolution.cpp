@@ -14,7 +14,7 @@ class DeviceConvolution final : public Convolution {
         row_(round_up(lanes_, 128 / complex_bytes(spec.precision))),
         row_bytes_(row_ * complex_bytes(spec.precision)),
         odd_axis_(spec.tensor->odd_axis()) {
-    const Int3 least = spec.least_lengths(box_);
+    const Int3 least = spec.min_lengths(box_);
     m_ = choose_lengths(least, gpu_stage_costs(true), 1);
     for (int axis = 0; axis < 3; ++axis) {
       AxisSpec line{m_[axis], spec.precision, spec.circulant_root.has_value(), bool(spec.reflection), axis == 0};

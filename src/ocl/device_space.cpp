@@ -25,7 +25,7 @@ DeviceSpace::DeviceSpace(const Context& context, const Voxels& voxels, Device& d
 }
 
 void DeviceSpace::index_voxels(const cl::Buffer& map, const cl::Buffer& materials) {
-  device_.run(device_.kernel(sources::voxels, Precision::full, "index_voxels"), voxels_.count, runs_,
+  device_.run(device_.kernel(sources::voxels, Precision::fp64, "index_voxels"), voxels_.count, runs_,
               cl_long(voxels_.runs.size()), int4_of(voxels_.box), cl_int(voxels_.slab.begin), map, materials);
 }
 
@@ -48,8 +48,8 @@ std::optional<std::vector<Complex>> DeviceSpace::run_blas(const Pass& pass) {
   if (pass.dots.empty()) {
     const auto& [y, terms] = pass.updates.front();
     const bool is_axpy = terms.size() == 2 && terms[0].vector == y && terms[0].factor == 1.0 && !terms[0].conjugated &&
-                         !terms[1].conjugated && y->precision == Precision::full &&
-                         terms[1].vector->precision == Precision::full;
+                         !terms[1].conjugated && y->precision == Precision::fp64 &&
+                         terms[1].vector->precision == Precision::fp64;
     if (!is_axpy) return std::nullopt;
     check(cl_int(clblast::Axpy(size_, terms[1].factor, buffer_of(*terms[1].vector)(), 0, 1, buffer_of(*y)(), 0, 1,
                                &device_.queue(), &event)),
@@ -58,7 +58,7 @@ std::optional<std::vector<Complex>> DeviceSpace::run_blas(const Pass& pass) {
     return std::vector<Complex>{};
   }
   const auto& [x, y, conjugated] = pass.dots.front();
-  if (x->precision != Precision::full) return std::nullopt;  // CLBlast would also sum in single precision
+  if (x->precision != Precision::fp64) return std::nullopt;  // CLBlast would also sum in single precision
   const auto dot = conjugated ? clblast::Dotc<Complex> : clblast::Dotu<Complex>;
   check(cl_int(dot(size_, dot_(), 0, buffer_of(*x)(), 0, 1, buffer_of(*y)(), 0, 1, &device_.queue(), &event)),
         "taking a dot product");
@@ -84,12 +84,13 @@ std::vector<Complex> DeviceSpace::read(const Vector& x) {
   return values;
 }
 
-Blocks DeviceSpace::make_blocks(std::span<const Sym3> by_material, Precision precision) {
+MaterialTensors DeviceSpace::make_tensors(std::span<const Sym3> by_material, Precision precision) {
   return {
       std::make_unique<DeviceStorage>(device_.upload({by_material.front().data(), 6 * by_material.size()}, precision))};
 }
 
-void DeviceSpace::multiply(const Blocks& blocks, const Vector& x, Vector& y, double factor, const Vector* addend) {
+void DeviceSpace::multiply(const MaterialTensors& blocks, const Vector& x, Vector& y, double factor,
+                           const Vector* addend) {
   const PhaseTimer::Scope scope(timer_, Phase::vectors);
   cl::Kernel& kernel = multiply_.at(std::size_t(x.precision));
   if (kernel() == nullptr) kernel = device_.kernel(sources::voxels, x.precision, "multiply");
@@ -103,8 +104,8 @@ void DeviceSpace::fill(std::span<const SeparableField> fields, Vector& x) {
     factors.insert(factors.end(), {amplitude.x, amplitude.y, amplitude.z});
     for (const auto& axis : along) factors.insert(factors.end(), axis.begin(), axis.end());
   }
-  device_.run(device_.kernel(sources::voxels, Precision::full, "fill"), voxels_.count, runs_,
-              cl_long(voxels_.runs.size()), int4_of(voxels_.box), device_.upload(factors, Precision::full),
+  device_.run(device_.kernel(sources::voxels, Precision::fp64, "fill"), voxels_.count, runs_,
+              cl_long(voxels_.runs.size()), int4_of(voxels_.box), device_.upload(factors, Precision::fp64),
               cl_int(fields.size()), buffer_of(x));
 }
 
@@ -113,9 +114,9 @@ std::vector<Complex> DeviceSpace::contract(const Vector& x, const std::array<Mat
   const auto apply = [&](const Matrix& matrix, const cl::Buffer& values, const cl::Buffer& map, View source,
                          Index lines, Index lanes, View target, Index split) {
     cl::Buffer result = device_.allocate(lines * lanes * matrix.rows * Index(sizeof(Complex)));
-    device_.run(device_.kernel(sources::voxels, Precision::full, "contract"),
+    device_.run(device_.kernel(sources::voxels, Precision::fp64, "contract"),
                 lines * lanes * ceil_div(matrix.rows, rows_at_once), values, map, source, cl_int(matrix.columns),
-                cl_long{lanes}, device_.upload(matrix.values, Precision::full), cl_int(matrix.rows), result, target,
+                cl_long{lanes}, device_.upload(matrix.values, Precision::fp64), cl_int(matrix.rows), result, target,
                 cl_long{split});
     return result;
   };

@@ -9,7 +9,7 @@
 namespace aureole {
 namespace {
 
-const char* type_name(Precision precision) { return precision == Precision::single ? "float2" : "double2"; }
+const char* type_name(Precision precision) { return precision == Precision::fp32 ? "float2" : "double2"; }
 
 /// The kernel `pass(size, partial sums, vectors..., factors...)`.
 class PassKernel {
@@ -74,13 +74,13 @@ FusedPasses::FusedPasses(Device& device, Index size)
       size_(size),
       groups_(std::clamp<Index>(ceil_div(size, device.usual_group), 1, 32 * device.compute_units)),
       preamble_(fmt::format("#define GROUP {}\n{}", device.usual_group, sources::reduce)),
-      sum_groups_(device.kernel(preamble_, Precision::full, "sum_groups")) {}
+      sum_groups_(device.kernel(preamble_, Precision::fp64, "sum_groups")) {}
 
 std::vector<Complex> FusedPasses::run(const Pass& pass) {
   const PassKernel text(pass);
   const std::string source = text.source();
   cl::Kernel& kernel = kernels_[source];
-  if (kernel() == nullptr) kernel = device_.kernel(preamble_ + source, Precision::full, "pass");
+  if (kernel() == nullptr) kernel = device_.kernel(preamble_ + source, Precision::fp64, "pass");
   std::vector<Complex> sums(pass.dots.size());
   if (std::ssize(sums) > dot_capacity_) {
     dot_capacity_ = std::max<Index>(8, std::ssize(sums));

@@ -45,13 +45,13 @@ class LibraryAxis final : public AxisTransform {
     if (length_ == 1) return;
     const std::size_t length = length_;
     check(clfftCreateDefaultPlan(&plan_, device.context(), CLFFT_1D, &length), "planning with clFFT");
-    check(clfftSetPlanPrecision(plan_, precision_ == Precision::single ? CLFFT_SINGLE : CLFFT_DOUBLE),
+    check(clfftSetPlanPrecision(plan_, precision_ == Precision::fp32 ? CLFFT_SINGLE : CLFFT_DOUBLE),
           "planning with clFFT");
     check(clfftSetPlanBatchSize(plan_, 2 * capacity_), "planning with clFFT");
     check(clfftSetPlanDistance(plan_, length, length), "planning with clFFT");
     check(clfftSetPlanScale(plan_, CLFFT_BACKWARD, 1), "planning with clFFT");
     check(clfftBakePlan(plan_, 1, &device.queue(), nullptr, nullptr), "compiling with clFFT");
-    precision_ == Precision::single ? test_plan<float>() : test_plan<double>();
+    precision_ == Precision::fp32 ? test_plan<float>() : test_plan<double>();
   }
   ~LibraryAxis() override {
     device_.queue.finish();

@@ -31,8 +31,8 @@ class SpectrumBuilder {
       if (table == 0 && !radial.empty()) {
         fill_radial(radial, halves);
       } else {
-        spec_.precision == Precision::single ? fill_from_host<float>(table, halves)
-                                             : fill_from_host<double>(table, halves);
+        spec_.precision == Precision::fp32 ? fill_from_host<float>(table, halves)
+                                           : fill_from_host<double>(table, halves);
       }
       for (int half = 0; half < 2; ++half) transform(table, half, tables.at(2 * table + half) = halves.at(half));
     }
@@ -51,7 +51,7 @@ class SpectrumBuilder {
     const Index nodes = lattice != nullptr ? lattice->nodes() : 0;
     device_.run(kernel("radial_octant"), layers_.size() * m_.y * m_.x, halves[0], halves[1],
                 device_.upload(std::as_bytes(radial)), int4_of(m_), int4_of(octant_.extent()), cl_int(layers_.begin),
-                spec_.circulant_root ? device_.upload(factors, Precision::full) : cl::Buffer(),
+                spec_.circulant_root ? device_.upload(factors, Precision::fp64) : cl::Buffer(),
                 nodes > 0 ? device_.upload(std::as_bytes(std::span(moments))) : cl::Buffer(), cl_int(nodes),
                 cl_int(nodes > 0 ? std::ssize(moments) / nodes : 0));
   }

@@ -9,7 +9,7 @@ namespace aureole {
 namespace {
 
 constexpr double log_step = 0.65;  // the trapezoid rule in ln s errs by exp(-pi^2 / step)
-constexpr double least_s = 1e-14;
+constexpr double min_s = 1e-14;
 constexpr Index nodes_at_once = 8;
 
 /// For the mean over u in (0, pi/2) of a function that varies on all scales near 0 and oscillates as cos(u extent).
@@ -65,11 +65,11 @@ void LatticeGreen::store(const Int3& extent, Threads& threads) {
 
 void LatticeGreen::take_moments(Index extent, Threads& threads) {
   extent_ = extent;
-  nodes_ = round_up(Index(std::log(1e4 * square(double(extent)) / least_s) / log_step), nodes_at_once);
+  nodes_ = round_up(Index(std::log(1e4 * square(double(extent)) / min_s) / log_step), nodes_at_once);
   weights_.clear();
   std::vector<double> s(nodes_);
   for (Index k = 0; k < nodes_; ++k) {
-    s[k] = least_s * std::exp(log_step * double(k));
+    s[k] = min_s * std::exp(log_step * double(k));
     weights_.push_back(4 * pi * log_step * s[k]);
   }
   for (auto& moment : moments_) moment.assign(extent * nodes_, 0);

@@ -7,7 +7,7 @@
 namespace aureole {
 namespace {
 
-constexpr std::size_t most_coefficients = 17;
+constexpr std::size_t max_coefficients = 17;
 
 /// c[0] is the formulae's C1.
 double evaluate(int number, const std::vector<double>& c, double x) {
@@ -59,7 +59,7 @@ Dispersion Dispersion::table(std::vector<std::pair<double, double>> points, cons
 }
 
 Dispersion Dispersion::formula(int number, std::vector<double> coefficients, double shortest, double longest) {
-  coefficients.resize(std::max(coefficients.size(), most_coefficients));
+  coefficients.resize(std::max(coefficients.size(), max_coefficients));
   return {[=](double x) { return evaluate(number, coefficients, x); }, shortest, longest};
 }
 

@@ -16,7 +16,7 @@ constexpr int panel_order = 16;
 constexpr double radians_per_panel = 14;
 constexpr double negligible_decay = 34;  // exp(-34) q^3 is below 1e-10 of the integral
 constexpr int radii_per_segment = 14;
-constexpr double most_nodes = 2e7;
+constexpr double max_nodes = 2e7;
 
 using Integrals = std::array<Complex, 4>;  // in the order sum, difference, zz, rz
 
@@ -31,7 +31,7 @@ class Quadrature {
       : eps_(eps), k_(k), domain_(domain), rule_(gauss_rule(panel_order)) {
     // A lossless metal has its plasmon pole on the axis; a trace of loss puts the path on the right side of it.
     if (eps_.real() < -1) eps_.imag(std::max(eps_.imag(), -1e-7 * eps_.real()));
-    if (end * domain.widest > most_nodes) {
+    if (end * domain.widest > max_nodes) {
       throw Error(
           "-surf: the lowest voxel centres are too close to the surface for Sommerfeld integrals; raise the "
           "particle or use -int_surf img");

@@ -133,7 +133,7 @@ class Surveyor {
 
   /// Integrates exactly along a bundle of columns, and takes the normal at the crossing nearest to the mean one.
   CutVoxel measure(const Vec3& centre, int axis) const {
-    std::array<double, most_domains + 1> fractions{};
+    std::array<double, max_domains + 1> fractions{};
     std::vector<Vec3> crossings;
     Vec3 sum;
     for (int column = 0; column < square(columns_across); ++column) {

@@ -39,7 +39,7 @@ double cells_along_x(const Shape& shape, const GridRequest& request, const WaveS
   if (!extent) return default_cells;
   const double density = request.voxels_per_wavelength.value_or(wave.default_voxels_per_wavelength);
   const double needed = std::ceil(*extent * density / (side * wave.wavelength));
-  const double least = request.voxels_per_wavelength ? 1 : double(wave.least_default_cells);
+  const double least = request.voxels_per_wavelength ? 1 : double(wave.min_default_cells);
   return std::ceil(std::max(least, needed) / double(request.jagged));
 }
 

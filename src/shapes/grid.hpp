@@ -26,7 +26,7 @@ struct Grid {
 struct WaveScale {
   double wavelength;
   double default_voxels_per_wavelength;
-  Index least_default_cells = 16;
+  Index min_default_cells = 16;
   bool encloses_shape = false;  ///< Sides are rounded up, not to the nearest.
 };
 

@@ -12,7 +12,7 @@
 namespace aureole {
 
 inline constexpr int outside = 0;
-inline constexpr int most_domains = 60;
+inline constexpr int max_domains = 60;
 
 /// A particle given as cells, not as a body with a surface.
 struct CellList {

@@ -15,7 +15,7 @@ struct Ball {
 };
 
 Ball checked_ball(const TextReader& file, const Vec3& centre, double radius, Index domain) {
-  if (domain < 1 || domain > most_domains) file.fail("material {} is not from 1 to {}", domain, most_domains);
+  if (domain < 1 || domain > max_domains) file.fail("material {} is not from 1 to {}", domain, max_domains);
   if (!(radius > 1e-100) || length(centre) + radius > 1e100)
     file.fail("the radius must be positive, and all lengths moderate");
   return {centre, radius, int(domain)};

@@ -41,7 +41,7 @@ Row read_row(const TextReader& file, Index columns) {
   const Index x = ddscat ? 1 : 0;
   Row row{.cell = {file.integer(x), file.integer(x + 1), file.integer(x + 2)}};
   if (columns > 3) row.domain = file.integer(x + 3);
-  if (row.domain < 1 || row.domain > most_domains) file.fail("domain {} is not from 1 to {}", row.domain, most_domains);
+  if (row.domain < 1 || row.domain > max_domains) file.fail("domain {} is not from 1 to {}", row.domain, max_domains);
   for (int axis = 0; axis < 3; ++axis) {
     if (std::abs(double(row.cell[axis])) > 1e9) file.fail("index {} is out of range", row.cell[axis]);
   }

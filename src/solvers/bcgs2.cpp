@@ -45,9 +45,9 @@ class Bcgs2 final : public Method {
     const double length0 = std::sqrt(std::abs(gram[3] - std::conj(gram[1]) * along0));
     const double length2 = std::sqrt(std::abs(gram[4] - std::conj(gram[2]) * along2));
     if (negligible(overlap, length0 * length2)) return Step::broken("the stabilizing polynomial");
-    constexpr double least_cosine = 0.7;
-    omega_ = overlap / std::abs(overlap) * std::max(std::abs(overlap) / (length0 * length2), least_cosine) * length0 /
-             length2;
+    constexpr double min_cosine = 0.7;
+    omega_ =
+        overlap / std::abs(overlap) * std::max(std::abs(overlap) / (length0 * length2), min_cosine) * length0 / length2;
     const Complex gamma = along0 - omega_ * along2;
     Pass pass;
     pass.set(k_.x, k_.x + gamma * k_.r + omega_ * r1_).set(k_.r, k_.r - gamma * r1_ - omega_ * r2_);

@@ -16,7 +16,7 @@ class Bicg final : public Method {
     norm2_ = sums[1].real();
     weight_ = 1 / norm2_;
     // A flat body a whole number of half wavelengths thick has b^T b = 0 but for rounding.
-    lost_ = negligible(rho_, std::sqrt(norm2_ * sums[2].real()), k_.r.precision == Precision::full ? 1e-8 : 1e-5);
+    lost_ = negligible(rho_, std::sqrt(norm2_ * sums[2].real()), k_.r.precision == Precision::fp64 ? 1e-8 : 1e-5);
     if (smoothed) {
       smooth_residual_ = k_.space.clone(k_.r);
       lead_ = k_.zero();

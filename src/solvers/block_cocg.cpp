@@ -18,10 +18,10 @@ double largest_column_norm2(const Matrix& matrix) {
 
 }  // namespace
 
-BlockSolution block_cocg(const BlockSystem& system, Block b, Index most_steps) {
+BlockSolution block_cocg(const BlockSystem& system, Block b, Index max_steps) {
   const auto& [space, algebra, matrix, preconditioner] = system;
   const Precision precision = b.front().precision;
-  const double rounding = precision == Precision::single ? 1e-6 : 1e-14;
+  const double rounding = precision == Precision::fp32 ? 1e-6 : 1e-14;
   const std::size_t width = b.size();
   BlockSolution solution;
   Block q = std::move(b), d, w;  // the residuals' basis; the search directions; P Q, and then A D
@@ -32,7 +32,7 @@ BlockSolution block_cocg(const BlockSystem& system, Block b, Index most_steps) {
   Matrix xi;
   std::optional<Matrix> inverse_rho;
   double least = std::numeric_limits<double>::infinity();
-  for (Index least_at = 0; solution.steps < most_steps; ++solution.steps) {
+  for (Index least_at = 0; solution.steps < max_steps; ++solution.steps) {
     const std::optional<Root> t = gram_root(algebra.gram(q), rounding);
     if (!t) break;
     xi = inverse_rho ? t->factor * xi : t->factor;

@@ -18,6 +18,6 @@ struct BlockSolution {
 };
 
 /// Stops when all residuals are small by their recurrence, or at a breakdown or a stall: the caller must check them.
-BlockSolution block_cocg(const BlockSystem& system, Block b, Index most_steps);
+BlockSolution block_cocg(const BlockSystem& system, Block b, Index max_steps);
 
 }  // namespace aureole

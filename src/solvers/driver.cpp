@@ -51,23 +51,23 @@ class Driver {
 
   SolveReport run(Guess guess) {
     start(guess);
-    auto tactic = plan_.tactics.begin();
+    auto stage = plan_.stages.begin();
     Index escape_steps = 2;
     for (int fruitless = 0; unfinished() && fruitless < 3;) {
       const double before = report_.residual;
-      const bool has_fallback = tactic + 1 != plan_.tactics.end();
-      const End end = cycle(*tactic, plan_.most_iterations, has_fallback);
+      const bool has_fallback = stage + 1 != plan_.stages.end();
+      const End end = cycle(*stage, plan_.max_iterations, has_fallback);
       if (!unfinished()) break;
       if (!end.breakdown.empty()) {
         monitor_.changed_course(fmt::format("breakdown in {}: {} vanished; restarting after {} steps of CGNR",
-                                            tactic->method->name, end.breakdown, escape_steps));
+                                            stage->method->name, end.breakdown, escape_steps));
         const Index iterations = report_.iterations;
         cycle({&method_named("cgnr")}, iterations + escape_steps, false);
         if (report_.iterations == iterations) break;
         if (report_.residual > before / 2) escape_steps *= 2;
       } else if (end.stalled || report_.residual > std::max(before / 2, 2 * plan_.tolerance)) {
         system_.distrust_symmetry();
-        if (has_fallback) monitor_.changed_course("the residual stalled; going on with " + (++tactic)->description());
+        if (has_fallback) monitor_.changed_course("the residual stalled; going on with " + (++stage)->description());
         if (!has_fallback) ++fruitless;
       } else if (report_.residual > 0.99 * before) {
         ++fruitless;
@@ -84,7 +84,7 @@ class Driver {
   };
 
   bool unfinished() const {
-    return report_.residual > std::max(plan_.tolerance, rounding_level) && report_.iterations < plan_.most_iterations;
+    return report_.residual > std::max(plan_.tolerance, rounding_level) && report_.iterations < plan_.max_iterations;
   }
 
   void start(Guess guess) {
@@ -93,8 +93,8 @@ class Driver {
     if (!std::isfinite(b_norm_)) throw Error("the incident field or a polarizability is not finite");
     if (b_norm_ == 0) guess = Guess::zero;
     if (guess == Guess::right_side || guess == Guess::better_of_both) space_.run(Pass().set(x_, r_));
-    const bool roughly = guess == Guess::foretold && plan_.tolerance >= single_precision_reach;
-    if (guess != Guess::zero) measure_residual(roughly ? plan_.tactics.front().precision : Precision::full);
+    const bool roughly = guess == Guess::extrapolated && plan_.tolerance >= single_precision_reach;
+    if (guess != Guess::zero) measure_residual(roughly ? plan_.stages.front().precision : Precision::fp64);
     if (roughly && !unfinished()) measure_residual();
     if (guess == Guess::better_of_both) {
       guess = report_.residual > 1 ? Guess::zero : Guess::right_side;
@@ -107,10 +107,10 @@ class Driver {
     monitor_.started(guess, report_.residual);
   }
 
-  void measure_residual(Precision precision = Precision::full) {
+  void measure_residual(Precision precision = Precision::fp64) {
     r_ = {};
     Vector product = space_.make(precision);
-    const Vector rounded = precision == Precision::full ? Vector{} : space_.clone(x_, precision);
+    const Vector rounded = precision == Precision::fp64 ? Vector{} : space_.clone(x_, precision);
     system_.matrix(precision)->apply(rounded.storage ? rounded : x_, product);
     ++report_.products;
     r_ = system_.right_side();
@@ -120,26 +120,26 @@ class Driver {
   }
 
   /// One run of a method from the true residual to the next.
-  End cycle(const Tactic& tactic, Index last_iteration, bool has_fallback) {
-    const End end = iterate(tactic, std::min(last_iteration, plan_.most_iterations), has_fallback);
+  End cycle(const SolverStage& stage, Index last_iteration, bool has_fallback) {
+    const End end = iterate(stage, std::min(last_iteration, plan_.max_iterations), has_fallback);
     measure_residual();
     return end;
   }
 
-  End iterate(const Tactic& tactic, Index last_iteration, bool has_fallback) {
-    const bool single = tactic.precision == Precision::single;
-    const auto matrix = system_.matrix(tactic.precision);
-    const auto preconditioner = tactic.preconditioner == Preconditioner::none
+  End iterate(const SolverStage& stage, Index last_iteration, bool has_fallback) {
+    const bool single = stage.precision == Precision::fp32;
+    const auto matrix = system_.matrix(stage.precision);
+    const auto preconditioner = stage.preconditioner == Preconditioner::none
                                     ? nullptr
-                                    : system_.preconditioner(tactic.preconditioner, tactic.precision);
-    const bool from_right = preconditioner && tactic.method->preconditioning == Preconditioning::from_right;
+                                    : system_.preconditioner(stage.preconditioner, stage.precision);
+    const bool from_right = preconditioner && stage.method->preconditioning == Preconditioning::from_right;
 
     // In these two cases the method finds a correction e to x, from the residual scaled to unit norm.
     const bool indirect = single || from_right;
     const double scale = indirect ? report_.residual * b_norm_ : 1;
-    if (indirect) r_ = space_.clone(1 / scale * r_, tactic.precision);
-    Vector e = indirect ? space_.clone({}, tactic.precision) : Vector{};
-    Vector preconditioned = from_right ? space_.make(tactic.precision) : Vector{};
+    if (indirect) r_ = space_.clone(1 / scale * r_, stage.precision);
+    Vector e = indirect ? space_.clone({}, stage.precision) : Vector{};
+    Vector preconditioned = from_right ? space_.make(stage.precision) : Vector{};
     const auto through_preconditioner = [&](const Vector& v) -> const Vector& {
       if (from_right) preconditioner->apply(v, preconditioned);
       return from_right ? preconditioned : v;
@@ -149,15 +149,15 @@ class Driver {
       ++report_.products;
     });
 
-    const double target = tactic.goal(report_.residual, plan_.tolerance);
+    const double target = stage.goal(report_.residual, plan_.tolerance);
     const auto method =
-        tactic.method->make({space_, counted, from_right ? nullptr : preconditioner.get(), indirect ? e : x_, r_,
-                             square(target * b_norm_ / scale), tactic.folds ? system_.folding() : nullptr});
+        stage.method->make({space_, counted, from_right ? nullptr : preconditioner.get(), indirect ? e : x_, r_,
+                            square(target * b_norm_ / scale), stage.folds ? system_.folding() : nullptr});
     const auto solution = [&] {
       method->settle();
       return indirect ? x_ + scale * through_preconditioner(e) : Combination(x_);
     };
-    StallWatch watch(report_.residual, tactic.method->patience, has_fallback);
+    StallWatch watch(report_.residual, stage.method->patience, has_fallback);
     End end;
     while (report_.iterations < last_iteration && !end.stalled) {
       const Step step = method->step();
@@ -166,7 +166,7 @@ class Driver {
       const double residual = std::sqrt(step.norm2) * scale / b_norm_;
       if (!std::isfinite(residual))
         return {.stalled = true};  // a correction is dropped; a spoilt x fails its next check
-      monitor_.stepped(++report_.iterations, residual, [&] { return space_.clone(solution(), Precision::full); });
+      monitor_.stepped(++report_.iterations, residual, [&] { return space_.clone(solution(), Precision::fp64); });
       if (residual <= target) break;
       end.stalled = watch.stalled_at(residual);
     }
@@ -186,15 +186,15 @@ class Driver {
 
 }  // namespace
 
-std::string Tactic::description() const {
+std::string SolverStage::description() const {
   constexpr std::array preconditioners{"no", "circulant", "strongly damped circulant"};
   return fmt::format("{}, {} precision, {} preconditioner", method->name,
-                     precision == Precision::single ? "mixed" : "double",
+                     precision == Precision::fp32 ? "mixed" : "double",
                      preconditioners.at(std::size_t(preconditioner)));
 }
 
-double Tactic::goal(double residual, double tolerance) const {
-  return std::max(rounding_level, precision == Precision::single
+double SolverStage::goal(double residual, double tolerance) const {
+  return std::max(rounding_level, precision == Precision::fp32
                                       ? std::max(0.95 * tolerance, single_precision_reach * residual)
                                       : tolerance);
 }

@@ -24,9 +24,9 @@ class LinearSystem {
   virtual void distrust_symmetry() {}
 };
 
-struct Tactic {
+struct SolverStage {
   const MethodEntry* method;
-  Precision precision = Precision::full;
+  Precision precision = Precision::fp64;
   Preconditioner preconditioner = Preconditioner::none;
   bool folds = false;  ///< Whether the classes of a symmetric particle are solved for side by side.
 
@@ -36,9 +36,9 @@ struct Tactic {
 };
 
 struct SolverPlan {
-  std::vector<Tactic> tactics;  ///< Each takes over when the one before stalls.
-  double tolerance;             ///< On |b - A x| / |b|.
-  Index most_iterations;
+  std::vector<SolverStage> stages;  ///< Each takes over when the one before stalls.
+  double tolerance;                 ///< On |b - A x| / |b|.
+  Index max_iterations;
   Index block_width = 1;  ///< The most right sides of one matrix to start on together.
 
   double fraction_done(double first_residual, double residual) const {
@@ -51,7 +51,7 @@ enum class Guess {
   right_side,
   better_of_both,
   given,
-  foretold,  ///< Given, but likely to need iterations, so that its residual may be taken in their precision.
+  extrapolated,  ///< Given, but likely to need iterations, so that its residual may be taken in their precision.
 };
 
 class SolverMonitor {
@@ -72,7 +72,7 @@ struct SolveReport {
   void absorb(const SolveReport& other);
 };
 
-/// x must have full precision, and is only read for a given or foretold guess.
+/// x must have full precision, and is only read for a given or extrapolated guess.
 SolveReport solve(LinearSystem& system, const SolverPlan& plan, Guess guess, Vector& x, SolverMonitor& monitor);
 
 }  // namespace aureole

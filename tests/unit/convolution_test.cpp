@@ -39,20 +39,20 @@ void expect_dense_sum(const Scene& scene, Backend& backend, Kind kind, Precision
   (direct ? make_direct_product(spec, scene.context, scene.voxels, space) : backend.convolution(spec))
       ->apply(y, y, factor, &y);
   const Int3& box = scene.voxels.box;
-  EXPECT_LT(relative_error(values_of(space, y), expected), precision == Precision::full ? 1e-13 : 1e-5)
+  EXPECT_LT(relative_error(values_of(space, y), expected), precision == Precision::fp64 ? 1e-13 : 1e-5)
       << box.x << "x" << box.y << "x" << box.z << ", kind " << int(kind);
 }
 
 void expect_on_host(const Int3& box, Kind kind, Random& random) {
   const Scene scene(box, 150, random);
-  for (const Precision precision : {Precision::full, Precision::single}) {
+  for (const Precision precision : {Precision::fp64, Precision::fp32}) {
     expect_dense_sum(scene, *scene.host(FftKind::library), kind, precision, random);
     for (const auto& set : instruction_sets) {
       if (set.value <= best_instruction_set())
         expect_dense_sum(scene, *scene.host(FftKind::fused, set.value), kind, precision, random);
     }
   }
-  expect_dense_sum(scene, *scene.host(), kind, Precision::full, random, true);
+  expect_dense_sum(scene, *scene.host(), kind, Precision::fp64, random, true);
 }
 
 TEST(Convolution, EqualsTheDenseSumOnRandomBoxes) {
@@ -87,9 +87,9 @@ TEST(Convolution, EqualsTheDenseSumOnADevice) {
   Random random(4);
   const Scene scene({21, 4, 1}, 60, random);
   if (!scene.device(FftKind::fused)) GTEST_SKIP() << "no OpenCL device";
-  expect_dense_sum(scene, *scene.device(FftKind::fused), Kind::substrate, Precision::full, random);
-  expect_dense_sum(scene, *scene.device(FftKind::fused), Kind::derivative, Precision::single, random);
-  expect_dense_sum(scene, *scene.device(FftKind::library), Kind::substrate, Precision::full, random);
+  expect_dense_sum(scene, *scene.device(FftKind::fused), Kind::substrate, Precision::fp64, random);
+  expect_dense_sum(scene, *scene.device(FftKind::fused), Kind::derivative, Precision::fp32, random);
+  expect_dense_sum(scene, *scene.device(FftKind::library), Kind::substrate, Precision::fp64, random);
 }
 
 TEST(Convolution, AParitySavesWorkAndChangesNothing) {
@@ -98,10 +98,10 @@ TEST(Convolution, AParitySavesWorkAndChangesNothing) {
   const Scene scene(box, cell_count(box), random);
   Tensor tensor(make_interaction({}, lattice), lattice);
   const Reflection image = image_reflection({0, Complex{1.5, 0.2}}, lattice.k);
-  const ConvolutionSpec over_substrate{&tensor, Precision::full, [&](const Int3& cell) {
+  const ConvolutionSpec over_substrate{&tensor, Precision::fp64, [&](const Int3& cell) {
                                          return image(to_real(cell) + Vec3{0, 0, 1.3});
                                        }};
-  const ConvolutionSpec circulant{&tensor, Precision::full, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}};
+  const ConvolutionSpec circulant{&tensor, Precision::fp64, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}};
   for (const auto& backend : std::array{scene.host(), scene.device(FftKind::fused)}) {
     if (!backend) continue;
     Space& space = backend->space();
@@ -125,7 +125,7 @@ TEST(Convolution, CirculantInverseIsSymmetricAndTheSameOnAllBackEnds) {
   Random random(5);
   const Scene scene({8, 6, 3}, 100, random);  // every back end picks the lengths 5, 4 and 2
   Tensor tensor(make_interaction({}, lattice), lattice);
-  const ConvolutionSpec spec{&tensor, Precision::full, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}};
+  const ConvolutionSpec spec{&tensor, Precision::fp64, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}};
   const auto u = random.numbers(3 * scene.voxels.count), v = random.numbers(3 * scene.voxels.count);
   std::vector<Complex> first;
   for (const auto& backend : std::array{scene.host(FftKind::library), scene.host(), scene.device(FftKind::fused)}) {

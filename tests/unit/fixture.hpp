@@ -5,7 +5,7 @@
 #include <random>
 
 #include "shapes/voxelize.hpp"
-#include "sim/hardware.hpp"
+#include "tuning/hardware.hpp"
 
 namespace aureole {
 
@@ -60,14 +60,14 @@ struct Scene {
   Voxels voxels;
 };
 
-inline Vector vector_of(Space& space, std::span<const Complex> values, Precision precision = Precision::full) {
-  Vector x = space.make(Precision::full);
+inline Vector vector_of(Space& space, std::span<const Complex> values, Precision precision = Precision::fp64) {
+  Vector x = space.make(Precision::fp64);
   space.write(values, x);
   return space.clone(x, precision);
 }
 
 inline std::vector<Complex> values_of(Space& space, const Vector& x) {
-  return space.read(space.clone(x, Precision::full));
+  return space.read(space.clone(x, Precision::fp64));
 }
 
 inline double relative_error(std::span<const Complex> actual, std::span<const Complex> expected) {

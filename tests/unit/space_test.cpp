@@ -41,7 +41,7 @@ TEST(Space, PassesAndBlocksFollowTheirDefinitions) {
     const auto sums = space.run(Pass().set(y, x + a * conjugate(y)).dotu(y, x).dotc(y, x));
     EXPECT_LT(relative_error(sums, std::array{dotu, dotc}), 1e-14);
     EXPECT_LT(relative_error(std::array{space.dotu(y, x), space.dotc(y, x)}, sums), 1e-14);
-    space.multiply(space.make_blocks(blocks, Precision::full), x, y, -1, &y);
+    space.multiply(space.make_tensors(blocks, Precision::fp64), x, y, -1, &y);
     EXPECT_LT(relative_error(space.read(y), multiplied), 1e-15);
   }
 }
@@ -63,14 +63,14 @@ TEST(Folding, IsOrthogonalAndSplitsAFieldByItsParities) {
     scene.voxels = distribute(
         box, [&](Range) { return runs; }, scene.ranks);
     if (scene.voxels.count == 0) continue;
-    const Precision precision = trial % 2 == 0 ? Precision::single : Precision::full;
-    const double rounding = precision == Precision::single ? 1e-6 : 1e-14;
+    const Precision precision = trial % 2 == 0 ? Precision::fp32 : Precision::fp64;
+    const double rounding = precision == Precision::fp32 ? 1e-6 : 1e-14;
     const auto backend = scene.host(FftKind::fused, std::min(InstructionSet(trial % 3), best_instruction_set()));
     const auto folding = backend->folding(axes);
     Space& space = backend->space();
     const std::vector<Complex> values = random.numbers(3 * scene.voxels.count);
     Vector whole = vector_of(space, values, precision);
-    std::array<Vector, Folding::most_classes> classes;
+    std::array<Vector, Folding::max_classes> classes;
     Folding::Parts parts;
     for (int n = 0; n < folding->classes(); ++n) {
       classes.at(n) = folding->space().make(precision);

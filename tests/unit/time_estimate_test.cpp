@@ -1,4 +1,4 @@
-#include "sim/time_estimate.hpp"
+#include "tuning/time_estimate.hpp"
 
 #include <gtest/gtest.h>
 

@@ -12,7 +12,7 @@ class FusedConvolution final : public Convolution {
  public:
   FusedConvolution(const ConvolutionSpec& spec, HostWorkspace& workspace)
       : workspace_(workspace),
-        lengths_(choose_lengths(spec.least_lengths(workspace.voxels.box), stage_costs, Spectrum<T>::group)),
+        lengths_(choose_lengths(spec.min_lengths(workspace.voxels.box), stage_costs, Spectrum<T>::group)),
         layout_(workspace.voxels, lengths_.y, workspace.context.ranks, workspace.exchange),
         layers_(layout_, lengths_.y, workspace),
         planes_(spec, layout_, lengths_, workspace) {}
@@ -75,7 +75,7 @@ class FusedConvolution final : public Convolution {
 };
 
 std::unique_ptr<Convolution> make(const ConvolutionSpec& spec, HostWorkspace& workspace) {
-  if (spec.precision == Precision::single) return std::make_unique<FusedConvolution<float>>(spec, workspace);
+  if (spec.precision == Precision::fp32) return std::make_unique<FusedConvolution<float>>(spec, workspace);
   return std::make_unique<FusedConvolution<double>>(spec, workspace);
 }
 

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <map>
+
+#include "jobs/checkpoint_store.hpp"
+#include "jobs/observer.hpp"
+#include "system/solution.hpp"
+#include "system/warm_start.hpp"
+
+namespace aureole {
+
+/// Passes a solve's progress on, and saves its solution, with those before it, when a checkpoint is due.
+class SolveCheckpointer final : public SolveHooks {
+ public:
+  SolveCheckpointer(Problem& problem, Observer& observer, CheckpointStore& checkpoints)
+      : problem_(problem), observer_(observer), checkpoints_(checkpoints) {
+    // A checkpoint is replaced as the run goes on, so all that it holds is read now.
+    const Voxels& voxels = problem.particle.voxels;
+    for (const Polarization polarization : problem.plan.polarizations) {
+      for (const Damping damping : dampings_of(problem.particle)) {
+        last_ = name(polarization, damping);
+        std::vector<double> numbers = checkpoints.recall(last_, {6 * voxels.first, 6 * (voxels.first + voxels.count)});
+        if (problem.context.ranks.total(double(numbers.size())) > 0) solutions_[last_] = std::move(numbers);
+      }
+    }
+  }
+
+  SolveReport solve(Solution& solution) {
+    polarization_ = solution.polarization;
+    return solution.solve(*this);
+  }
+
+  Vector start(Damping damping, LinearSystem& system, SolveReport& spent) override {
+    current_ = name(polarization_, damping);
+    if (problem_.history != nullptr) return problem_.history->guess(current_, system, spent);
+    const auto saved = solutions_.extract(current_);
+    if (!saved) return {};
+    return problem_.upload({reinterpret_cast<const Complex*>(saved.mapped().data()), saved.mapped().size() / 2});
+  }
+
+  void finished(const Vector& x, Index iterations) override {
+    if (problem_.history != nullptr) return problem_.history->keep(current_, problem_.space.clone(x), iterations);
+    // Without a planned checkpoint only a signal can ask for one, and a short solve is quicker to repeat than to keep.
+    constexpr double long_run = 2;
+    const bool worth_keeping = checkpoints_.is_planned() ||
+                               problem_.context.ranks.total(problem_.context.timer.elapsed() > long_run ? 1 : 0) > 0;
+    const bool last = current_ == last_;
+    if (last ? checkpoints_.wants_last() : worth_keeping) keep(x);
+    if (last && checkpoints_.wants_last()) save(true);
+  }
+
+  void started(Guess chosen, double residual) override { observer_.started(chosen, residual); }
+  void changed_course(const std::string& reason) override { observer_.changed_course(reason); }
+  void stepped(Index iteration, double residual, const std::function<Vector()>& solution) override {
+    observer_.stepped(iteration, residual, solution);
+    if (!checkpoints_.is_due()) return;
+    keep(solution());
+    save(false);
+    solutions_.erase(current_);
+  }
+
+ private:
+  static std::string name(Polarization polarization, Damping damping) {
+    return "x" + suffix(polarization) + (damping == Damping::reversed ? " reversed" : "");
+  }
+
+  void keep(const Vector& x) {
+    const std::vector<Complex> values = problem_.space.read(x);
+    const auto* numbers = reinterpret_cast<const double*>(values.data());
+    solutions_[current_].assign(numbers, numbers + 2 * values.size());
+  }
+
+  void save(bool last) {
+    std::vector<CheckpointStore::Entry> entries;
+    for (const auto& [solve, numbers] : solutions_) entries.push_back({solve, numbers});
+    checkpoints_.save(entries, last);
+  }
+
+  Problem& problem_;
+  Observer& observer_;
+  CheckpointStore& checkpoints_;
+  Polarization polarization_ = Polarization::y;
+  std::string current_, last_;  // names of solves
+  std::map<std::string, std::vector<double>> solutions_;
+};
+
+}  // namespace aureole

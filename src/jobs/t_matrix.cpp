@@ -1,0 +1,205 @@
+// A plane wave e exp(ik a . r) is the sum over modes of harmonic(a) . e times their standing waves.
+#include "jobs/t_matrix.hpp"
+
+#include <numeric>
+
+#include "core/memory.hpp"
+#include "jobs/task_pool.hpp"
+#include "linalg/block_algebra.hpp"
+#include "observables/harmonic_projection.hpp"
+#include "results/cross_sections.hpp"
+#include "system/block_solve.hpp"
+
+namespace aureole {
+namespace {
+
+/// What Cabs weighs the squared dipole moments with; see basic_cross_sections.
+std::vector<Sym3> loss_blocks(const Problem& problem) {
+  return VoxelPolarizability(problem.plan, problem.plan.frame, Polarization::y, Damping::forward)
+      .blocks(loss_weight(problem));
+}
+
+/// For absorption by direction. A metal's damped laminates have gain, so there it is taken as Cext - Csca.
+bool needs_stored_losses(const Problem& problem) {
+  if (has_metal_laminates(problem.particle)) return false;
+  const auto is_lossy = [](const Sym3& loss) { return loss != Sym3{}; };
+  return problem.context.ranks.total(std::ranges::any_of(loss_blocks(problem), is_lossy) ? 1 : 0) > 0;
+}
+
+/// The far fields twice, and their projection, which is twice as large.
+double matrix_bytes(const WaveBasis& modes) { return 4.5 * sizeof(Complex) * square(double(modes.waves().count())); }
+
+/// Modes of one symmetry and of neighbouring degrees, the hardest bundles first.
+std::vector<TaskPool::Bundle> bundles_of(const std::vector<TaskPool::Key>& keys, const WaveBasis& modes, Index width) {
+  std::map<std::tuple<Index, Index, Index>, std::vector<TaskPool::Key>> classes;
+  for (const TaskPool::Key& key : keys) {
+    const Int3 signs = modes.symmetry(Index(key.first));
+    classes[{signs.x, signs.y, signs.z}].push_back(key);
+  }
+  const auto tolerance = [&](const TaskPool::Key& key) { return modes.tolerance(Index(key.first)); };
+  std::vector<TaskPool::Bundle> bundles;
+  for (auto& [signs, members] : classes) {
+    std::ranges::stable_sort(members, {}, tolerance);
+    std::ranges::move(TaskPool::bundled(members, width), std::back_inserter(bundles));
+  }
+  std::ranges::stable_sort(bundles, {}, [&](const TaskPool::Bundle& bundle) { return tolerance(bundle.front()); });
+  return bundles;
+}
+
+}  // namespace
+
+bool TMatrix::fits(const Problem& problem, const WaveBasis& modes) {
+  return matrix_bytes(modes) < problem.spare_bytes / 2;
+}
+
+bool TMatrix::can_absorb_by_direction(const Problem& problem, const WaveBasis& modes) {
+  if (!needs_stored_losses(problem)) return true;
+  const auto has_gain = [](const Sym3& loss) { return std::min({loss[0].real(), loss[1].real(), loss[2].real()}) < 0; };
+  const double bytes = double(modes.waves().count()) * 3 * sizeof(Complex) * double(problem.particle.voxels.total);
+  const bool fits = bytes < std::min(4e9, problem.spare_bytes / 5);
+  const bool able = fits && problem.context.ranks.size() == 1 && std::ranges::none_of(loss_blocks(problem), has_gain);
+  return problem.context.job.total(able ? 0 : 1) == 0;
+}
+
+TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Observer& observer,
+                 CheckpointStore& checkpoints)
+    : problem_(problem), waves_(modes.waves()), by_difference_(by_direction && has_metal_laminates(problem.particle)) {
+  if (!fits(problem, modes))
+    throw OutOfMemory("a T-matrix of degree {} needs {:.0f} MB of memory, more than there is", waves_.degree(),
+                      matrix_bytes(modes) / megabyte);
+  far_ = Matrix(waves_.count(), waves_.count());
+  const Index count = waves_.count(), kept = by_direction && needs_stored_losses(problem)
+                                                 ? round_up(3 * problem.particle.voxels.count, HostKernels::granule)
+                                                 : 0;
+  const HostKernels& kernels = problem.far_field.sampling.kernels;
+  const HarmonicProjection projection(waves_);
+  std::vector<TaskPool::Key> keys;
+  for (Index j = 0; j < count; ++j) {
+    if (modes.tolerance(j) < 1 || problem.config.wanted.t_matrix_degree > 0) keys.emplace_back(double(j), 0);
+  }
+  const Index width = block_width(problem, std::ssize(keys));
+
+  // A mode's numbers are its absorption, its far field, and its dipoles times the root of their loss.
+  const auto root_of_loss = [loss = loss_weight(problem)](Complex alpha, Complex volume_chi) {
+    return std::sqrt(loss(alpha, volume_chi));
+  };
+  const auto solve_modes = [&](std::span<TaskPool::Entry> entries, int /*lane*/) {
+    const auto values = [&](Index i) { return reinterpret_cast<Complex*>(entries[i].numbers.data()); };
+    std::vector<Complex> samples;
+    const auto take = [&](Index i, const Solution& solved, const SolveReport& report) {
+      entries[i].report = report;
+      entries[i].report.residual *= problem.plan.solver.tolerance / modes.tolerance(Index(entries[i].key.first));
+      values(i)[0] = basic_cross_sections(problem, solved).absorption;
+      projection.sample(problem.far_field, solved.dipoles(), samples);
+      if (kept == 0) return;
+      std::ranges::copy(
+          problem.space.read(solved.system().weighted(problem.space.clone(solved.dipoles()), root_of_loss)),
+          values(i) + 1 + count);
+    };
+    const auto make = [&](Index i) { return modes.solution(Index(entries[i].key.first)); };
+    solve_batch(problem, {std::ssize(entries), make, take}, width);
+    const Matrix far = projection.expand(samples, kernels);
+    for (Index i = 0; i < far.rows; ++i) std::copy_n(&far(i, 0), count, values(i) + 1);
+  };
+  TaskPool pool(problem.context, checkpoints, fmt::format("modes {} {}", count, kept), 2 * (1 + count + kept),
+                {problem.concurrent_solves()}, solve_modes);
+  pool.complete(bundles_of(keys, modes, width),
+                [&](const TaskPool::Key&, Index done) { observer.progressed(double(done) / double(keys.size())); });
+  if (checkpoints.wants_last()) pool.save(true);
+
+  const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
+  const std::vector<Complex> none(kept);
+  std::vector<const void*> losses(count, none.data());
+  for (const TaskPool::Key& key : keys) {
+    const auto* values = reinterpret_cast<const Complex*>(pool.numbers(key).data());
+    solves_.absorb(pool.report(key));
+    mean_absorption_ += values[0].real() / (8 * pi);
+    std::copy_n(values + 1, count, &far_(Index(key.first), 0));
+    losses[Index(key.first)] = values + 1 + count;
+  }
+  if (kept > 0) absorption_ = gram_matrix(losses, kept, kernels, problem.context.threads);
+}
+
+std::array<TMatrix::Scattered, 2> TMatrix::scatter(const Frame& frame) const {
+  const Index count = waves_.count();
+  const double k = problem_.far_field.k, area = square(problem_.particle.scale.side);
+  SphericalWaves::Harmonics harmonics;
+  waves_.evaluate(frame.direction, harmonics);
+  Matrix incident(2, count);
+  for (Index i = 0; const Vec3& e : {frame.e_y, frame.e_x}) {
+    for (Index j = 0; j < count; ++j) {
+      incident(i, j) = dot(harmonics.polar, e) * harmonics.of_mode(j).real() +
+                       dot(harmonics.azimuthal, e) * harmonics.of_mode(j).imag();
+    }
+    ++i;
+  }
+  const auto times = [&](const Matrix& matrix) {
+    Matrix product(2, count);
+    problem_.far_field.sampling.kernels.matrix_product({2, count, matrix.rows, incident.values.data(), count, 1,
+                                                        matrix.values.data(), count, product.values.data(), count});
+    return product;
+  };
+  const Matrix far = times(far_), lost = times(absorption_);
+  const auto scattered = [&](Index i) {
+    const auto sum = [&](const Matrix& a, const Matrix& b) {
+      return std::inner_product(&a(i, 0), &a(i, 0) + count, &b(i, 0), 0.0, std::plus{},
+                                [](Complex u, Complex v) { return (u * std::conj(v)).real(); });
+    };
+    const double extinction = 4 * pi * area / (k * k) * sum(far, incident),  // the optical theorem
+        scattering = area / (k * k) * sum(far, far);
+    const double absorption = absorption_.rows > 0 ? 4 * pi * k * area * sum(lost, incident)
+                              : by_difference_     ? extinction - scattering
+                                                   : mean_absorption_;
+    return Scattered{{extinction, absorption, scattering}, {&far(i, 0), &far(i, 0) + count}};
+  };
+  return {scattered(0), scattered(1)};
+}
+
+std::array<std::vector<CVec3>, 2> TMatrix::far_fields(const std::array<Scattered, 2>& waves,
+                                                      std::span<const Vec3> directions) const {
+  const PhaseTimer::Scope scope(problem_.context.timer, Phase::fields);
+  // With real coefficients e and m, the sum over a pair of modes is (m + i e) times Harmonics::pairs.
+  const Index count = waves_.count() / 2, padded = round_up(count, HostKernels::granule);
+  Matrix factors(4, padded);  // for the real and imaginary part of each wave
+  for (Index i = 0; i < 2; ++i) {
+    for (Index j = 0; j < count; ++j) {
+      const Complex electric = waves.at(i).coefficients[2 * j], magnetic = waves.at(i).coefficients[2 * j + 1];
+      factors(2 * i, j) = {magnetic.real(), electric.real()};
+      factors(2 * i + 1, j) = {magnetic.imag(), electric.imag()};
+    }
+  }
+  const auto dot_product = problem_.far_field.sampling.kernels.fp64.dot;
+  std::array<std::vector<CVec3>, 2> fields;
+  SphericalWaves::Harmonics harmonics;
+  for (const Vec3& n : directions) {
+    waves_.evaluate(n, harmonics);
+    harmonics.pairs.resize(padded);
+    for (Index i = 0; i < 2; ++i) {
+      const Complex real = dot_product(padded, &factors(2 * i, 0), harmonics.pairs.data(), false),
+                    imaginary = dot_product(padded, &factors(2 * i + 1, 0), harmonics.pairs.data(), false);
+      fields.at(i).push_back(Complex{real.real(), imaginary.real()} * harmonics.polar +
+                             Complex{real.imag(), imaginary.imag()} * harmonics.azimuthal);
+    }
+  }
+  return fields;
+}
+
+Matrix TMatrix::t_matrix() const {
+  // A standing wave is 4 pi i^l times the regular one, and an outgoing wave's amplitude is -(-i)^l times its harmonic.
+  const int degree = problem_.config.wanted.t_matrix_degree;
+  const Index count = degree > 0 ? SphericalWaves(degree).count() : waves_.count();
+  Matrix t(count, count);
+  for (Index i = 0; i < count; ++i) {
+    for (Index j = 0; j < count; ++j) {
+      Complex sum = 0;
+      for (const auto& [out, out_share] : SphericalWaves::in_real_modes(i)) {
+        for (const auto& [in, in_share] : SphericalWaves::in_real_modes(j))
+          sum += std::conj(out_share) * far_(in, out) * in_share;
+      }
+      t(i, j) = -cis(pi / 2 * (SphericalWaves::mode(i).l - SphericalWaves::mode(j).l)) * sum / (4 * pi);
+    }
+  }
+  return t;
+}
+
+}  // namespace aureole

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "jobs/checkpoint_store.hpp"
+#include "jobs/observer.hpp"
+#include "jobs/wave_basis.hpp"
+
+namespace aureole {
+
+/// The answer to every plane wave at once, from one solve for each mode. It needs a polarizability that does not depend
+/// on the direction.
+class TMatrix {
+ public:
+  /// Without `by_direction`, absorption is known only as the mean over all orientations.
+  TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Observer& observer,
+          CheckpointStore& checkpoints);
+
+  static bool fits(const Problem& problem, const WaveBasis& modes);
+  /// Whether absorption by direction is within reach of this problem.
+  static bool can_absorb_by_direction(const Problem& problem, const WaveBasis& modes);
+
+  /// Areas are in the user's units; far fields as in FarField.
+  struct Scattered {
+    Polarized sections;
+    std::vector<Complex> coefficients;
+  };
+  /// For the Y and X polarizations.
+  std::array<Scattered, 2> scatter(const Frame& frame) const;
+  std::array<std::vector<CVec3>, 2> far_fields(const std::array<Scattered, 2>& waves,
+                                               std::span<const Vec3> directions) const;
+
+  int degree() const { return waves_.degree(); }
+  Matrix t_matrix() const;
+  const SolveReport& solves() const { return solves_; }
+
+ private:
+  const Problem& problem_;
+  const SphericalWaves& waves_;
+  bool by_difference_;
+  Matrix far_;         // row j: the far field of mode j, in harmonics
+  Matrix absorption_;  // Hermitian; empty if only the mean is known
+  double mean_absorption_ = 0;
+  SolveReport solves_;
+};
+
+}  // namespace aureole

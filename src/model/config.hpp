@@ -1,0 +1,181 @@
+// Everything that describes a run, in the user's units.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/instruction_set.hpp"
+#include "matvec/convolution.hpp"
+#include "observables/romberg.hpp"
+#include "observables/scattering_matrix.hpp"
+#include "physics/beam.hpp"
+#include "physics/material.hpp"
+#include "physics/polarizability.hpp"
+#include "physics/substrate.hpp"
+#include "shapes/granules.hpp"
+#include "solvers/method.hpp"
+
+namespace aureole {
+
+enum class Scheme { automatic, classic, accurate };
+enum class SymmetryUse { automatic, ignore, enforce };
+enum class ScatteringFormula { draine, finite_voxel, integrated };
+enum class InitialField { automatic, incident, read, wkb, zero };
+enum class BackendKind { automatic, cpu, opencl };
+enum class PrecisionUse { automatic, fp64, mixed };
+enum class PreconditionerUse { automatic, none, circulant };
+
+struct ParticleConfig {
+  Shape shape;
+  GridRequest grid;
+  std::optional<GranuleRequest> granules;
+  std::optional<std::uint64_t> seed;
+  std::vector<Complex> indices{1.5};  ///< Three to a domain if anisotropic.
+  bool indices_given = false;
+  bool anisotropic = false;
+  SymmetryUse symmetry = SymmetryUse::automatic;
+
+  int domains() const { return shape.domains + (granules ? 1 : 0); }
+};
+
+/// Every combination of theta and phi, or the two lists read in pairs. In degrees.
+struct AngleGrid {
+  std::vector<double> theta, phi;
+  bool paired = false;
+  AngleRule phi_rule;  ///< Gives phi when that angle is integrated over.
+};
+
+/// ADDA's stock values are the defaults.
+struct OrientationRule {
+  AngleRule alpha, beta = AngleRule::polar(4, 1e-3), gamma{.last_stage = 4, .tolerance = 1e-3};
+  bool automatic = false;  ///< No file gave them, and the program may choose its own.
+
+  struct Listed {
+    Orientation orientation;
+    double weight;  ///< They add up to 1.
+  };
+  std::vector<Listed> listed = {};  ///< In place of the angles' rules.
+
+  Index max_orientations() const { return listed.empty() ? beta.nodes() * gamma.nodes() : std::ssize(listed); }
+};
+struct SphereRule {
+  AngleRule theta = AngleRule::polar(6, 0), phi;
+};
+
+struct LightConfig {
+  double wavelength = 2 * pi;  ///< In the medium; with a host in OpticsConfig, in vacuum.
+  double host_index = 1;
+  std::optional<Vec3> direction, centre;
+  Beam beam;
+  std::optional<std::array<Complex, 2>> jones;  ///< A further polarization, by its X and Y parts, of unit norm.
+  std::optional<Orientation> orientation;
+  std::optional<OrientationRule> average;
+  std::optional<Substrate> substrate;
+  std::optional<ReflectionKind> reflection;
+};
+
+/// What depends on the wavelength. resolve_optics turns it into plain numbers.
+struct OpticsConfig {
+  std::vector<Material> materials;
+  std::optional<Material> host;
+  std::vector<double> wavelengths, sizes;
+  bool sizes_are_radii = false;
+
+  bool is_sweep() const { return !wavelengths.empty() || !sizes.empty(); }
+};
+
+struct FormulationConfig {
+  std::optional<PolarizabilityModel> polarizability;
+  std::optional<InteractionModel> interaction;
+  ScatteringFormula scattering = ScatteringFormula::draine;
+  Scheme scheme = Scheme::automatic;
+  std::optional<bool> smooth_boundary;
+};
+
+struct Discretisation {
+  bool lattice = false;         ///< The lattice interaction, in place of ADDA's.
+  bool smooth = false;          ///< Cut voxels are laminates, in place of a staircase.
+  bool steps_resonate = false;  ///< A staircase stands for a surface whose metal has resonances that it distorts.
+
+  std::string description() const;
+};
+
+struct SolverConfig {
+  const MethodEntry* method = nullptr;  ///< None leaves the choice to the program.
+  double tolerance = 1e-5;
+  std::optional<Index> max_iterations;
+  InitialField initial_field = InitialField::automatic;
+  std::vector<std::string> initial_files;
+  PrecisionUse precision = PrecisionUse::automatic;
+  PreconditionerUse preconditioner = PreconditionerUse::automatic;
+  bool save_memory = false;
+};
+
+/// In the particle's frame.
+struct FieldPoints {
+  std::vector<Vec3> points;
+  Int3 counts;  ///< Zero unless they form a grid, with x fastest.
+  Vec3 step;
+};
+
+struct WantedResults {
+  bool mueller = true, amplitude = false;
+  std::optional<Index> theta_steps;
+  std::optional<ScatteringPlane> plane;
+  bool grid = false;
+  int phi_multipliers = 0;  ///< Bits for 1, cos 2 phi, sin 2 phi, cos 4 phi and sin 4 phi.
+  AngleGrid angles;
+  bool scattering = false, scattering_vector = false, asymmetry = false, pressure = false;
+  SphereRule sphere;
+  bool torque = false;
+  FieldPoints near_field;
+  bool mie = false;
+  bool derived = false;  ///< Albedo, backscatter and the like.
+  std::optional<double> density;
+  bool t_matrix = false;
+  int t_matrix_degree = 0;  ///< Zero leaves it to the program.
+  bool incident_field = false, internal_field = false, dipoles = false, forces = false;
+
+  bool stores_fields() const {
+    return incident_field || internal_field || dipoles || forces || !near_field.points.empty();
+  }
+  bool needs_forces() const { return pressure || forces || torque; }
+  bool any_matrix() const { return mueller || amplitude; }
+  bool needs_grid() const { return grid || phi_multipliers != 0; }
+  bool needs_sphere() const { return scattering || scattering_vector || asymmetry; }
+};
+
+struct HardwareConfig {
+  BackendKind backend = BackendKind::automatic;
+  std::optional<int> device;
+  std::optional<int> threads;
+  FftKind fft = FftKind::fused;
+  InstructionSet instruction_set = best_instruction_set();
+  bool synchronise_phases = false;
+  bool ranks_may_share_memory = true;
+
+  friend bool operator==(const HardwareConfig&, const HardwareConfig&) = default;
+};
+
+struct Config {
+  ParticleConfig particle;
+  LightConfig light;
+  OpticsConfig optics;
+  FormulationConfig formulation;
+  SolverConfig solver;
+  WantedResults wanted;
+  HardwareConfig hardware;
+  std::optional<Discretisation> discretisation;  ///< Set when several runs must share one.
+  std::shared_ptr<const Config> sweep;           ///< The whole sweep of which this is the most demanding point.
+  std::optional<double> refinement;              ///< The relative error to refine the grid for.
+  bool prognosis = false;
+  std::optional<int> prognosis_ranks;
+
+  bool has_many_solves() const { return light.average || wanted.t_matrix; }
+};
+
+/// Refuses options that cannot go together. Returns warnings about those that can.
+std::vector<std::string> validate(const Config& config);
+
+}  // namespace aureole

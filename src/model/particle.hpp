@@ -1,0 +1,54 @@
+#pragma once
+
+#include "model/scheme.hpp"
+#include "physics/lattice.hpp"
+#include "shapes/interface.hpp"
+
+namespace aureole {
+
+/// The particle on its grid.
+struct Particle {
+  Grid grid;
+  Discretisation discretisation;
+  Voxels voxels;
+  std::vector<CutVoxel> cuts;  ///< This rank's materials after the domains.
+  std::vector<Interface> interfaces;
+  VoxelScale scale{};
+  Lattice lattice{};
+  std::vector<CVec3> indices;         ///< By domain, along the three axes.
+  std::vector<double> domain_voxels;  ///< Over all ranks.
+  double filled = 0;                  ///< Its volume in voxels.
+  double mean_chord = 0;              ///< The mean length of an unbroken row of material along x, in voxels.
+
+  bool mirrors_x = false, mirrors_y = false;  ///< Whether its voxels and materials have these mirror planes.
+  bool mirrors_z = false;                     ///< The same, but never where ranks share the layers.
+
+  struct GranuleSummary {
+    std::uint64_t seed;
+    double diameter;
+    std::vector<Vec3> centres;
+  };
+  std::optional<GranuleSummary> granules;
+
+  /// From 0.
+  int domain_of(int material) const {
+    return material < std::ssize(indices) ? material : cuts[material - indices.size()].main_domain() - 1;
+  }
+
+  /// For logs and records, which leave out an array's index for each voxel.
+  std::span<const CVec3> listed_indices() const {
+    return std::span(indices).first(std::ssize(indices) <= max_domains + 1 ? indices.size() : 0);
+  }
+
+  /// Of the sphere of equal volume, in the user's units.
+  double equivalent_radius() const { return scale.side * std::cbrt(3 * filled * lattice.voxel_volume() / (4 * pi)); }
+  double size_parameter() const { return lattice.k * equivalent_radius() / scale.side; }
+  double geometric_cross_section() const { return pi * square(equivalent_radius()); }
+  double voxels_per_wavelength() const { return 2 * pi / lattice.k; }
+};
+
+Grid choose_grid(const Config& config);
+/// `alike`, if not null, has the same shape, grid and discretisation, and lends its voxels.
+Particle make_particle(const Config& config, const Grid& grid, const Context& context, const Particle* alike);
+
+}  // namespace aureole

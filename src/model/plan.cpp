@@ -1,0 +1,112 @@
+#include "model/plan.hpp"
+
+#include "matvec/direct_product.hpp"
+
+namespace aureole {
+namespace {
+
+void resolve_formulation(const Config& config, Plan& plan) {
+  const double side = plan.particle.scale.side;
+  const PolarizabilityKind usual =
+      config.particle.grid.voxel_ratios ? PolarizabilityKind::cldr : PolarizabilityKind::ldr;
+  plan.polarizability = config.formulation.polarizability.value_or(PolarizabilityModel{usual});
+  plan.polarizability.gaussian_width /= side;
+  // One matrix must serve all directions.
+  if (!config.formulation.polarizability &&
+      (config.wanted.t_matrix || (config.light.average && config.light.average->automatic)))
+    plan.polarizability.average_direction = true;
+  if (config.light.average && config.light.average->listed.empty()) plan.polarizability.average_polarization = true;
+  plan.interaction = config.formulation.interaction.value_or(InteractionModel{});
+  plan.interaction.gaussian_width /= side;
+  if (plan.particle.discretisation.lattice) {
+    plan.polarizability.kind = PolarizabilityKind::lattice;
+    plan.interaction.kind = InteractionKind::lattice;
+  }
+  if (plan.interaction.tolerance == 0) plan.interaction.tolerance = config.solver.tolerance;
+  if (config.wanted.t_matrix && plan.polarizability.depends_on_direction())
+    throw Error(
+        "-store_tmatrix needs a polarizability that does not depend on the direction, such as -pol ldr avgdir, fcd or "
+        "igt_so");
+  const bool filtered =
+      plan.polarizability.kind == PolarizabilityKind::fcd || plan.interaction.kind == InteractionKind::fcd;
+  if (filtered && plan.particle.voxels_per_wavelength() <= 2)
+    throw Error("-pol fcd and -int fcd need more than 2 voxels per wavelength");
+}
+
+void resolve_light(const LightConfig& light, Plan& plan) {
+  const Particle& particle = plan.particle;
+  const Vec3 centre = (1 / particle.scale.side) * light.centre.value_or(light.beam.centre.value_or(Vec3{}));
+  plan.laboratory = laboratory_frame(light.direction.value_or(Vec3{0, 0, 1}), centre);
+  plan.frame = in_particle_frame(plan.laboratory, light.orientation.value_or(Orientation{}));
+  if (!light.substrate) return;
+  Substrate& substrate = plan.substrate.emplace(*light.substrate);
+  substrate.depth /= particle.scale.side;
+  substrate.reflection =
+      substrate.index ? light.reflection.value_or(ReflectionKind::sommerfeld) : ReflectionKind::image;
+  const double lowest = particle.voxels.position({}, particle.lattice.sides).z;
+  if (lowest + substrate.depth <= 0) {
+    throw Error("-surf: the particle reaches into the substrate; the height of its centre must exceed {:.6g}",
+                -lowest * particle.scale.side);
+  }
+  if (light.beam.kind == BeamKind::dipole && centre.z + substrate.depth <= 0) {
+    throw Error("-beam dipole: the source must be above the substrate");
+  }
+}
+
+Symmetry problem_symmetry(const Config& config, const Plan& plan) {
+  if (config.particle.symmetry == SymmetryUse::enforce && !config.light.average) return {};
+  const BeamKind beam = config.light.beam.kind;
+  if (config.particle.symmetry == SymmetryUse::ignore || beam == BeamKind::bessel || beam == BeamKind::read ||
+      config.particle.granules || config.light.average) {
+    return Symmetry::none();
+  }
+  Symmetry symmetry = plan.particle.grid.symmetry;
+  symmetry.break_along(plan.frame.direction);
+  symmetry.break_along(plan.particle.scale.side * plan.frame.centre);
+  if (std::ranges::any_of(plan.particle.indices, [](const CVec3& m) { return m.x != m.y; }))
+    symmetry.quarter_turn = false;
+  if (plan.substrate) symmetry.mirror_z = false;
+  return symmetry;
+}
+
+void resolve_angles(const Config& config, Plan& plan) {
+  const WantedResults& wanted = config.wanted;
+  plan.plane = wanted.plane;
+  if (!plan.plane && !wanted.needs_grid())
+    plan.plane = plan.substrate ? ScatteringPlane::through_z : ScatteringPlane::yz;
+  if (!(config.light.average ? wanted.mueller : wanted.any_matrix())) plan.plane.reset();
+  if (!plan.plane) return;
+  if (config.particle.symmetry == SymmetryUse::enforce && plan.plane == ScatteringPlane::through_z &&
+      length(cross(plan.laboratory.direction, plan.laboratory.up)) > 1e-15) {
+    throw Error("-sym enf cannot be used with -scat_plane or -surf unless -prop is along z");
+  }
+  const double cells = cell_count(plan.particle.grid.box);
+  plan.theta_steps = wanted.theta_steps.value_or(cells < 1e3 ? 90 : cells < 1e4 ? 180 : cells < 1e5 ? 360 : 720);
+  const bool half = config.light.average || half_plane_suffices(plan.frame, *plan.plane, plan.symmetry);
+  plan.theta_rows = half ? plan.theta_steps + 1 : 2 * plan.theta_steps;
+}
+
+}  // namespace
+
+Plan make_plan(const Config& config, Particle particle) {
+  Plan plan;
+  plan.particle = std::move(particle);
+  resolve_formulation(config, plan);
+  resolve_light(config.light, plan);
+  plan.symmetry = problem_symmetry(config, plan);
+  plan.polarizations = {Polarization::y};
+  if (!plan.symmetry.quarter_turn || config.wanted.needs_grid()) plan.polarizations.push_back(Polarization::x);
+  for (const auto& [option, files] :
+       {std::pair{"-beam", &config.light.beam.files}, {"-init_field", &config.solver.initial_files}}) {
+    if (!files->empty() && files->size() < plan.polarizations.size()) {
+      throw Error("{} read: both polarizations are solved for, so a second file is needed after {}", option,
+                  files->front());
+    }
+  }
+  if (config.light.jones) plan.polarizations.push_back(Polarization::given);
+  resolve_angles(config, plan);
+  plan.direct_product = prefers_direct_product(double(plan.particle.voxels.total), plan.particle.grid.box);
+  return plan;
+}
+
+}  // namespace aureole

@@ -1,0 +1,73 @@
+#include "results/warnings.hpp"
+
+#include "model/laminate.hpp"
+
+namespace aureole {
+namespace {
+
+std::vector<Complex> used_indices(const Particle& particle) {
+  std::vector<Complex> indices;
+  for (const CVec3& m : particle.indices) indices.insert(indices.end(), {m.x, m.y, m.z});
+  return indices;
+}
+
+}  // namespace
+
+std::vector<std::string> warnings_before(const Config& config, const Plan& plan) {
+  const Particle& particle = plan.particle;
+  const std::vector<Complex> indices = used_indices(particle);
+  std::vector<std::string> warnings;
+  if (particle.discretisation.lattice && config.formulation.scheme == Scheme::automatic) {
+    warnings.push_back("the contrast is high, so the scheme is " + particle.discretisation.description() +
+                       "; -scheme classic gives ADDA's numbers");
+  }
+  if (!particle.discretisation.lattice && std::ranges::any_of(indices, is_high_contrast)) {
+    warnings.emplace_back(
+        "at this contrast ADDA's discretisation may err by tens of percent; see -scheme accurate and -refine");
+  }
+  if (particle.discretisation.steps_resonate) {
+    warnings.emplace_back(
+        "where Re m^2 is between -20 and 0 a staircase boundary may err by tens of percent or more; see -boundary");
+  }
+  if (laminates_absorb(particle))
+    warnings.emplace_back("with these materials the boundary may add tens of percent to the absorption; see -refine");
+  const double k = particle.lattice.k;
+  const double densest = std::max(1.0, std::ranges::max(indices, {}, [](Complex m) { return m.real(); }).real());
+  const double lossiest = std::ranges::max(indices, {}, [](Complex m) { return m.imag(); }).imag();
+  if (densest * k > 1) {
+    warnings.push_back(fmt::format("only {:.2g} voxels span a wavelength in the material; accuracy needs about 10",
+                                   2 * pi / (densest * k)));
+  }
+  if (lossiest * k > 0.7)
+    warnings.push_back(
+        fmt::format("only {:.2g} voxels span the skin depth; accuracy needs about 2", 1 / (lossiest * k)));
+  const GridRequest& grid = config.particle.grid;
+  if (!grid.size && !grid.equivalent_radius && !grid.voxels_per_wavelength && !config.particle.shape.own_size &&
+      config.light.wavelength != 2 * pi) {
+    warnings.push_back(
+        fmt::format("no size is given, so it follows the wavelength: {:.6g} along x", particle.scale.extent));
+  }
+  const SphereRule& sphere = config.wanted.sphere;
+  if (config.wanted.needs_sphere() &&
+      (sphere.theta.max - sphere.theta.min != 180 || sphere.phi.max - sphere.phi.min != 360)) {
+    warnings.emplace_back(
+        "the angles cover part of the sphere: as in ADDA, Csca is 4 pi times their mean; results.json has their "
+        "integral as Csca_cone");
+  }
+  return warnings;
+}
+
+std::vector<std::string> warnings_after(const Plan& plan, const Result& result) {
+  const bool passive =
+      std::ranges::all_of(used_indices(plan.particle), [](Complex m) { return square(m).imag() >= 0; });
+  // The absorption of a blend is a difference, good to the solver's tolerance.
+  const double noise = reversed_weight(plan.particle) > 0 ? 100 * plan.solver.tolerance : 1e-9;
+  for (const auto& [name, sections] : result.cross_sections) {
+    if (passive && sections.absorption < -noise * std::abs(sections.extinction)) {
+      return {"absorption is negative in a passive particle: the polarizability or the grid does not suit it"};
+    }
+  }
+  return {};
+}
+
+}  // namespace aureole

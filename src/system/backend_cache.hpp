@@ -1,0 +1,44 @@
+#pragma once
+
+#include "system/convolution_cache.hpp"
+#include "tuning/hardware.hpp"
+
+namespace aureole {
+
+/// A back end for one set of voxels, with the convolutions that were last built on it. It can outlive its simulation
+/// and serve the next one.
+class BackendCache {
+ public:
+  /// `owners` keep the context's ranks and threads alive.
+  BackendCache(const Hardware& hardware, const HardwareConfig& config, const Context& context, Voxels voxels,
+               std::vector<std::shared_ptr<void>> owners)
+      : owners_(std::move(owners)),
+        hardware_(hardware),
+        config_(config),
+        context_(context),
+        voxels_(std::move(voxels)),
+        backend_(hardware.make_backend(config, context, voxels_)) {}
+
+  /// Collective.
+  bool suits(const Hardware& hardware, const HardwareConfig& config, const Context& context,
+             const Voxels& voxels) const {
+    const bool same = hardware.accelerators == hardware_.accelerators && hardware.device == hardware_.device &&
+                      config == config_ && &context.threads == &context_.threads &&
+                      context.ranks.size() == context_.ranks.size() && voxels == voxels_;
+    return context.ranks.total(same ? 0 : 1) == 0;
+  }
+
+  Backend& backend() const { return *backend_; }
+  ConvolutionStore& store() { return store_; }
+
+ private:
+  std::vector<std::shared_ptr<void>> owners_;
+  Hardware hardware_;
+  HardwareConfig config_;
+  Context context_;
+  Voxels voxels_;
+  std::unique_ptr<Backend> backend_;
+  ConvolutionStore store_;
+};
+
+}  // namespace aureole

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "matvec/backend.hpp"
+#include "tuning/solver_policy.hpp"
+
+namespace aureole {
+
+/// What outlasts a plan on one back end.
+struct ConvolutionStore {
+  std::map<std::string, std::shared_ptr<Convolution>> convolutions;  ///< Each under a text of all that it depends on.
+  LatticeGreen lattice_green;
+};
+
+/// The convolutions of one plan, built when first asked for and shared by all its solves.
+class ConvolutionCache {
+ public:
+  /// It takes from the store what it can use, and empties it of the rest. With `transient` it adds nothing, and each
+  /// convolution is freed as soon as no solve uses it.
+  ConvolutionCache(const Plan& plan, const Context& context, Backend& backend, ConvolutionStore& store, bool transient);
+
+  /// The field of the other voxels, and of all their images in the substrate.
+  std::shared_ptr<Convolution> interaction(Precision precision);
+  /// Without the images, in full precision.
+  std::shared_ptr<Convolution> direct_interaction();
+  std::shared_ptr<Convolution> circulant(const ReferenceMedium& medium, Precision precision);
+  std::unique_ptr<Convolution> make(const ConvolutionSpec& spec);
+
+  /// The substrate's tensor on a domain of its own.
+  Reflection reflection(double lowest, Index heights, double widest) const;
+
+ private:
+  std::string circulant_name(const ReferenceMedium& medium) const;
+  std::shared_ptr<Convolution> shared(const std::string& name, Precision precision,
+                                      const std::function<ConvolutionSpec()>& spec);
+  std::function<Sym3(const Int3&)> lattice_reflection();
+
+  const Plan& plan_;
+  Context context_;
+  Backend& backend_;
+  bool transient_;
+  Tensor tensor_;
+  std::function<Sym3(const Int3&)> reflection_;
+  std::mutex mutex_;
+  std::string tensor_name_, interaction_name_;
+  std::map<std::string, std::weak_ptr<Convolution>> built_;
+  ConvolutionStore& store_;
+};
+
+}  // namespace aureole

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <atomic>
+
+#include "observables/far_field.hpp"
+#include "system/backend_cache.hpp"
+
+namespace aureole {
+
+class WarmStart;
+
+struct Cancelled : std::runtime_error {
+  Cancelled() : std::runtime_error("the run was cancelled") {}
+};
+
+/// A plan with the means to solve it. All its solves share one.
+struct Problem {
+  Problem(const Config& config, const Plan& plan, const Context& context, BackendCache& bench)
+      : config(config),
+        plan(plan),
+        particle(plan.particle),
+        context(context),
+        backend(bench.backend()),
+        space(backend.space()),
+        folding(plan.solver.stages.front().folds ? backend.folding(mirror_axes(config, plan)) : nullptr),
+        convolutions(plan, context, backend, bench.store(), config.solver.save_memory && !config.has_many_solves()),
+        far_field{{context, space, particle.voxels, particle.lattice.sides,
+                   kernels_for<HostKernels>(config.hardware.instruction_set)},
+                  particle.lattice.k,
+                  plan.substrate,
+                  config.formulation.scattering == ScatteringFormula::integrated} {}
+
+  /// A vector with this value for each voxel's number and position.
+  Vector sample(const std::function<CVec3(Index, const Vec3&)>& field) const {
+    std::vector<Complex> values(3 * particle.voxels.count);
+    context.threads.for_ranges(particle.voxels.count, 512, [&](Range part) {
+      particle.voxels.for_each(part, [&](Index i, const Int3& cell, int) {
+        const CVec3 value = field(i, particle.voxels.position(cell, particle.lattice.sides));
+        for (int c = 0; c < 3; ++c) values[3 * i + c] = value[c];
+      });
+    });
+    return upload(values);
+  }
+
+  Vector upload(std::span<const Complex> values) const {
+    Vector x = space.make(Precision::fp64);
+    space.write(values, x);
+    return x;
+  }
+
+  int concurrent_solves() const { return backend.is_reentrant() ? plan.concurrent_solves : 1; }
+
+  /// Cross sections are relative to the incident flux, which is that in the substrate for light from below.
+  double flux_factor() const {
+    const bool from_below = plan.substrate && config.light.beam.kind == BeamKind::plane && plan.frame.direction.z > 0;
+    return from_below ? 1 / plan.substrate->index.value().real() : 1;
+  }
+
+  const Config& config;
+  const Plan& plan;
+  const Particle& particle;
+  const Context context;
+  Backend& backend;
+  Space& space;
+  const std::unique_ptr<Folding> folding;
+  ConvolutionCache convolutions;
+  const FarField far_field;
+  const std::atomic<bool>* cancelled = nullptr;
+  WarmStart* history = nullptr;
+  double spare_bytes = 0;  ///< See Simulation::spare_bytes.
+  /// This rank's part of the files of `-beam read` and `-init_field read`, by polarization.
+  std::vector<std::vector<Complex>> given_beams, given_fields;
+};
+
+}  // namespace aureole

@@ -1,0 +1,116 @@
+#include "system/scaled_system.hpp"
+
+namespace aureole {
+namespace {
+
+class ScaledMatrix final : public Operator {
+ public:
+  ScaledMatrix(const Problem& problem, std::shared_ptr<Convolution> interaction, std::optional<Complex> uniform,
+               const MaterialTensors& roots, Parity parity)
+      : space_(problem.space),
+        cancelled_(problem.cancelled),
+        parity_(parity),
+        interaction_(std::move(interaction)),
+        uniform_(uniform),
+        roots_(roots) {}
+
+  void apply(const Vector& x, Vector& y) override {
+    if (cancelled_ != nullptr && *cancelled_) throw Cancelled();
+    if (uniform_) return interaction_->apply_mirrored(x, y, -*uniform_, &x, parity_);
+    space_.multiply(roots_, x, y, 1, nullptr);
+    interaction_->apply_mirrored(y, y, 1, nullptr, parity_);
+    space_.multiply(roots_, y, y, -1, &x);
+  }
+
+ private:
+  Space& space_;
+  const std::atomic<bool>* cancelled_;
+  Parity parity_;
+  std::shared_ptr<Convolution> interaction_;
+  std::optional<Complex> uniform_;
+  const MaterialTensors& roots_;
+};
+
+/// What a medium's circulant is multiplied by on both sides, for each material.
+std::vector<Sym3> weights_for(const ReferenceMedium& medium, const Particle& particle,
+                              const VoxelPolarizability& response) {
+  if (medium.embedding) {
+    // It puts chi / (eps + eps_ref), which has no pole near the real axis, in the polarizability's place.
+    return response.blocks([depolarization = 4 * pi / (1.0 + *medium.embedding)](Complex alpha, Complex volume_chi) {
+      return alpha == 0.0 ? 0 : std::sqrt(volume_chi / alpha / (1.0 + depolarization * volume_chi));
+    });
+  }
+  std::vector<Sym3> mask;
+  for (std::size_t material = 0; material < particle.indices.size() + particle.cuts.size(); ++material)
+    mask.push_back(Sym3::scalar(medium.domains[particle.domain_of(int(material))] ? 1 : 0));
+  return mask;
+}
+
+/// One circulant inverse, or the sum of several, each between its own weights.
+class CirculantInverse final : public Operator {
+ public:
+  CirculantInverse(Problem& problem, const VoxelPolarizability& response, Preconditioner kind, Precision precision,
+                   Parity parity)
+      : space_(problem.space), parity_(parity) {
+    for (const ReferenceMedium& medium : reference_media(problem.plan, kind, response.damping())) {
+      parts_.push_back({problem.convolutions.circulant(medium, precision), {}});
+      if (medium.domains.empty() && !medium.embedding) return;
+      parts_.back().weights = space_.make_tensors(weights_for(medium, problem.particle, response), precision);
+    }
+    scratch_ = space_.make(precision);
+  }
+
+  void apply(const Vector& x, Vector& y) override {
+    if (!scratch_.storage) return parts_.front().inverse->apply_mirrored(x, y, 1, nullptr, parity_);
+    const Vector* sum = nullptr;
+    for (const auto& [inverse, weights] : parts_) {
+      space_.multiply(weights, x, scratch_, 1, nullptr);
+      inverse->apply_mirrored(scratch_, scratch_, 1, nullptr, parity_);
+      space_.multiply(weights, scratch_, y, 1, sum);
+      sum = &y;
+    }
+  }
+
+ private:
+  struct Part {
+    std::shared_ptr<Convolution> inverse;
+    MaterialTensors weights;
+  };
+  Space& space_;
+  Parity parity_;
+  std::vector<Part> parts_;
+  Vector scratch_;
+};
+
+}  // namespace
+
+Vector ScaledSystem::weighted(Vector x, const VoxelPolarizability::Function& f) const {
+  problem_.space.multiply(problem_.space.make_tensors(response.blocks(f), Precision::fp64), x, x, 1, nullptr);
+  return x;
+}
+
+Vector ScaledSystem::dipoles(Vector x) {
+  problem_.space.multiply(roots(Precision::fp64), x, x, 1, nullptr);
+  return x;
+}
+
+Vector ScaledSystem::right_side() { return dipoles(light_.field()); }
+
+const MaterialTensors& ScaledSystem::roots(Precision precision) {
+  MaterialTensors& blocks = roots_.at(std::size_t(precision));
+  if (!blocks.storage)
+    blocks = problem_.space.make_tensors(response.blocks([](Complex alpha, Complex) { return std::sqrt(alpha); }),
+                                         precision);
+  return blocks;
+}
+
+std::unique_ptr<Operator> ScaledSystem::matrix(Precision precision) {
+  return std::make_unique<ScaledMatrix>(problem_, problem_.convolutions.interaction(precision), response.uniform(),
+                                        roots(precision), parity);
+}
+
+std::unique_ptr<Operator> ScaledSystem::preconditioner(Preconditioner kind, Precision precision) {
+  return std::make_unique<CirculantInverse>(problem_, response, kind, precision, parity);
+}
+
+}  // namespace aureole

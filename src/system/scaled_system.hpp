@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/voxel_polarizability.hpp"
+#include "system/incident_field.hpp"
+
+namespace aureole {
+
+/// (I - S G S) x = S E_inc, where S is the square root of each voxel's polarizability. The dipole moments are S x.
+class ScaledSystem final : public LinearSystem {
+ public:
+  /// `light` must outlive it.
+  ScaledSystem(Problem& problem, VoxelPolarizability response, const IncidentField& light, Parity parity)
+      : response(std::move(response)), parity(parity), problem_(problem), light_(light) {}
+
+  Space& space() override { return problem_.space; }
+  Vector right_side() override;
+  std::unique_ptr<Operator> matrix(Precision precision) override;
+  std::unique_ptr<Operator> preconditioner(Preconditioner kind, Precision precision) override;
+  Folding* folding() override { return problem_.folding.get(); }
+  void distrust_symmetry() override { parity = {}; }
+
+  Vector dipoles(Vector x);
+  /// Multiplies each voxel's value by a function of its polarizability.
+  Vector weighted(Vector x, const VoxelPolarizability::Function& f) const;
+
+  const VoxelPolarizability response;
+  Parity parity;
+
+ private:
+  const MaterialTensors& roots(Precision precision);
+
+  Problem& problem_;
+  const IncidentField& light_;
+  std::array<MaterialTensors, 2> roots_;  // by precision
+};
+
+}  // namespace aureole

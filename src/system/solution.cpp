@@ -1,0 +1,164 @@
+#include "system/solution.hpp"
+
+#include "system/energy_balance.hpp"
+
+namespace aureole {
+namespace {
+
+Complex per_polarizability(Complex alpha, Complex /*volume_chi*/) { return alpha == 0.0 ? 0 : 1.0 / alpha; }
+
+/// Multiplies a wave along +z by the phase that it gains in the voxels below, and in half of its own.
+void add_wkb_phase(const Problem& problem, std::vector<Complex>& field) {
+  const Particle& particle = problem.particle;
+  const Voxels& voxels = particle.voxels;
+  Communicator& ranks = problem.context.ranks;
+  std::vector<Complex> below(2 * voxels.box.x * voxels.box.y);  // by column, for the x and y components
+  const auto bytes = std::as_writable_bytes(std::span(below));
+  const auto link = ranks.size() > 1 ? ranks.transfers() : nullptr;
+  if (!ranks.is_root()) link->receive(ranks.rank() - 1, 0, bytes);
+  if (link) link->wait();
+  voxels.for_each({0, voxels.count}, [&](Index i, const Int3& cell, int material) {
+    for (int c = 0; c < 2; ++c) {
+      const Complex own =
+          particle.lattice.k * particle.lattice.sides.z * (particle.indices[particle.domain_of(material)][c] - 1.0);
+      Complex& path = below[2 * (cell.y * voxels.box.x + cell.x) + c];
+      field[3 * i + c] *= cis(path + own / 2.0);
+      path += own;
+    }
+  });
+  if (ranks.rank() + 1 < ranks.size()) link->send(ranks.rank() + 1, 0, bytes);
+  if (link) link->wait();
+}
+
+}  // namespace
+
+Solution::Solution(Problem& problem, const Frame& frame, Polarization polarization)
+    : frame(frame),
+      polarization(polarization),
+      light(problem, frame, polarization),
+      solver(problem.plan.solver),
+      problem_(problem),
+      checks_shares_(solver.stages.size() > 1) {
+  add_systems(field_parity(problem.config, problem.particle, frame, polarization));
+}
+
+Solution::Solution(Problem& problem, Vector incident, Parity parity, double tolerance)
+    : frame(problem.plan.frame),
+      polarization(Polarization::y),
+      light(problem, std::move(incident)),
+      solver(problem.plan.solver),
+      problem_(problem) {
+  solver.tolerance = tolerance;
+  add_systems(parity);
+}
+
+void Solution::add_systems(Parity parity) {
+  for (const Damping damping : dampings_of(problem_.particle))
+    systems_.emplace_back(problem_, VoxelPolarizability(problem_.plan, frame, polarization, damping), light, parity);
+}
+
+Vector Solution::first_guess(const ScaledSystem& system) const {
+  std::vector<Complex> field;
+  if (problem_.config.solver.initial_field == InitialField::read) {
+    field = problem_.given_fields.at(std::size_t(polarization));
+  } else {
+    field = problem_.space.read(light.field());
+    add_wkb_phase(problem_, field);
+  }
+  return system.weighted(problem_.upload(field), [](Complex alpha, Complex volume_chi) {
+    return alpha == 0.0 ? 0 : volume_chi / std::sqrt(alpha);
+  });
+}
+
+SolveReport Solution::solve(SolveHooks& hooks) {
+  SolveReport report;
+  Vector first = solve_one(systems_.front(), hooks, report);
+  Vector second = systems_.size() > 1 ? solve_one(systems_.back(), hooks, report) : Vector{};
+  dipoles_ = std::move(first);
+  if (second.storage) blend(std::move(second));
+  return report;
+}
+
+Vector Solution::solve_one(ScaledSystem& system, SolveHooks& hooks, SolveReport& report) {
+  const SolverConfig& config = problem_.config.solver;
+  Vector x = hooks.start(system.response.damping(), system, report);
+  Guess guess = problem_.history != nullptr ? Guess::extrapolated : Guess::given;
+  if (!x.storage && (config.initial_field == InitialField::read || config.initial_field == InitialField::wkb))
+    x = first_guess(system);
+  if (!x.storage) {
+    x = problem_.space.make(Precision::fp64);
+    // Trying x = b costs a product in full precision, more than it saves the default solver.
+    guess = config.initial_field == InitialField::incident                                ? Guess::right_side
+            : config.initial_field == InitialField::automatic && config.method != nullptr ? Guess::better_of_both
+                                                                                          : Guess::zero;
+  }
+  const SolveReport own = go_deeper(system, x, aureole::solve(system, solver, guess, x, hooks), hooks);
+  hooks.finished(x, own.iterations);
+  report.absorb(own);
+  return system.dipoles(std::move(x));
+}
+
+/// A substrate, a source near by or a second material can weaken a result in ways that the plan did not foresee.
+SolveReport Solution::go_deeper(ScaledSystem& system, Vector& x, SolveReport report, SolverMonitor& monitor) {
+  const bool may_cancel = problem_.plan.substrate || problem_.config.light.beam.kind == BeamKind::dipole ||
+                          problem_.particle.indices.size() > 1;
+  for (SolverPlan deeper = solver; may_cancel && checks_shares_ && report.converged;) {
+    dipoles_ = system.dipoles(problem_.space.clone(x));
+    deeper.tolerance = tolerance_for_share(weakest_share(problem_, *this), problem_.config.solver.tolerance);
+    dipoles_ = {};
+    if (report.residual < 3 * deeper.tolerance) break;
+    monitor.changed_course(fmt::format("a result is weak; going on to a residual of {:.2g}", deeper.tolerance));
+    deeper.max_iterations = solver.max_iterations - report.iterations;
+    const SolveReport further = aureole::solve(system, deeper, Guess::given, x, monitor);
+    report = {report.iterations + further.iterations, report.products + further.products, further.residual,
+              further.residual <= solver.tolerance};
+    if (!further.converged) break;
+  }
+  return report;
+}
+
+/// The shares add up to 1, so that the blend is excited by the same light. They bring its two parts as near as can be
+/// to the ratio 1 : weight. Unlike fixed shares, that also cancels the dampings in the denominator of a resonance.
+void Solution::blend(Vector other) {
+  Space& space = problem_.space;
+  const double weight = reversed_weight(problem_.particle);
+  const Vector both = space.clone(weight * dipoles_ + other, Precision::fp64);
+  const auto sums = space.run(Pass().dotc(both, dipoles_).dotc(both, both));
+  const Complex share = sums[1] == 0.0 ? 0 : weight * sums[0] / sums[1];
+  space.run(Pass().set(other, share * other).set(dipoles_, (1.0 - share) * dipoles_ + other));
+  mismatch_ = systems_.back().weighted(space.clone(other), per_polarizability);
+  other = system().weighted(std::move(other), per_polarizability);
+  space.run(Pass().set(mismatch_, mismatch_ - other));
+}
+
+Vector Solution::field_through(const VoxelPolarizability::Function& per_dipole) const {
+  Vector field = system().weighted(problem_.space.clone(dipoles_), per_dipole);
+  if (mismatch_.storage) problem_.space.run(Pass().set(field, field + mismatch_));
+  return field;
+}
+
+Vector Solution::exciting_field() const { return field_through(per_polarizability); }
+
+double Solution::dissipation(const VoxelPolarizability::Function& loss) const {
+  Space& space = problem_.space;
+  return space.dotc(dipoles_, system().weighted(space.clone(dipoles_), loss)).real() -
+         (mismatch_.storage ? space.dotc(dipoles_, mismatch_).imag() : 0);
+}
+
+Vector Solution::internal_field() const {
+  // E = P / (V chi), except where there is next to no material: there it is the exciting field.
+  const auto is_void = [](Complex volume_chi) { return std::abs(volume_chi) < 1e-9; };
+  Space& space = problem_.space;
+  Vector field = field_through([&](Complex, Complex volume_chi) { return is_void(volume_chi) ? 0 : 1.0 / volume_chi; });
+  const std::vector<Sym3> voids =
+      system().response.blocks([&](Complex, Complex volume_chi) { return is_void(volume_chi) ? 1 : 0; });
+  if (problem_.context.ranks.total(double(std::ranges::count_if(voids, [](const Sym3& v) { return v != Sym3{}; }))) ==
+      0)
+    return field;
+  Vector exciting = light.field();
+  problem_.convolutions.interaction(Precision::fp64)->apply(dipoles_, exciting, 1, &exciting);
+  space.multiply(space.make_tensors(voids, Precision::fp64), exciting, field, 1, &field);
+  return field;
+}
+
+}  // namespace aureole

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <deque>
+
+#include "system/scaled_system.hpp"
+
+namespace aureole {
+
+/// Watches the solves of one solution, and may lend them a start and keep their solutions.
+class SolveHooks : public SolverMonitor {
+ public:
+  /// No vector leaves the start to the configuration. Products that it takes go into `spent`.
+  virtual Vector start(Damping /*damping*/, LinearSystem& /*system*/, SolveReport& /*spent*/) { return {}; }
+  virtual void finished(const Vector& /*x*/, Index /*iterations*/) {}
+};
+
+/// One incident field on the particle, and the dipole moments that it excites.
+class Solution {
+ public:
+  Solution(Problem& problem, const Frame& frame, Polarization polarization);
+  /// Any field, solved for to its own tolerance.
+  Solution(Problem& problem, Vector incident, Parity parity, double tolerance);
+  Solution(const Solution&) = delete;
+  Solution& operator=(const Solution&) = delete;
+
+  /// The first, where metal laminates need two.
+  ScaledSystem& system() { return systems_.front(); }
+  const ScaledSystem& system() const { return systems_.front(); }
+
+  SolveReport solve(SolveHooks& hooks);
+
+  // These need solve().
+  const Vector& dipoles() const { return dipoles_; }
+  /// The field of the light and of all other voxels.
+  Vector exciting_field() const;
+  Vector internal_field() const;
+  /// The sum over voxels of |P|^2 times this function of the polarizability, which is its absorbing part.
+  double dissipation(const VoxelPolarizability::Function& loss) const;
+
+  const Frame frame;
+  const Polarization polarization;
+  const IncidentField light;
+  SolverPlan solver;
+
+ private:
+  void add_systems(Parity parity);
+  Vector first_guess(const ScaledSystem& system) const;
+  Vector solve_one(ScaledSystem& system, SolveHooks& hooks, SolveReport& report);
+  SolveReport go_deeper(ScaledSystem& system, Vector& x, SolveReport report, SolverMonitor& monitor);
+  void blend(Vector other);
+  Vector field_through(const VoxelPolarizability::Function& per_dipole) const;
+
+  Problem& problem_;
+  bool checks_shares_ = false;
+  std::deque<ScaledSystem> systems_;
+  Vector dipoles_;
+  Vector mismatch_;  // of a pair: the field, less what the first system's polarizabilities make of the dipoles
+};
+
+}  // namespace aureole

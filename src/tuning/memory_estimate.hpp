@@ -1,0 +1,23 @@
+#pragma once
+
+#include "model/plan.hpp"
+
+namespace aureole {
+
+/// Peak bytes of one rank: the largest, if there are several.
+struct MemoryEstimate {
+  double tensors = 0, work = 0, vectors = 0;  ///< Where the solve runs.
+  double host = 0;                            ///< In main memory wherever it runs.
+
+  double solver() const { return tensors + work + vectors; }
+  double total() const { return solver() + host; }
+};
+
+/// `layer_counts` are the voxels in each layer, which decide the slabs.
+MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,
+                               int threads);
+
+/// What any solve on this grid needs over all ranks, known before the particle is made. Zero if it may need no box.
+double least_memory(const Config& config, const Grid& grid);
+
+}  // namespace aureole

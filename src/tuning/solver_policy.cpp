@@ -1,0 +1,177 @@
+#include "tuning/solver_policy.hpp"
+
+namespace aureole {
+namespace {
+
+constexpr std::size_t max_media = 3;
+
+bool is_metal(const CVec3& m) { return std::min({square(m.x).real(), square(m.y).real(), square(m.z).real()}) < 0; }
+
+bool is_void(const CVec3& m) { return m == CVec3{1, 1, 1}; }
+
+/// The index of the mean permittivity of some domains, by volume.
+CVec3 mean_index(const Particle& particle, const std::vector<bool>& domains) {
+  CVec3 sum;
+  double voxels = 1e-300;
+  for (std::size_t i = 0; i < particle.indices.size(); ++i) {
+    const CVec3& m = particle.indices[i];
+    if (!domains.empty() && !domains[i]) continue;
+    sum = sum + particle.domain_voxels[i] * CVec3{m.x * m.x, m.y * m.y, m.z * m.z};
+    voxels += particle.domain_voxels[i];
+  }
+  return {std::sqrt(sum.x / voxels), std::sqrt(sum.y / voxels), std::sqrt(sum.z / voxels)};
+}
+
+/// Without added loss the circulant has the sharp resonances of an infinite medium, which the particle lacks.
+CVec3 damped_root(const Plan& plan, CVec3 m, double strength) {
+  CVec3 shift;  // of 1/alpha, for a unit voxel
+  for (int axis = 0; axis < 3; ++axis) {
+    if (square(m[axis]).real() < 0) {
+      shift[axis] = {0, -1.5 * strength};
+    } else if (std::abs(m[axis]) >= 4) {
+      shift[axis] = {0, -0.4 * strength};
+    } else {
+      m[axis] += Complex{0, strength * std::min(0.1, 0.2 * std::abs(m[axis] - 1.0))};
+    }
+  }
+  PolarizabilityModel model = plan.polarizability;
+  model.average_polarization = true;
+  const Lattice& lattice = plan.particle.lattice;
+  CVec3 alpha = polarizability(model, m, lattice, plan.frame.direction, {});
+  for (int axis = 0; axis < 3; ++axis)
+    alpha[axis] = std::sqrt(alpha[axis] / (1.0 + alpha[axis] * shift[axis] / lattice.voxel_volume()));
+  return alpha;
+}
+
+/// Laminates take every permittivity between the metal's and 1. Their geometric mean, on the side of the real axis that
+/// the damping is on, is about equally far from all: Eyre & Milton, Eur. Phys. J. AP 6, 41 (1999).
+ReferenceMedium between_metal_and_vacuum(const Plan& plan, double strength) {
+  double largest = 0;
+  for (const CVec3& m : plan.particle.indices) largest = std::max(largest, is_metal(m) ? std::abs(m.x) : 0);
+  const Complex eps{0, strength * largest}, m = std::sqrt(eps);
+  const Complex root = std::sqrt(polarizability(plan.polarizability, {m, m, m}, plan.particle.lattice, {}, {}).x);
+  return {{root, root, root}, {}, eps};
+}
+
+bool preconditioner_pays(const Plan& plan) {
+  const Particle& particle = plan.particle;
+  double contrast = 0;
+  for (std::size_t i = 0; i < particle.indices.size(); ++i) {
+    const CVec3& m = particle.indices[i];
+    // The lattice interaction alone already makes a very dense material easy.
+    if (particle.discretisation.lattice && !has_metal_laminates(particle) && (std::abs(m.x) >= 6 || is_metal(m)))
+      return false;
+    contrast += particle.domain_voxels[i] / double(particle.voxels.total) * std::sqrt(norm2(m - CVec3{1, 1, 1}) / 3);
+  }
+  // A body that is mostly surface gains nothing, and masking a void's voxels costs time.
+  return contrast >= 0.04 && particle.mean_chord >= (std::ranges::any_of(particle.indices, is_void) ? 7 : 2.5);
+}
+
+/// In a large, dense and clear body, single precision's rounding wakes sharp resonances, and can triple the iterations.
+bool is_resonator(const Particle& particle) {
+  const Complex m = mean_index(particle, {}).x;
+  return m.real() > 2.8 && m.imag() < 0.05 * m.real() && m.real() * particle.size_parameter() > 6;
+}
+
+/// The share of the forward amplitude that is imaginary, and so gives Cext, as for a sphere of the mean material.
+double expected_extinction_share(const Particle& particle) {
+  const Complex eps = square(mean_index(particle, {}).x), a = (eps - 1.0) / (eps + 2.0);
+  const double x = particle.size_parameter();
+  return std::abs(std::sin(std::arg(a))) + std::abs(a) * std::min(2 * cube(x) / 3, x);
+}
+
+/// Blocks share the search for resonances, which a clear dielectric of a few wavelengths has. In small, dark
+/// or metallic particles they took more products than single solves.
+Index block_width(const Config& config, const Particle& particle) {
+  const Complex m = mean_index(particle, {}).x;
+  const bool pays = (m.real() - 1) * particle.size_parameter() > 1.5 && m.imag() < 0.15 * m.real() &&
+                    particle.voxels.total >= 1500 && std::ranges::none_of(particle.indices, is_metal);
+  if (!pays || !config.has_many_solves() || config.solver.method != nullptr || config.solver.save_memory) return 1;
+  return particle.mirrors_x || particle.mirrors_y ? 8 : 16;  // a mirror makes products cheap beside the block's algebra
+}
+
+}  // namespace
+
+std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind, Damping damping) {
+  const Particle& particle = plan.particle;
+  double strength = kind == Preconditioner::circulant ? 1 : 3;
+  if (has_metal_laminates(particle))
+    return {between_metal_and_vacuum(plan, damping == Damping::forward ? strength : -strength)};
+  bool has_void = false;  // whose unknowns are zero, and must stay so
+
+  // Dielectrics share one medium. A metal has little in common with anything else.
+  std::vector<std::vector<bool>> groups(1, std::vector<bool>(particle.indices.size()));
+  for (std::size_t i = 0; i < particle.indices.size(); ++i) {
+    if (particle.domain_voxels[i] == 0) continue;
+    has_void = has_void || is_void(particle.indices[i]);
+    if (is_void(particle.indices[i])) continue;
+    if (is_metal(particle.indices[i]) && groups.size() < max_media) groups.emplace_back(particle.indices.size());
+    (is_metal(particle.indices[i]) ? groups.back() : groups.front())[i] = true;
+  }
+  std::erase_if(groups, [](const std::vector<bool>& group) { return std::ranges::count(group, true) == 0; });
+  if (groups.size() == 1 && !has_void) groups.front().clear();
+  // A thin body is less like the infinite medium, and wants more damping.
+  std::array sides{particle.grid.box.x, particle.grid.box.y, particle.grid.box.z};
+  std::ranges::sort(sides);
+  if (5 * sides[0] < sides[1]) strength *= 3;
+  std::vector<ReferenceMedium> media;
+  media.reserve(groups.size());
+  for (const auto& group : groups) {
+    media.push_back({damped_root(plan, mean_index(particle, group), strength), group});
+  }
+  return media;
+}
+
+Parity field_parity(const Config& config, const Particle& particle, const Frame& frame, Polarization polarization) {
+  if (config.particle.symmetry == SymmetryUse::ignore || polarization == Polarization::given ||
+      config.light.beam.kind != BeamKind::plane || config.solver.initial_field == InitialField::read)
+    return {};
+  const Vec3& e = frame.polarization(polarization);
+  const auto along = [&](bool mirrors, int axis) {
+    if (!mirrors || !Symmetry::is_zero(frame.direction[axis])) return 0;
+    return Symmetry::is_zero(e[axis]) ? 1 : Symmetry::is_zero(e[1 - axis]) && Symmetry::is_zero(e.z) ? -1 : 0;
+  };
+  return {along(particle.mirrors_x, 0), along(particle.mirrors_y, 1)};
+}
+
+std::vector<int> mirror_axes(const Config& config, const Plan& plan) {
+  if (config.particle.symmetry == SymmetryUse::ignore || config.solver.save_memory || plan.direct_product) return {};
+  std::vector<int> axes;
+  if (plan.particle.mirrors_x) axes.push_back(0);
+  if (plan.particle.mirrors_y) axes.push_back(1);
+  if (plan.particle.mirrors_z && !plan.substrate) axes.push_back(2);
+  return axes;
+}
+
+double tolerance_for_share(double share, double tolerance) {
+  constexpr double ample_share = 0.03, min_tolerance = 1e-14;
+  return share < ample_share ? std::max(tolerance * share / ample_share, std::min(min_tolerance, tolerance))
+                             : tolerance;
+}
+
+SolverPlan choose_solver(const Config& config, const Plan& plan) {
+  const SolverConfig& asked = config.solver;
+  const bool free = asked.method == nullptr;
+  const bool single_is_faster =
+      config.hardware.fft == FftKind::fused && !plan.direct_product && !is_resonator(plan.particle);
+  const bool mixed = asked.precision == PrecisionUse::mixed ||
+                     (asked.precision == PrecisionUse::automatic && free && single_is_faster);
+  const bool preconditioned =
+      !plan.direct_product &&
+      (asked.preconditioner == PreconditionerUse::circulant ||
+       (asked.preconditioner == PreconditionerUse::automatic && free && preconditioner_pays(plan)));
+  const MethodEntry* method = free ? &method_named("cocr") : asked.method;
+
+  std::vector<SolverStage> stages{{method, mixed ? Precision::fp32 : Precision::fp64,
+                                   preconditioned ? Preconditioner::circulant : Preconditioner::none,
+                                   free && !mirror_axes(config, plan).empty()}};
+  if (preconditioned) stages.push_back({method, Precision::fp64, Preconditioner::damped_circulant});
+  if (free || mixed || preconditioned) stages.push_back({free ? &method_named("qmr") : method});
+  const double tolerance = stages.size() > 1
+                               ? tolerance_for_share(expected_extinction_share(plan.particle), asked.tolerance)
+                               : asked.tolerance;
+  const double default_limit = std::clamp(3 * cell_count(plan.particle.grid.box), 2e4, 1e9);
+  return {stages, tolerance, asked.max_iterations.value_or(Index(default_limit)), block_width(config, plan.particle)};
+}
+
+}  // namespace aureole
