@@ -7,7 +7,7 @@
 
 #include "cli/option.hpp"
 #include "core/text.hpp"
-#include "io/material_file.hpp"
+#include "io/input_files.hpp"
 #include "io/parameter_files.hpp"
 
 namespace aureole {
@@ -73,14 +73,6 @@ std::vector<double> parse_values(Args& args, std::string_view what, bool range) 
   return values;
 }
 
-Material parse_material_file(Args& args) {
-  const std::string path = args.word("filename");
-  for (const auto& unit : spectral_units) {
-    if (args.take(unit.name)) return read_material(path, unit.value);
-  }
-  return read_material(path, std::nullopt);
-}
-
 Invocation parse_command_line(const std::vector<std::string>& words) {
   std::vector<std::vector<std::string>> settings;
   for (const std::string& word : std::span(words).subspan(1)) {
@@ -117,6 +109,7 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
     std::ranges::copy(args.words(), std::back_inserter(invocation.report.command));
     option->parse(args, invocation);
     args.finish();
+    for (const Reading& reading : args.readings()) invocation.report.readings.emplace(given, reading);
   }
   if (invocation.answer) return invocation;
   if (invocation.report.as_adda && invocation.config.formulation.scheme == Scheme::automatic)
@@ -132,6 +125,7 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
   invocation.checkpoints.average_options = text_of({"asym", "Cpr", "Csca", "density", "derived", "eps", "lambda",
                                                     "maxiter", "ntheta", "scat", "scat_matr", "scat_plane", "vec"});
   read_parameter_files(invocation);
+  settle_input_files(invocation.config, invocation.report.readings, invocation.report.as_adda);
   return invocation;
 }
 

@@ -1,6 +1,8 @@
 #include <utility>
 
 #include "cli/option.hpp"
+#include "io/list_files.hpp"
+#include "io/material_file.hpp"
 #include "io/parameter_files.hpp"
 
 namespace aureole {
@@ -34,7 +36,7 @@ void parse_jones(Args& args, Invocation& invocation) {
 void parse_orientation(Args& args, Invocation& invocation) {
   LightConfig& light = invocation.config.light;
   if (args.take("list")) {
-    light.average = read_orientation_list(args.word("filename"));
+    light.average = parse_orientation_list(args);
   } else if (args.take("avg")) {
     light.average = read_orientation_rule(args.empty() ? std::nullopt : std::optional(args.word("filename")));
     if (invocation.report.as_adda) light.average->automatic = false;
@@ -59,7 +61,7 @@ constexpr Option light_rows[] = {
      parse_wavelengths<false>},
     {"lambda_range", "<min> <max> <count>", "A sweep over equally spaced wavelengths, written to spectrum.csv.",
      parse_wavelengths<true>},
-    {"mhost", "{<index>|<filename> [um|nm|eV]}",
+    {"mhost", "{<index>|<filename> [<unit>]}",
      "The transparent medium around the particle. Wavelengths are then in vacuum, and all refractive indices absolute.",
      [](Args& a, Invocation& i) {
        i.config.optics.host = a.has_number() ? Material::constant(a.positive("index")) : parse_material_file(a);

@@ -66,8 +66,6 @@ std::vector<SubOption> choices_of() {
 
 /// Distinct positive numbers: listed, or as the ends and the count of a range.
 std::vector<double> parse_values(Args& args, std::string_view what, bool range);
-/// A file's name, and perhaps the unit of its first column.
-Material parse_material_file(Args& args);
 
 /// The first word is the program's name, which may be one of ADDA's.
 Invocation parse_command_line(const std::vector<std::string>& words);

@@ -1,4 +1,5 @@
 #include "cli/option.hpp"
+#include "io/material_file.hpp"
 
 namespace aureole {
 namespace {
@@ -67,9 +68,9 @@ constexpr Option particle_rows[] = {
      "Refractive index of each domain, relative to the medium; absorption has a positive imaginary part. Default: 1.5 "
      "0.",
      parse_indices},
-    {"m_file", "{<filename> [um|nm|eV]|<re> <im>}...",
+    {"m_file", "{<filename> [<unit>]|<re> <im>}...",
      "In place of -m: for each domain, a file of optical constants or a constant. Lengths are then in um. The unit is "
-     "that of the file's first column, where the file does not state it.",
+     "that of the file's first column, where the file does not state it: um, nm, angstrom, eV, cm-1, THz and so on.",
      parse_materials},
     {"anisotr", "", "-m gives three indices for each domain, along x, y and z.",
      [](Args&, Invocation& i) { i.config.particle.anisotropic = true; }},

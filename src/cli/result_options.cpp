@@ -1,5 +1,5 @@
 #include "cli/option.hpp"
-#include "core/number_rows.hpp"
+#include "io/list_files.hpp"
 
 namespace aureole {
 namespace {
@@ -26,8 +26,6 @@ void parse_plane(Args& args, Invocation& invocation) {
   args.require(!invocation.config.wanted.plane, "only one of -yz and -scat_plane may be given");
   invocation.config.wanted.plane = plane;
 }
-
-constexpr Index max_field_points = 20'000'000;
 
 FieldPoints grid_of_points(const Args& args, const Vec3& low, const Vec3& high, const Int3& counts) {
   args.require(cell_count(counts) <= max_field_points, "at most 20 million points may be asked for");
@@ -63,20 +61,11 @@ FieldPoints parse_field_box(Args& args) {
   return grid_of_points(args, low, high, counts);
 }
 
-FieldPoints parse_field_list(Args& args) {
-  FieldPoints list;
-  for (NumberRows rows(args.word("filename"), {"x", "y", "z"}, 3); rows.next();) {
-    if (std::ssize(list.points) == max_field_points) rows.file().fail("at most 20 million points may be asked for");
-    list.points.push_back({rows[0], rows[1], rows[2]});
-  }
-  return list;
-}
-
 constexpr std::array<Choice<FieldPoints (*)(Args&)>, 3> field_places{{
     {"plane", parse_field_plane,
      "Takes {x|y|z} <at> <half_width> <count>: a square of count^2 points across that axis."},
     {"box", parse_field_box, "Takes <min> <max> <count> for x, for y and for z."},
-    {"points", parse_field_list, "Takes <filename>, with rows of x, y and z."},
+    {"points", parse_point_list, "Takes <filename>, with rows of x, y and z."},
 }};
 
 template <bool WantedResults::*flag>

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/error.hpp"
+#include "core/reading.hpp"
 #include "core/types.hpp"
 
 namespace aureole {
@@ -53,6 +54,10 @@ class Args {
     reject_choice(names);
   }
 
+  /// Records how a file among the arguments was read.
+  void note(Reading reading) { readings_.push_back(std::move(reading)); }
+  const std::vector<Reading>& readings() const { return readings_; }
+
   void require(bool condition, std::string_view message) const;
   /// Refuses leftover words.
   void finish() const;
@@ -64,6 +69,7 @@ class Args {
   std::string option_;
   std::vector<std::string> words_;
   std::size_t next_ = 0;
+  std::vector<Reading> readings_;
 };
 
 /// The row of a table of choices that holds `value`.

@@ -204,4 +204,12 @@ Material read_material(const std::string& path, std::optional<SpectralUnit> unit
   return extension == ".yml" || extension == ".yaml" ? read_yaml(path) : table.read();
 }
 
+Material parse_material_file(Args& args) {
+  const std::string path = args.word("filename");
+  for (const auto& unit : spectral_units) {
+    if (args.take(unit.name)) return read_material(path, unit.value);
+  }
+  return read_material(path, std::nullopt);
+}
+
 }  // namespace aureole

@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "core/number_rows.hpp"
 #include "core/text.hpp"
+#include "core/text_reader.hpp"
 
 namespace aureole {
 namespace {
@@ -115,23 +115,6 @@ OrientationRule read_orientation_rule(const std::optional<std::string>& path) {
   OrientationRule rule{file->rule("alpha", false), file->rule("beta", true), file->rule("gamma", false)};
   file->require_at_most(rule.alpha.nodes(), 4097, "values of alpha");
   file->require_at_most(rule.beta.nodes() * rule.gamma.nodes(), max_orientations, "orientations");
-  return rule;
-}
-
-OrientationRule read_orientation_list(const std::string& path) {
-  OrientationRule rule{.alpha = {.max = 0}};
-  double total = 0;
-  for (NumberRows rows(path, {"alpha", "beta", "gamma", "weight|w"}, 3); rows.next();) {
-    const TextReader& file = rows.file();
-    const double weight = rows.has(3) ? rows[3] : 1;
-    if (weight < 0) file.fail("a weight must not be negative");
-    if (std::ssize(rule.listed) == max_orientations)
-      file.fail("at most {} orientations may be listed", max_orientations);
-    rule.listed.push_back({{rows[0], rows[1], rows[2]}, weight});
-    total += weight;
-  }
-  if (!std::isnormal(total)) throw Error("{}: the weights add up to {:g}", path, total);
-  for (auto& listed : rule.listed) listed.weight /= total;
   return rule;
 }
 

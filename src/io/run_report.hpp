@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "core/output_file.hpp"
 #include "io/geometry_files.hpp"
 #include "io/progress_bar.hpp"
@@ -10,6 +12,7 @@ namespace aureole {
 
 struct ReportOptions {
   std::vector<std::string> command;
+  std::multimap<std::string, Reading> readings;  ///< Of the input files, by option.
   bool as_adda = false;
   bool quiet = false;  ///< Nothing goes to the standard streams.
   std::optional<std::string> folder;

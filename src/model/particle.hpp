@@ -37,7 +37,8 @@ struct Particle {
 
   /// For logs and records, which leave out an array's index for each voxel.
   std::span<const CVec3> listed_indices() const {
-    return std::span(indices).first(std::ssize(indices) <= max_domains + 1 ? indices.size() : 0);
+    constexpr std::size_t most_listed = 256;
+    return std::span(indices).first(indices.size() <= most_listed ? indices.size() : 0);
   }
 
   /// Of the sphere of equal volume, in the user's units.

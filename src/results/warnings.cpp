@@ -11,12 +11,34 @@ std::vector<Complex> used_indices(const Particle& particle) {
   return indices;
 }
 
+/// What the voxels lack of the particle that was asked for.
+void check_domains(const ParticleConfig& config, const Particle& particle, std::vector<std::string>& warnings) {
+  if (config.granules && particle.granules) {
+    constexpr double notable_change = 0.1;
+    const double asked = config.granules->diameter, used = particle.granules->diameter;
+    if (1 - used / asked > notable_change) {
+      warnings.push_back(
+          fmt::format("-granul: the diameter is {:.4g}, {:.0f}% less than asked, so that whole granules "
+                      "give the volume fraction; -no_vol_cor keeps it",
+                      used, 100 * (1 - used / asked)));
+    }
+  }
+  for (int domain = 1; domain <= config.shape.domains; ++domain) {
+    if (particle.domain_voxels[domain - 1] > 0 ||
+        std::ranges::count(particle.interfaces, domain, &Interface::domain) > 0)
+      continue;
+    warnings.push_back(fmt::format("domain {} has no voxels, so its refractive index has no effect", domain));
+    return;
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> warnings_before(const Config& config, const Plan& plan) {
   const Particle& particle = plan.particle;
   const std::vector<Complex> indices = used_indices(particle);
   std::vector<std::string> warnings;
+  check_domains(config.particle, particle, warnings);
   if (particle.discretisation.lattice && config.formulation.scheme == Scheme::automatic) {
     warnings.push_back("the contrast is high, so the scheme is " + particle.discretisation.description() +
                        "; -scheme classic gives ADDA's numbers");

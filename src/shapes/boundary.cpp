@@ -24,19 +24,19 @@ class Surveyor {
   /// Appends a layer's runs; cut voxels get the materials shape.domains + their place in `cuts`.
   std::vector<Run> layer(Index z, std::vector<CutVoxel>& cuts) const {
     const Index width = 2 * box_.x + 1;
-    std::vector<std::uint8_t> samples(9 * width);  // three rows in y and three in z
+    std::vector<int> samples(9 * width);  // three rows in y and three in z
     std::vector<Run> runs;
     Surveyed surveyed;
     for (Index y = 0; y < box_.y; ++y) {
       const Vec3 first = to_real({0, y, z}) - 0.5 * to_real(box_ - Int3{1, 1, 1});
       for (int row = 0; row < 9; ++row) {
-        std::uint8_t* const values = &samples[row * width];
+        int* const values = &samples[row * width];
         if (y > 0 && row % 3 == 0) {
           std::copy_n(values + 2 * width, width, values);
           continue;
         }
         const Line line = along(first + 0.5 * to_real({-1, row % 3 - 1, row / 3 - 1}), 0);
-        for (Index i = 0; i < width; ++i) values[i] = std::uint8_t(line.at(0.5 * double(i)));
+        for (Index i = 0; i < width; ++i) values[i] = line.at(0.5 * double(i));
       }
       for (Index x = 0; x < box_.x; ++x) {
         int domain = samples[2 * x], differences = 0;
@@ -133,7 +133,7 @@ class Surveyor {
 
   /// Integrates exactly along a bundle of columns, and takes the normal at the crossing nearest to the mean one.
   CutVoxel measure(const Vec3& centre, int axis) const {
-    std::array<double, max_domains + 1> fractions{};
+    std::map<int, double> fractions{{outside, 0}};  // by domain
     std::vector<Vec3> crossings;
     Vec3 sum;
     for (int column = 0; column < square(columns_across); ++column) {
@@ -146,8 +146,8 @@ class Surveyor {
         const double low = double(step) / steps_along - 0.5, high = low + 1.0 / steps_along;
         const int above = line.at(high);
         const double border = above == below ? high : line.crossing(low, high, below);
-        fractions.at(below) += (border - low) / square(columns_across);
-        fractions.at(above) += (high - border) / square(columns_across);
+        fractions[below] += (border - low) / square(columns_across);
+        fractions[above] += (high - border) / square(columns_across);
         if (above != below) {
           crossings.emplace_back(foot)[axis] += border;
           sum = sum + crossings.back();
@@ -157,8 +157,8 @@ class Surveyor {
     }
     CutVoxel cut;
     for (CutVoxel::Share& share : cut.shares) {
-      const auto largest = std::ranges::max_element(fractions);
-      share = {int(largest - fractions.begin()), std::exchange(*largest, 0)};
+      const auto largest = std::ranges::max_element(fractions, {}, &std::pair<const int, double>::second);
+      share = {largest->first, std::exchange(largest->second, 0)};
     }
     cut.normal[axis] = 1;
     const Vec3 mean = 1 / std::max(1.0, double(crossings.size())) * sum;

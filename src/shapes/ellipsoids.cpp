@@ -25,7 +25,6 @@ std::vector<double> layer_ratios(Args& args) {
   do {
     ratios.push_back(args.within("inner diameter", 0, ratios.empty() ? 1 : ratios.back()));
   } while (!args.empty());
-  args.require(ratios.size() < max_domains, "too many layers");
   return ratios;
 }
 

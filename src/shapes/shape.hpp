@@ -12,7 +12,8 @@
 namespace aureole {
 
 inline constexpr int outside = 0;
-inline constexpr int max_domains = 60;
+/// In an option or a file, where a larger number is surely something else.
+inline constexpr int max_domains = 1'000'000;
 
 /// A particle given as cells, not as a body with a surface.
 struct CellList {
@@ -37,8 +38,10 @@ struct Shape {
   std::function<int(Vec3)> domain_at = {};
   /// In its place, where a whole line along an axis, through this point, costs little more than the point.
   std::function<DomainsOnLine(const Vec3&, int axis)> on_line = {};
-  std::optional<CellList> cells = {};      ///< In place of both.
-  std::vector<double> sphere_layers = {};  ///< For concentric spheres, each domain's outer diameter.
+  std::optional<CellList> cells = {};          ///< In place of both.
+  std::vector<double> sphere_layers = {};      ///< For concentric spheres, each domain's outer diameter.
+  std::optional<Vec3> recorded_spacings = {};  ///< The ratios of a cell's sides, if its file states them.
+  std::string anisotropic_row = {};            ///< The file and line of the first cell with a material for each axis.
   std::vector<std::string> warnings = {};
 };
 

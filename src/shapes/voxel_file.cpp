@@ -117,10 +117,8 @@ Shape make_voxel_file(Args& args) {
       if (high[axis] - low[axis] >= longest_side) file.fail("the box would be over {} voxels long", longest_side);
     }
     shape.domains = std::max(shape.domains, int(row.domain));
-    if (row.anisotropic && shape.warnings.empty()) {
-      shape.warnings.push_back(fmt::format("{}, line {}: voxels list three different materials; only the first is used",
-                                           path, file.line_number()));
-    }
+    if (row.anisotropic && shape.anisotropic_row.empty())
+      shape.anisotropic_row = fmt::format("{}, line {}", path, file.line_number());
   });
   shape.cells = {high - low + Int3{1, 1, 1},
                  [path, low](const Int3&, Range layers) { return read_layers(path, low, layers); }};

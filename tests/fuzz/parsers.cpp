@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "cli/option.hpp"
+#include "io/list_files.hpp"
 #include "io/material_file.hpp"
 #include "io/parameter_files.hpp"
 #include "shapes/field_file.hpp"
@@ -34,7 +35,10 @@ void parse_as_files(std::string_view bytes) {
   for (const char* name : {"input", "input.lnk", "input.yml"})
     expect_only_errors([&] { read_material(name, SpectralUnit::electronvolt).index(0.6); });
   expect_only_errors([] { read_orientation_rule("input"); });
-  expect_only_errors([] { read_orientation_list("input"); });
+  expect_only_errors([] {
+    Args args("orient", {"input"});
+    parse_orientation_list(args);
+  });
   expect_only_errors([] { read_sphere_rule("input"); });
   for (const bool integrates : {false, true}) expect_only_errors([&] { read_angle_grid("input", integrates); });
   expect_only_errors(
