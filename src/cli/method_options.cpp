@@ -42,10 +42,10 @@ constexpr std::array<Choice<Scheme>, 3> schemes{{
     {"accurate", Scheme::accurate, "The lattice interaction and, for shapes with a surface, a smooth boundary."},
 }};
 
-constexpr std::array<Choice<std::optional<bool>>, 3> boundaries{{
-    {"auto", std::nullopt, "Smooth, except for good conductors (default)."},
-    {"smooth", true, "A voxel that the surface cuts is a laminate of its materials."},
-    {"staircase", false, "A voxel has the material of its centre."},
+constexpr std::array<Choice<Boundary>, 3> boundaries{{
+    {"auto", Boundary::automatic, "Smooth, except for good conductors (default)."},
+    {"smooth", Boundary::smooth, "A voxel that the surface cuts is a laminate of its materials."},
+    {"staircase", Boundary::staircase, "A voxel has the material of its centre."},
 }};
 
 void parse_polarizability(Args& args, Invocation& invocation) {
@@ -87,7 +87,7 @@ constexpr Option method_rows[] = {
     {"scheme", "<type>", "The discretisation.",
      [](Args& a, Invocation& i) { i.config.formulation.scheme = a.entry(schemes).value; }, choices_of<schemes>},
     {"boundary", "<type>", "The boundary of the accurate scheme.",
-     [](Args& a, Invocation& i) { i.config.formulation.smooth_boundary = a.entry(boundaries).value; },
+     [](Args& a, Invocation& i) { i.config.formulation.boundary = a.entry(boundaries).value; },
      choices_of<boundaries>},
     {"refine", "[<tolerance>]",
      "Solve on ever finer grids, extrapolate, and give every result an error, until Cext and Cabs have this relative "

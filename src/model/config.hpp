@@ -7,6 +7,7 @@
 
 #include "core/instruction_set.hpp"
 #include "matvec/convolution.hpp"
+#include "model/formulation.hpp"
 #include "observables/romberg.hpp"
 #include "observables/scattering_matrix.hpp"
 #include "physics/beam.hpp"
@@ -18,9 +19,7 @@
 
 namespace aureole {
 
-enum class Scheme { automatic, classic, accurate };
 enum class SymmetryUse { automatic, ignore, enforce };
-enum class ScatteringFormula { draine, finite_voxel, integrated };
 enum class InitialField { automatic, incident, read, wkb, zero };
 enum class BackendKind { automatic, cpu, opencl };
 enum class PrecisionUse { automatic, fp64, mixed };
@@ -83,22 +82,6 @@ struct OpticsConfig {
   bool sizes_are_radii = false;
 
   bool is_sweep() const { return !wavelengths.empty() || !sizes.empty(); }
-};
-
-struct FormulationConfig {
-  std::optional<PolarizabilityModel> polarizability;
-  std::optional<InteractionModel> interaction;
-  ScatteringFormula scattering = ScatteringFormula::draine;
-  Scheme scheme = Scheme::automatic;
-  std::optional<bool> smooth_boundary;
-};
-
-struct Discretisation {
-  bool lattice = false;         ///< The lattice interaction, in place of ADDA's.
-  bool smooth = false;          ///< Cut voxels are laminates, in place of a staircase.
-  bool steps_resonate = false;  ///< A staircase stands for a surface whose metal has resonances that it distorts.
-
-  std::string description() const;
 };
 
 struct SolverConfig {

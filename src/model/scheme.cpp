@@ -36,7 +36,9 @@ Discretisation choose_discretisation(const Config& config, std::span<const Compl
   const bool automatic = !follows_adda && std::ranges::any_of(indices, is_high_contrast);
   if (asked.scheme == Scheme::classic || (asked.scheme == Scheme::automatic && !automatic)) return {};
   const bool has_surface = !particle.shape.cells && !particle.granules && particle.grid.jagged == 1;
-  const bool smooth = has_surface && asked.smooth_boundary.value_or(!prefers_staircase(indices));
+  const bool wants_staircase =
+      asked.boundary == Boundary::automatic ? prefers_staircase(indices) : asked.boundary == Boundary::staircase;
+  const bool smooth = has_surface && !wants_staircase;
   return {true, smooth, !smooth && !particle.shape.cells && std::ranges::any_of(indices, is_plasmonic)};
 }
 
