@@ -87,8 +87,7 @@ constexpr Option method_rows[] = {
     {"scheme", "<type>", "The discretisation.",
      [](Args& a, Invocation& i) { i.config.formulation.scheme = a.entry(schemes).value; }, choices_of<schemes>},
     {"boundary", "<type>", "The boundary of the accurate scheme.",
-     [](Args& a, Invocation& i) { i.config.formulation.boundary = a.entry(boundaries).value; },
-     choices_of<boundaries>},
+     [](Args& a, Invocation& i) { i.config.formulation.boundary = a.entry(boundaries).value; }, choices_of<boundaries>},
     {"refine", "[<tolerance>]",
      "Solve on ever finer grids, extrapolate, and give every result an error, until Cext and Cabs have this relative "
      "error. Default: 0.01.",
