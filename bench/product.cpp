@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "cli/option.hpp"
+#include "parallel/launcher.hpp"
 #include "system/solution.hpp"
 
 namespace aureole {

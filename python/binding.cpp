@@ -22,9 +22,13 @@ nb::ndarray<nb::numpy, T> to_array(std::vector<T>& values) {
   return nb::ndarray<nb::numpy, T>(owned->data(), {owned->size()}, owner);
 }
 
-nb::dict solve(aureole::Solver& solver, std::vector<std::vector<std::string>> options,
+nb::dict solve(aureole::Solver& solver, const std::vector<std::vector<nb::bytes>>& options,
                const std::optional<Domains>& domains, const std::optional<Indices>& indices) {
-  aureole::Request request{std::move(options)};
+  aureole::Request request;
+  for (const auto& words : options) {
+    auto& option = request.options.emplace_back();
+    for (const nb::bytes& word : words) option.emplace_back(word.c_str(), word.size());
+  }
   aureole::Outcome outcome;
   {
     const nb::gil_scoped_release unlocked;

@@ -2,10 +2,11 @@
 
 import json
 import math
+import os
 import warnings
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
-from threading import Lock
+from concurrent.futures import Future, wait
+from threading import Lock, Thread
 
 from aureole import _core
 from aureole._core import Error
@@ -39,25 +40,34 @@ class Solver:
     """
 
     def __init__(self) -> None:
-        self._library = _core.Solver()
-        # The library runs on this thread, so that the caller's own is free for signals and the callback.
-        self._worker = ThreadPoolExecutor(1, "aureole")
-        self._turn = Lock()
+        # By process: a forked child can neither use nor release its parent's threads and device, so it starts afresh.
+        self._libraries: dict[int, tuple[_core.Solver, Lock]] = {}
 
     def solve(self, *, progress: Progress | None = None, **options: Value) -> Result:
         """See `aureole.solve`."""
         return _checked(self._run(request_of(options), progress))
 
     def _run(self, request: Request, progress: Progress | None) -> Result:
-        with self._turn:
-            self._library.set_cancelled(False)
-            job = self._worker.submit(self._library.solve, *request)
+        library, turn = self._libraries.setdefault(os.getpid(), (_core.Solver(), Lock()))
+        options = [[os.fsencode(word) for word in words] for words in request.options]  # a path need not be UTF-8
+        job: Future[_core.Outcome] = Future()
+
+        def work() -> None:
+            try:
+                job.set_result(library.solve(options, request.domains, request.indices))
+            except BaseException as error:
+                job.set_exception(error)
+
+        with turn:
+            library.set_cancelled(False)
+            # The library runs on a thread of its own, so that the caller's is free for signals and the callback.
+            Thread(target=work, name="aureole").start()
             try:
                 while not wait([job], _PROGRESS_SECONDS).done:
                     if progress:
-                        progress(self._library.progress())
+                        progress(library.progress())
             except BaseException:
-                self._library.set_cancelled(True)
+                library.set_cancelled(True)
                 wait([job])
                 raise
         outcome = job.result()

@@ -1,8 +1,12 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 
 #include "cli/option.hpp"
+#include "cli/ranks.hpp"
 
 namespace aureole {
 namespace {
@@ -12,15 +16,35 @@ constexpr int done = 0, failed = 1, unconverged = 3;
 // A signal handler has no other way to speak.
 volatile std::sig_atomic_t stop_signal = 0;
 
-/// The first such signal asks for a checkpoint; a second one kills.
+/// Asks for a checkpoint. A SIGTERM that comes seconds after another kills; Slurm sends two at once for one time limit.
+void note_stop_signal(int signal) {
+  constexpr std::time_t patience = 2;  // seconds
+  static std::atomic<std::time_t> first_term = 0;
+  stop_signal = signal;
+  if (signal != SIGTERM) return;
+  const std::time_t now = std::time(nullptr);
+  if (first_term == 0) first_term = now;
+  if (now - first_term <= patience) return;
+  std::signal(SIGTERM, SIG_DFL);
+  std::raise(SIGTERM);
+}
+
 void catch_stop_signals() {
   struct sigaction action {};
-  action.sa_handler = [](int signal) { stop_signal = signal; };
-  action.sa_flags = SA_RESTART | SA_RESETHAND;
+  action.sa_handler = note_stop_signal;
+  action.sa_flags = SA_RESTART;
   for (const int signal : {SIGTERM, SIGUSR1}) sigaction(signal, &action, nullptr);
 }
 
+/// A closed standard stream's number would go to the next file opened, which would then receive the stream's text.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDWR);  // takes the lowest free number
+  }
+}
+
 int run(const std::vector<std::string>& words, Communicator& ranks, PhaseTimer& timer) {
+  require_one_problem(words, ranks);
   Invocation invocation = parse_command_line(words);
   if (invocation.answer) {
     if (ranks.is_root()) std::fputs(invocation.answer->c_str(), stdout);
@@ -52,13 +76,15 @@ int run(const std::vector<std::string>& words, Communicator& ranks, PhaseTimer& 
 
 int main(int argc, char** argv) {
   using namespace aureole;
+  fill_closed_streams();
   std::signal(SIGXFSZ, SIG_IGN);                  // a write past the size limit then fails like any other
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);  // NVIDIA's driver opens 8 by default, at 12 ms each
   PhaseTimer timer;
   auto ranks = std::make_unique<Communicator>();
   try {
-    ranks = join_job();
-    const int status = run({argv, argv + argc}, *ranks, timer);
+    const std::vector<std::string> words(argv, argv + argc);
+    ranks = ranks_for(words);
+    const int status = run(words, *ranks, timer);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw Error("cannot write to standard output");
     return status;
   } catch (const std::exception& error) {

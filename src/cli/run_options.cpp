@@ -76,7 +76,8 @@ constexpr Option run_rows[] = {
     {"prognosis", "[<ranks>]", "Make the particle and estimate the memory, for this many MPI ranks, but do not solve.",
      parse_prognosis},
     {"chpoint", "<time>",
-     "Save a checkpoint after this time, written as 1d2h30m10s. SIGTERM and SIGUSR1 always save one.",
+     "Save a checkpoint after this time, written as 1d2h30m10s. SIGTERM and SIGUSR1 also save one, if they reach the "
+     "program and nothing kills it first; under mpirun rely on this option.",
      parse_checkpoint_time},
     {"chp_type", "<type>", "What happens at a checkpoint.",
      [](Args& a, Invocation& i) { i.checkpoints.type = a.entry(checkpoint_types).value; },
@@ -91,6 +92,8 @@ constexpr Option run_rows[] = {
      "Use this OpenCL device, or list them. Default: a GPU chosen by the rank's number on its node.", parse_device},
     {"threads", "<count>", "Threads in each process. Default: the cores that it may use, or fewer for a small problem.",
      [](Args& a, Invocation& i) { i.config.hardware.threads = int(a.integer("count", 1, 4096)); }},
+    {"no_mpi", "", "Work alone even if mpirun or srun started this process, as the names adda and adda_ocl always do.",
+     [](Args&, Invocation&) {}},  // ranks_for has acted on it before the options are parsed
     {"fft", "<type>", "Implementation of the convolution.",
      [](Args& a, Invocation& i) { i.config.hardware.fft = a.entry(fft_kinds).value; }, choices_of<fft_kinds>},
     {"isa", "<set>", "Vector instructions for the CPU. Default: the widest that it has.",

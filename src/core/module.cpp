@@ -8,13 +8,12 @@
 
 namespace aureole {
 
-void* module_entry(std::string_view name) {
+void* module_entry(std::string_view name, Symbols symbols) {
   Dl_info library{};
   dladdr(reinterpret_cast<void*>(&module_entry), &library);
   const auto path = std::filesystem::path(library.dli_fname).replace_filename(fmt::format("libaureole_{}.so", name));
   if (!std::filesystem::exists(path)) throw Error("this aureole was built without its {} part", name);
-  // Global, because MPI's own plug-ins look up the symbols of the library that loads them.
-  void* module = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL);
+  void* module = dlopen(path.c_str(), RTLD_LAZY | (symbols == Symbols::global ? RTLD_GLOBAL : RTLD_LOCAL));
   void* entry = module == nullptr ? nullptr : dlsym(module, fmt::format("aureole_{}", name).c_str());
   if (entry == nullptr) throw Error("cannot load aureole's {} part: {}", name, dlerror());
   return entry;

@@ -3,14 +3,36 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <chrono>
 #include <cstring>
 #include <utility>
 
 #include "core/error.hpp"
 
 namespace aureole {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Removes what killed runs left of this file. Another run may be writing it now, so only idle ones go.
+void remove_abandoned_attempts(const fs::path& path) {
+  const auto idle_since = fs::file_time_type::clock::now() - std::chrono::minutes(1);
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(fs::absolute(path, ignored).parent_path(), ignored)) {
+    if (name_when_finished(entry) == path.filename() && entry.last_write_time(ignored) < idle_since)
+      fs::remove(entry, ignored);
+  }
+}
+
+}  // namespace
+
+std::string name_when_finished(const fs::path& path) {
+  const std::string name = path.stem().stem();  // of .<name>.<process>.partial
+  return path.extension() == ".partial" && name.starts_with('.') ? name.substr(1) : "";
+}
 
 OutputFile::OutputFile(std::filesystem::path path, Mode mode) : path_(std::move(path)), written_(path_), mode_(mode) {
+  if (mode == Mode::durable) remove_abandoned_attempts(path_);
   if (mode != Mode::growing)
     written_.replace_filename(fmt::format(".{}.{}.partial", path_.filename().string(), getpid()));
   file_ = std::fopen(written_.c_str(), "wb");

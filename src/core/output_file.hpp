@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <string>
 #include <string_view>
 
 namespace aureole {
@@ -32,5 +33,9 @@ class OutputFile {
   Mode mode_;
   std::FILE* file_;
 };
+
+/// The name that an unfinished file would have got on close(); empty for any other file. A killed run leaves such
+/// files.
+std::string name_when_finished(const std::filesystem::path& path);
 
 }  // namespace aureole

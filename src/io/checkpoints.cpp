@@ -63,7 +63,7 @@ Checkpoints::Checkpoints(const Simulation& simulation, CheckpointOptions options
   if (simulation.config().sweep) next_note_ = note_interval;
   if (simulation.config().prognosis) return;
   std::error_code error;
-  const bool exists = context_.job.total(context_.job.is_root() && std::filesystem::exists(path_, error) ? 1 : 0) > 0;
+  const bool exists = context_.job.any(context_.job.is_root() && std::filesystem::exists(path_, error));
   if (!exists && options_.load)
     throw Error("-chp_load: the folder {} holds no checkpoint of this problem", options_.folder);
   if (exists && (options_.load || CheckpointFile(path_, identity_, false).resumes_by_itself()))

@@ -33,6 +33,7 @@ class Checkpoints final : public CheckpointStore {
 
   std::vector<double> recall(const std::string& name, Range part) override;
   bool is_due() override;
+  bool is_signalled() const override { return signal_ != 0; }
   bool is_planned() const override { return options_.seconds || wants_last(); }
   bool wants_last() const override { return type_ == CheckpointType::always; }
   void save(std::span<const Entry> entries, bool last) override;

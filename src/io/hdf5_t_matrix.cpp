@@ -71,7 +71,42 @@ class Hdf5File {
   const Handle file_{file_in_memory()}, with_parents_{H5Pcreate(H5P_LINK_CREATE)};
 };
 
+/// The sizes of a body that the format has a name for. Any other is described by the mesh alone.
+void write_geometry_group(const Hdf5File& file, const std::string& group, const Shape& shape,
+                          const Particle& particle) {
+  const Vec3 extent = particle.scale.extent * shape.extent;
+  const auto primitive = [&](const char* name, std::initializer_list<std::pair<const char*, double>> sizes) {
+    for (const auto& [size, value] : sizes) file.number(group + "/" + size, value);
+    file.attribute(group, "shape", name);
+  };
+  const std::string_view body = particle.indices.size() == 1 ? std::string_view(shape.name) : "";
+  if (body == "sphere") {
+    primitive("sphere", {{"radius", extent.x / 2}});
+  } else if (body == "ellipsoid") {
+    primitive("ellipsoid", {{"radiusx", extent.x / 2}, {"radiusy", extent.y / 2}, {"radiusz", extent.z / 2}});
+  } else if (body == "cylinder") {
+    primitive("cylinder", {{"radius", extent.x / 2}, {"height", extent.z}});
+  } else if (body == "box") {
+    primitive("rectangular_cuboid", {{"lengthx", extent.x}, {"lengthy", extent.y}, {"lengthz", extent.z}});
+  } else {
+    file.number(group + "/size_along_x", extent.x);
+  }
+  file.attribute(group, "name", shape.name);
+  file.attribute(group, "unit", "um");
+}
+
+/// A row for each voxel of all ranks: its cell along x, y and z, and its domain from 1. Collective.
+std::vector<int> voxel_rows(const Particle& particle, Communicator& ranks) {
+  std::vector<int> rows;
+  particle.voxels.for_each({0, particle.voxels.count}, [&](Index, const Int3& cell, int material) {
+    rows.insert(rows.end(), {int(cell.x), int(cell.y), int(cell.z), particle.domain_of(material) + 1});
+  });
+  return ranks.all_gather(std::move(rows));
+}
+
 std::string encode(const Matrix& t_matrix, const Simulation& simulation) {
+  const std::vector<int> voxels = voxel_rows(simulation.plan().particle, simulation.context().ranks);
+  if (!simulation.context().job.is_root()) return "";
   checked(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
   const Hdf5File file;
   const Particle& particle = simulation.plan().particle;
@@ -105,10 +140,11 @@ std::string encode(const Matrix& t_matrix, const Simulation& simulation) {
                  simulation.config().particle.anisotropic ? std::vector<hsize_t>{3} : std::vector<hsize_t>{},
                  &permittivity);
     file.number(group + "/material/relative_permeability", 1);
-    file.number(group + "/geometry/size_along_x", particle.scale.extent);
-    file.attribute(group + "/geometry", "shape", simulation.config().particle.shape.name);
-    file.attribute(group + "/geometry", "unit", "um");
+    write_geometry_group(file, group + "/geometry", simulation.config().particle.shape, particle);
   }
+  file.dataset("computation/mesh", H5T_NATIVE_INT, {voxels.size() / 4, 4}, voxels.data());
+  file.attribute("computation/mesh", "description",
+                 "A row for each voxel: its cell along x, y and z, and its domain from 1");
   file.number("computation/method_parameters/voxel_side", particle.scale.side);
   file.number("computation/method_parameters/tolerance", simulation.plan().solver.tolerance);
   file.attribute("computation", "method", "DDA, Discrete Dipole Approximation");

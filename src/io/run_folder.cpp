@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -11,6 +12,7 @@
 #include <memory>
 
 #include "core/error.hpp"
+#include "core/output_file.hpp"
 
 namespace aureole {
 namespace {
@@ -75,13 +77,37 @@ fs::path make_numbered_folder(const std::string& prefix, const std::string& rest
   }
 }
 
-std::string make_named_folder(const fs::path& folder, const std::vector<std::string>& replaceable) {
+// The lock is on a file, as network file systems lock no folders. It ends with the process, however that ends. Where a
+// file system has no locks, the run goes on without.
+FolderLock::FolderLock(const fs::path& folder) : path_(folder / ".lock") {
   std::error_code error;
-  if (fs::create_directories(folder, error)) return "";
-  if (error || !fs::is_directory(folder))
-    throw Error("-dir: cannot make the folder {}: {}", folder.string(), error.message());
+  fs::create_directories(folder, error);
+  if (error) throw Error("-dir: cannot make the folder {}: {}", folder.string(), error.message());
+  path_ = fs::absolute(path_);
+  // A run that ends removes the file, perhaps just after we opened it.
+  for (struct stat opened{}, named{};; close(descriptor_)) {
+    descriptor_ = open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor_ < 0) throw Error("-dir: cannot write in the folder {}: {}", folder.string(), std::strerror(errno));
+    if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+      close(descriptor_);
+      throw Error("-dir: another run is writing to {}; give each run a folder of its own", folder.string());
+    }
+    if (fstat(descriptor_, &opened) != 0) return;
+    if (stat(path_.c_str(), &named) == 0 && named.st_ino == opened.st_ino) return;
+  }
+}
+
+FolderLock::~FolderLock() {
+  unlink(path_.c_str());
+  close(descriptor_);
+}
+
+std::string clear_folder(const fs::path& folder, const std::vector<std::string>& replaceable) {
   std::vector<std::string> earlier;
   for (const auto& entry : fs::directory_iterator(folder)) {
+    // Other runs may keep their checkpoints here.
+    const std::string unfinished = name_when_finished(entry);
+    if (!unfinished.empty() && !unfinished.ends_with(".chp")) fs::remove(entry);
     if (is_result_name(entry.path().filename()) && entry.is_regular_file()) earlier.push_back(entry.path().filename());
   }
   fs::path shelter;

@@ -7,7 +7,6 @@
 #include "core/module.hpp"
 #include "io/checkpoints.hpp"
 #include "io/log_text.hpp"
-#include "io/run_folder.hpp"
 #include "io/spatial_files.hpp"
 #include "io/version.hpp"
 #include "results/cross_sections.hpp"
@@ -70,13 +69,14 @@ void RunReport::open_folder() {
   std::string warning;
   if (options_.folder) {
     folder_ = *options_.folder;
+    lock_.emplace(folder_);
     // A prognosis has no results to put in the place of earlier ones.
     std::vector<std::string> replaceable = recorded_files(folder_);
     if (config.prognosis && std::ranges::any_of(replaceable, [](auto& name) {
           return name.starts_with("CrossSec") || name == "spectrum.csv";
         }))
       replaceable.clear();
-    warning = make_named_folder(folder_, replaceable);
+    warning = clear_folder(folder_, replaceable);
   } else {
     const bool parallel = context_.job.size() > 1 || options_.command.front().ends_with("adda_mpi");
     folder_ = make_numbered_folder(
@@ -240,7 +240,7 @@ void RunReport::orientation_done(const Orientation& orientation) {
 void RunReport::sweep_rows(const std::function<std::vector<SweepRow>()>& finished) {
   // The file is replaced whole, so a long list of quick points is saved only as often as keeps that cheap.
   const double now = context_.timer.elapsed();
-  if (context_.job.total(now >= next_spectrum_ ? 1 : 0) == 0) return;
+  if (!context_.job.any(now >= next_spectrum_)) return;
   save_whole(spectrum_table(finished()));
   next_spectrum_ = now + 20 * (context_.timer.elapsed() - now);
 }
@@ -254,7 +254,8 @@ void RunReport::finish(const Result& result) {
     save("log" + named.name, [&](const TextSink& sink) { sink(quadrature_text(named.value)); });
   if (result.t_matrix.rows > 0)
     save("particle.tmat.h5", [&](const TextSink& sink) {
-      if (is_root_) sink(encode_t_matrix_(result.t_matrix, simulation_));
+      const std::string bytes = encode_t_matrix_(result.t_matrix, simulation_);
+      if (is_root_) sink(bytes);
     });
   if (result.average_error)
     log(fmt::format("Relative error of the orientation average: {:.2g}\n", *result.average_error));
@@ -264,7 +265,7 @@ void RunReport::finish(const Result& result) {
   log_.reset();
   record_.status = first_failure_.empty() ? final_status(simulation_, result) : "failed";
   save_record(&result);
-  if (context_.job.total(first_failure_.empty() ? 0 : 1) > 0) throw Error("{}", first_failure_);
+  if (context_.job.any(!first_failure_.empty())) throw Error("{}", first_failure_);
 }
 
 void RunReport::abandon(const std::exception& cause) {

@@ -6,6 +6,7 @@
 #include "io/geometry_files.hpp"
 #include "io/progress_bar.hpp"
 #include "io/results_json.hpp"
+#include "io/run_folder.hpp"
 #include "io/t_matrix_file.hpp"
 
 namespace aureole {
@@ -67,6 +68,7 @@ class RunReport final : public Observer {
   ReportOptions options_;
   bool is_root_, speaks_;
   std::filesystem::path folder_;
+  std::optional<FolderLock> lock_;
   std::optional<OutputFile> log_;
   RunRecord record_;
   std::string first_failure_;

@@ -7,7 +7,8 @@
 
 namespace aureole {
 
-/// The bytes of the file. The HDF5 part, which is loaded only when used, returns this from its entry point.
+/// The bytes of the file, on the root; collective. The HDF5 part, which is loaded only when used, returns this from its
+/// entry point.
 using TMatrixEncoder = std::string (*)(const Matrix& t_matrix, const Simulation& simulation);
 
 }  // namespace aureole

@@ -22,6 +22,8 @@ class CheckpointStore {
   virtual std::vector<double> recall(const std::string& /*name*/, Range /*part*/) { return {}; }
   /// Whether a checkpoint is wanted now.
   virtual bool is_due() { return false; }
+  /// Whether a signal has asked this rank to stop. Not collective, and any thread may ask.
+  virtual bool is_signalled() const { return false; }
   /// Whether one is planned for some time, or for the end of the run.
   virtual bool is_planned() const { return false; }
   virtual bool wants_last() const { return false; }

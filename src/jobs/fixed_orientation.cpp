@@ -110,7 +110,10 @@ Result run_fixed_orientation(Problem& problem, Observer& observer, CheckpointSto
       report_vector(problem, solution.internal_field(), 1, VoxelQuantity::internal_field, polarization, observer);
     if (wanted.dipoles)
       report_vector(problem, solution.dipoles(), volume, VoxelQuantity::dipoles, polarization, observer);
-    if (!wanted.near_field.points.empty()) observer.near_field(polarization, near_fields(problem, solution));
+    if (!wanted.near_field.points.empty()) {
+      const auto fields = [&](const auto& is_signalled) { return near_fields(problem, solution, is_signalled); };
+      observer.near_field(polarization, checkpointer.unless_stopped(fields));
+    }
     tables.observe(solution);
   }
   result.tables = tables.finish();

@@ -20,7 +20,7 @@ class SolveCheckpointer final : public SolveHooks {
       for (const Damping damping : dampings_of(problem.particle)) {
         last_ = name(polarization, damping);
         std::vector<double> numbers = checkpoints.recall(last_, {6 * voxels.first, 6 * (voxels.first + voxels.count)});
-        if (problem.context.ranks.total(double(numbers.size())) > 0) solutions_[last_] = std::move(numbers);
+        if (problem.context.ranks.any(!numbers.empty())) solutions_[last_] = std::move(numbers);
       }
     }
   }
@@ -28,6 +28,16 @@ class SolveCheckpointer final : public SolveHooks {
   SolveReport solve(Solution& solution) {
     polarization_ = solution.polarization;
     return solution.solve(*this);
+  }
+
+  /// Returns work(is_signalled), for long work after a solve. If a signal cuts that short, the solutions are saved.
+  auto unless_stopped(auto work) {
+    try {
+      return work([this] { return checkpoints_.is_signalled(); });
+    } catch (const Cancelled&) {
+      if (checkpoints_.is_due()) save(false);
+      throw;
+    }
   }
 
   Vector start(Damping damping, LinearSystem& system, SolveReport& spent) override {
@@ -42,10 +52,11 @@ class SolveCheckpointer final : public SolveHooks {
     if (problem_.history != nullptr) return problem_.history->keep(current_, problem_.space.clone(x), iterations);
     // Without a planned checkpoint only a signal can ask for one, and a short solve is quicker to repeat than to keep.
     constexpr double long_run = 2;
-    const bool worth_keeping = checkpoints_.is_planned() ||
-                               problem_.context.ranks.total(problem_.context.timer.elapsed() > long_run ? 1 : 0) > 0;
+    const bool worth_keeping =
+        checkpoints_.is_planned() || problem_.context.ranks.any(problem_.context.timer.elapsed() > long_run);
     const bool last = current_ == last_;
-    if (last ? checkpoints_.wants_last() : worth_keeping) keep(x);
+    const bool work_follows = !last || !problem_.config.wanted.near_field.points.empty();
+    if (checkpoints_.wants_last() || (work_follows && worth_keeping)) keep(x);
     if (last && checkpoints_.wants_last()) save(true);
   }
 

@@ -23,7 +23,7 @@ std::vector<Sym3> loss_blocks(const Problem& problem) {
 bool needs_stored_losses(const Problem& problem) {
   if (has_metal_laminates(problem.particle)) return false;
   const auto is_lossy = [](const Sym3& loss) { return loss != Sym3{}; };
-  return problem.context.ranks.total(std::ranges::any_of(loss_blocks(problem), is_lossy) ? 1 : 0) > 0;
+  return problem.context.ranks.any(std::ranges::any_of(loss_blocks(problem), is_lossy));
 }
 
 /// The far fields twice, and their projection, which is twice as large.
@@ -58,7 +58,7 @@ bool TMatrix::can_absorb_by_direction(const Problem& problem, const WaveBasis& m
   const double bytes = double(modes.waves().count()) * 3 * sizeof(Complex) * double(problem.particle.voxels.total);
   const bool fits = bytes < std::min(4e9, problem.spare_bytes / 5);
   const bool able = fits && problem.context.ranks.size() == 1 && std::ranges::none_of(loss_blocks(problem), has_gain);
-  return problem.context.job.total(able ? 0 : 1) == 0;
+  return problem.context.job.all(able);
 }
 
 TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Observer& observer,

@@ -63,7 +63,7 @@ bool has_mirror(const Particle& particle, int axis, Communicator& ranks) {
       return component != 0 && component != 1;
     };
     return std::array{promised.mirror_x, promised.mirror_y, promised.mirror_z}.at(axis) &&
-           ranks.total(double(std::ranges::count_if(voxels.runs, is_skew))) == 0;
+           ranks.all(std::ranges::none_of(voxels.runs, is_skew));
   }
   std::vector<Run> image = voxels.runs;
   for (Run& run : image) {
@@ -73,7 +73,7 @@ bool has_mirror(const Particle& particle, int axis, Communicator& ranks) {
   }
   const auto key = [](const Run& run) { return std::tuple(run.z, run.y, run.x, run.length, run.material); };
   std::ranges::sort(image, {}, key);
-  return ranks.total(std::ranges::equal(image, voxels.runs, {}, key, key) ? 0 : 1) == 0;
+  return ranks.all(std::ranges::equal(image, voxels.runs, {}, key, key));
 }
 
 void take_census(Particle& particle, Communicator& ranks) {

@@ -129,7 +129,7 @@ void check_light(const Config& config) {
            {force, "-Cpr, -store_force or -torque"},
            {wkb, "-init_field wkb"},
            {is_any(beam, {BeamKind::gaussian, BeamKind::bessel}), "a Gaussian or Bessel -beam"},
-           {beam == BeamKind::plane && Symmetry::is_zero(upward), "a -prop along the surface"}});
+           {beam == BeamKind::plane && upward == 0, "a -prop along the surface"}});
   exclude(!light.substrate->index, "-surf with a mirror (inf)",
           {{light.reflection == ReflectionKind::sommerfeld, "-int_surf som"},
            {beam == BeamKind::plane && upward > 0, "light from below, which is the default: give -prop a negative z"}});

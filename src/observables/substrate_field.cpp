@@ -20,8 +20,9 @@ constexpr double max_radians = 4000;  // of q times the lateral distance
 
 class Shell {
  public:
-  Shell(const DipolesOverSubstrate& dipoles, const Columns& sources, const HostKernels& kernels, const Context& context)
-      : dipoles_(dipoles), sources_(sources), kernels_(kernels), context_(context) {
+  Shell(const DipolesOverSubstrate& dipoles, const Columns& sources, const HostKernels& kernels,
+        const Communicator& ranks, Threads& threads)
+      : dipoles_(dipoles), sources_(sources), kernels_(kernels), ranks_(ranks), threads_(threads) {
     for (const Columns::Column& column : sources.all) {
       for (const Columns::Member& member : column.members) moments_.push_back(dipoles.moments[member.number]);
     }
@@ -39,7 +40,7 @@ class Shell {
       throw Error("-near_field: with -surf a point is too many wavelengths away; -store_scat_grid gives the far field");
     const std::vector<Ring> rings = sommerfeld_rings(eps, k, to, widest + depth, targets.highest + sources_.highest);
     const auto waves_in = [&](double q) { return round_up(Index(q * widest + 4 * std::cbrt(q * widest)) + 8, 2); };
-    const Index ranks = context_.ranks.size(), rank = context_.ranks.rank();  // which take the rings in turn
+    const Index ranks = ranks_.size(), rank = ranks_.rank();  // which take the rings in turn
     const auto make = [&](Index i) {
       Ring ring = rings[i * ranks + rank];
       std::vector<Complex> turns(waves_in(ring.q));
@@ -47,8 +48,7 @@ class Shell {
       ring.weight *= std::erfc(6 * ((ring.q - from) / (to - from) - 0.5)) / 2;
       return RingField{{ring.q, below ? -ring.below : ring.kappa, turns}, waves(ring, turns, below)};
     };
-    add_rings({ceil_div(std::ssize(rings) - rank, ranks), waves_in(to), to, make}, targets, fields, kernels_,
-              context_.threads);
+    add_rings({ceil_div(std::ssize(rings) - rank, ranks), waves_in(to), to, make}, targets, fields, kernels_, threads_);
   }
 
  private:
@@ -102,13 +102,14 @@ class Shell {
   const Columns& sources_;
   std::vector<CVec3> moments_;  // column by column
   const HostKernels& kernels_;
-  const Context& context_;
+  const Communicator& ranks_;
+  Threads& threads_;
 };
 
 }  // namespace
 
-std::vector<NearField> substrate_field(const DipolesOverSubstrate& dipoles, std::span<const Vec3> points,
-                                       const HostKernels& kernels, const Context& context) {
+void add_substrate_field(const DipolesOverSubstrate& dipoles, std::span<const Vec3> points, std::span<NearField> fields,
+                         const HostKernels& kernels, const Communicator& ranks, Threads& threads) {
   const double depth = dipoles.substrate.depth;
   std::vector<Index> all(dipoles.positions.size());
   std::iota(all.begin(), all.end(), 0);
@@ -122,19 +123,11 @@ std::vector<NearField> substrate_field(const DipolesOverSubstrate& dipoles, std:
     const int octave = std::ilogb(std::max(1.0, std::hypot(aside, std::abs(z) + lowest) / nearest));
     if (z >= 0 || dipoles.substrate.index) shells[{z < 0, octave}].push_back(i);
   }
-  std::vector<NearField> fields(points.size());
-  const Shell shell(dipoles, sources, kernels, context);
+  const Shell shell(dipoles, sources, kernels, ranks, threads);
   for (auto outer = shells.rbegin(); outer != shells.rend(); ++outer) {
     const auto [below, octave] = outer->first;
     shell.add(Columns(points, outer->second, depth), below, std::ldexp(nearest, octave), fields);
   }
-  std::vector<CVec3> parts(points.size());
-  for (const auto member : {&NearField::electric, &NearField::magnetic}) {
-    std::ranges::transform(fields, parts.begin(), member);
-    context.ranks.sum(std::span(&parts.front().x, 3 * parts.size()));
-    for (std::size_t i = 0; i < parts.size(); ++i) fields[i].*member = parts[i];
-  }
-  return fields;
 }
 
 }  // namespace aureole

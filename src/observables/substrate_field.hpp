@@ -2,7 +2,7 @@
 
 #include "linalg/host_kernels.hpp"
 #include "observables/near_point.hpp"
-#include "parallel/context.hpp"
+#include "parallel/threads.hpp"
 #include "physics/substrate.hpp"
 
 namespace aureole {
@@ -15,9 +15,10 @@ struct DipolesOverSubstrate {
   double k;
 };
 
-/// Their reflected field at the points above the surface, and their transmitted field at those below. Detail finer than
-/// a voxel is left out. Collective. Throws if a point is hundreds of wavelengths away.
-std::vector<NearField> substrate_field(const DipolesOverSubstrate& dipoles, std::span<const Vec3> points,
-                                       const HostKernels& kernels, const Context& context);
+/// Adds their reflected field at the points above the surface, and their transmitted field at those below. Detail finer
+/// than a voxel is left out. Each rank adds a share, without communicating. Throws if a point is hundreds of
+/// wavelengths away.
+void add_substrate_field(const DipolesOverSubstrate& dipoles, std::span<const Vec3> points, std::span<NearField> fields,
+                         const HostKernels& kernels, const Communicator& ranks, Threads& threads);
 
 }  // namespace aureole

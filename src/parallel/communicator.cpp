@@ -1,17 +1,28 @@
 #include "parallel/communicator.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <numeric>
 #include <stdexcept>
-
-#include "core/module.hpp"
 
 namespace aureole {
 
 double Communicator::total(double value) {
   sum(std::span(&value, 1));
   return value;
+}
+
+void Communicator::broadcast(std::string& text) {
+  std::size_t length = text.size();
+  broadcast_from(0, std::as_writable_bytes(std::span(&length, 1)));
+  text.resize(length);
+  broadcast_from(0, std::as_writable_bytes(std::span(text)));
+}
+
+std::vector<Index> Communicator::running_totals(Index count) {
+  std::vector<double> totals(size() + 1);
+  std::fill(totals.begin() + rank() + 1, totals.end(), double(count));
+  sum(totals);
+  return {totals.begin(), totals.end()};
 }
 
 std::unique_ptr<Transfers> Communicator::transfers() { throw std::logic_error("a lone process has no peers"); }
@@ -50,14 +61,6 @@ void Communicator::stream_to_root(std::span<const std::string_view> pieces,
     link->wait();
     consume(piece);
   }
-}
-
-std::unique_ptr<Communicator> join_job() {
-  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
-  if (std::ranges::none_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"}, is_set)) {
-    return std::make_unique<Communicator>();
-  }
-  return std::unique_ptr<Communicator>(reinterpret_cast<Communicator* (*)()>(module_entry("mpi"))());
 }
 
 std::vector<Index> balanced_cuts(std::span<const double> weights, int parts) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <span>
@@ -42,8 +43,25 @@ class Communicator {
   virtual void sum(std::span<double> /*values*/) {}
   void sum(std::span<Complex> values) { sum({reinterpret_cast<double*>(values.data()), 2 * values.size()}); }
   double total(double value);
+  /// Whether the condition holds on any rank, or on all.
+  bool any(bool holds) { return total(holds ? 1 : 0) > 0; }
+  bool all(bool holds) { return !any(!holds); }
+  /// Every rank's items, in rank order. Ranks may give different numbers of them.
+  template <class T>
+  std::vector<T> all_gather(std::vector<T> own) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    if (size() == 1) return own;
+    const std::vector<Index> starts = running_totals(std::ssize(own));
+    std::vector<T> items(starts.back());
+    std::ranges::copy(own, items.begin() + starts[rank()]);
+    for (int from = 0; from < size(); ++from)
+      broadcast_from(from,
+                     std::as_writable_bytes(std::span(items.begin() + starts[from], starts[from + 1] - starts[from])));
+    return items;
+  }
   /// Gives every rank the root's text.
-  virtual void broadcast(std::string& /*text*/) {}
+  void broadcast(std::string& text);
+  virtual void broadcast_from(int /*rank*/, std::span<std::byte> /*data*/) {}
   virtual void barrier() {}
   virtual std::unique_ptr<Transfers> transfers();
   /// Memory that all ranks see, if they are on one node and the system allows it; else null.
@@ -59,11 +77,11 @@ class Communicator {
   virtual void fail(const std::function<void()>& report) { report(); }
 
  private:
+  /// For each rank, and one beyond the last, the sum of the counts of those before it.
+  std::vector<Index> running_totals(Index count);
+
   NodeShare node_;
 };
-
-/// The MPI job if a launcher started this process, else the lone process.
-std::unique_ptr<Communicator> join_job();
 
 /// Cuts layers into `parts` consecutive slabs of nearly equal weight. Returns parts + 1 boundaries.
 std::vector<Index> balanced_cuts(std::span<const double> weights, int parts);

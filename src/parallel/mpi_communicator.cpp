@@ -77,11 +77,8 @@ class MpiCommunicator : public Communicator {
   void sum(std::span<double> values) override {
     in_pieces(values, [&](double* at, int n) { MPI_Allreduce(MPI_IN_PLACE, at, n, MPI_DOUBLE, MPI_SUM, comm_); });
   }
-  void broadcast(std::string& text) override {
-    std::uint64_t length = text.size();
-    MPI_Bcast(&length, 1, MPI_UINT64_T, 0, comm_);
-    text.resize(length);
-    in_pieces(std::span(text), [&](char* at, int n) { MPI_Bcast(at, n, MPI_CHAR, 0, comm_); });
+  void broadcast_from(int rank, std::span<std::byte> data) override {
+    in_pieces(data, [&](std::byte* at, int n) { MPI_Bcast(at, n, MPI_BYTE, rank, comm_); });
   }
   void barrier() override { MPI_Barrier(comm_); }
   std::unique_ptr<Transfers> transfers() override { return std::make_unique<MpiTransfers>(comm_); }
@@ -109,7 +106,7 @@ class MpiCommunicator : public Communicator {
     if (mapping != MAP_FAILED)
       memory.reset(static_cast<std::byte*>(mapping), [bytes](std::byte* start) { munmap(start, bytes); });
     if (memory) madvise(mapping, bytes, MADV_HUGEPAGE);
-    const bool everywhere = total(memory ? 0 : 1) == 0;
+    const bool everywhere = all(memory != nullptr);
     close(descriptor);
     return everywhere ? memory : nullptr;
   }

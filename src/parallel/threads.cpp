@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "core/memory.hpp"
+#include "parallel/launcher.hpp"
 
 namespace aureole {
 namespace {
@@ -50,11 +51,12 @@ void share_out(Index tasks, int sharers, const std::function<void(Index)>& body)
 
 }  // namespace
 
-int usable_cores() {
+int usable_cores(const NodeShare& node) {
   cpu_set_t mask;
   const int allowed =
       sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : int(std::thread::hardware_concurrency());
-  return int(std::clamp(std::ceil(control_group_limit(Resource::cores)), 1.0, double(std::max(allowed, 1))));
+  const int shared = int(std::min(std::ceil(control_group_limit(Resource::cores)), double(allowed)));
+  return std::clamp(shared / node.core_sharers, 1, allotted_cores(node.size));
 }
 
 struct Threads::Team {
@@ -72,7 +74,21 @@ Threads::Threads(int count) : count_(count), team_(count > 1 ? std::make_shared<
 
 int Threads::worker() const { return team_ && team_->busy ? tbb::this_task_arena::current_thread_index() : 0; }
 
+Threads Threads::checking(std::function<void()> check) const {
+  Threads copy = *this;
+  copy.check_ = std::move(check);
+  return copy;
+}
+
 void Threads::for_each(Index tasks, const std::function<void(Index)>& body) {
+  if (!check_) return run(tasks, body);
+  run(tasks, [&](Index i) {
+    check_();
+    body(i);
+  });
+}
+
+void Threads::run(Index tasks, const std::function<void(Index)>& body) {
   if (tasks <= 1 || !team_ || (team_->busy && team_->idle == 0)) {
     for (Index i = 0; i < tasks; ++i) body(i);
   } else if (team_->busy) {

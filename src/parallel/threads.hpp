@@ -4,11 +4,13 @@
 #include <memory>
 
 #include "core/types.hpp"
+#include "parallel/communicator.hpp"
 
 namespace aureole {
 
-/// The cores that this process may really use: its affinity mask, capped by its control group's quota.
-int usable_cores();
+/// The threads that this process may really use: its share of the cores in its affinity mask, capped by its control
+/// group's quota and by what a batch system allots.
+int usable_cores(const NodeShare& node);
 
 /// A team of threads. A copy has the same team, and lanes of its own.
 class Threads {
@@ -31,11 +33,17 @@ class Threads {
   /// Runs up to count() long jobs side by side. Threads that have none, or are done, help with the others' loops.
   void for_lanes(int lanes, const std::function<void(int)>& body);
 
+  /// The same team, whose loops call `check` before each task, on any thread. What it throws ends the loop.
+  Threads checking(std::function<void()> check) const;
+
  private:
   struct Team;
+  void run(Index tasks, const std::function<void(Index)>& body);
+
   int count_;
   std::shared_ptr<Team> team_;
   bool in_lanes_ = false;
+  std::function<void()> check_;
 };
 
 }  // namespace aureole

@@ -25,7 +25,7 @@ class BackendCache {
     const bool same = hardware.accelerators == hardware_.accelerators && hardware.device == hardware_.device &&
                       config == config_ && &context.threads == &context_.threads &&
                       context.ranks.size() == context_.ranks.size() && voxels == voxels_;
-    return context.ranks.total(same ? 0 : 1) == 0;
+    return context.ranks.all(same);
   }
 
   Backend& backend() const { return *backend_; }

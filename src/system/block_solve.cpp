@@ -51,7 +51,7 @@ Index block_width(const Problem& problem, Index solves) {
   const Index width = std::min({problem.plan.solver.block_width, ceil_div(solves, workers),
                                 Index(problem.spare_bytes / 4 / (column * double(lanes)))});
   constexpr Index narrowest = 4;
-  return context.job.total(width >= narrowest && problem.backend.block_algebra() != nullptr ? 0 : 1) == 0 ? width : 1;
+  return context.job.all(width >= narrowest && problem.backend.block_algebra() != nullptr) ? width : 1;
 }
 
 void solve_batch(Problem& problem, const Batch& batch, Index width) {

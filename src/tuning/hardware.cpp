@@ -22,7 +22,7 @@ bool gpu_pays(const Config& config, const Plan& plan, const Context& context, bo
   constexpr double doubt = 1.15;  // in a close race the CPU leaves the card to others
   const bool pays = !plan.direct_product && doubt * gpu_seconds(config, plan, state) <
                                                 cpu_seconds(config, plan, context.threads.count() * context.job.size());
-  return context.ranks.total(pays ? 0 : 1) == 0;
+  return context.ranks.all(pays);
 }
 
 /// Linux reaches a GPU through one of these files. Without any, asking OpenCL would only load its CPU drivers, which
@@ -65,7 +65,7 @@ int choose_threads(const Config& config, const Grid& grid, const Communicator& r
   const double work =
       (cell_count(grid.box) * (wanted.needs_grid() || wanted.stores_fields() ? 4 : contrast) + besides) *
       solve_count(config) / ranks.size();
-  return int(std::clamp(work / cells_per_thread, 1.0, double(std::max(1, usable_cores() / ranks.node().core_sharers))));
+  return int(std::clamp(work / cells_per_thread, 1.0, double(usable_cores(ranks.node()))));
 }
 
 std::unique_ptr<Communicator> choose_group(const Config& config, const Grid& grid, Communicator& job) {
@@ -102,7 +102,7 @@ Hardware choose_hardware(const Config& config, const Plan& plan, const MemoryEst
       if (has_gpu) hardware.notices.push_back(fmt::format("using the CPU: {}", error.what()));
     }
     // Ranks exchange arrays in their back end's layout, so all must have the same.
-    if (context.ranks.total(usable ? 0 : 1) > 0) hardware.accelerators.reset();
+    if (!context.ranks.all(usable)) hardware.accelerators.reset();
   }
   hardware.description = hardware.accelerators
                              ? "OpenCL on " + hardware.accelerators->devices().at(hardware.device).name
