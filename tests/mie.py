@@ -54,3 +54,26 @@ def near_field(m, x, points):
         magnetic += weight * (1j * b_n * n_odd + a_n * m_even)
         previous, angular = angular, ((2 * n + 1) * cosine * angular - (n + 1) * previous) / n
     return electric.T, magnetic.T
+
+
+def layered_efficiencies(indices, sizes):
+    """Qext and Qabs of concentric layers, listed from the core outwards, by matching the fields at each surface."""
+    x = sizes[-1]
+    n = np.arange(1, int(x + 4 * x ** (1 / 3) + 6))
+
+    def fields(m, size, electric):
+        """The tangential fields of the regular and the outgoing solution, as a 2 x 2 matrix for each degree."""
+        z = complex(m * size)
+        j, dj, y, dy = (f(n, z, derivative=d) for f in (spherical_jn, spherical_yn) for d in (False, True))
+        value, slope = np.array([j, j + 1j * y]), np.array([dj, dj + 1j * dy])
+        return np.array([z * value, (value + z * slope) * (1 / m if electric else m)]).transpose(2, 0, 1)
+
+    extinction = scattering = 0
+    for electric in (True, False):
+        amplitudes = np.tile([[1], [0]], (len(n), 1, 1))
+        for inner, outer, size in zip(indices, [*indices[1:], 1], sizes, strict=True):
+            amplitudes = np.linalg.solve(fields(outer, size, electric), fields(inner, size, electric) @ amplitudes)
+        coefficient = -amplitudes[:, 1, 0] / amplitudes[:, 0, 0]
+        extinction += 2 / x**2 * np.sum((2 * n + 1) * coefficient.real)
+        scattering += 2 / x**2 * np.sum((2 * n + 1) * abs(coefficient) ** 2)
+    return extinction, extinction - scattering

@@ -23,8 +23,8 @@ std::vector<CVec3> amplitudes_over_substrate(const FarField& far, const Substrat
     if (grazing) n.z = 1e-15;
     const Frame arriving = laboratory_frame(-n, {});
     const Complex factor = Complex{0, -cube(far.k)} * (n.z < 0 ? substrate.index.value() : 1);
-    const auto s_waves = waves_above(substrate, far.k, -n, arriving.e_y, {}),
-               p_waves = waves_above(substrate, far.k, -n, arriving.e_x, {});
+    const auto s_waves = waves_above(substrate, far.k, -n, arriving.e_y, {}, far.evanescent_root),
+               p_waves = waves_above(substrate, far.k, -n, arriving.e_x, {}, far.evanescent_root);
     for (std::size_t w = 0; w < s_waves.size(); ++w) {
       wavevectors.push_back(s_waves[w].wavevector);
       const Complex scale = factor * far.voxel_factor(wavevectors.back());

@@ -12,7 +12,8 @@ struct FarField {
   Sampling sampling;
   double k;
   std::optional<Substrate> substrate;
-  bool integrates_voxels;  ///< Averages the phase over each voxel, to second order.
+  bool integrates_voxels;                                     ///< Averages the phase over each voxel, to second order.
+  EvanescentRoot evanescent_root = EvanescentRoot::decaying;  ///< For directions in a substrate that absorbs.
 
   /// Of these dipole moments, in these unit directions.
   std::vector<CVec3> amplitudes(const Vector& dipoles, std::span<const Vec3> directions) const;

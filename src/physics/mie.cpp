@@ -3,28 +3,27 @@
 namespace aureole {
 namespace {
 
-/// The logarithmic derivatives of the Riccati-Bessel functions psi and xi, and psi_n/xi_n over psi_(n-1)/xi_(n-1).
+/// The logarithmic derivatives of the Riccati-Bessel functions psi_n and xi_n, and xi_n/xi_(n-1). Psi itself is never
+/// formed, as a product of its ratios loses all digits at a zero such as sin(n pi). Xi has no zeros, and the Wronskian
+/// gives psi_n/xi_n = i/(xi_n^2 gap(n)).
 struct Riccati {
-  Riccati(Complex z, int orders) : psi(orders + 1), xi(orders + 1), ratio_step(orders + 1) {
+  Riccati(Complex z, int orders) : psi(orders + 1), xi(orders + 1), xi_step(orders + 1) {
     Complex d = 0;
     for (int n = orders + int(1.1 * std::abs(z)) + 30; n > 0; --n) {
-      d = double(n) / z - 1.0 / (d + double(n) / z);
+      const Complex fall = d + double(n) / z;  // psi_(n-1)/psi_n, which may round to zero
+      d = double(n) / z - 1.0 / (fall == 0.0 ? 1e-30 : fall);
       if (n - 1 <= orders) psi[n - 1] = d;
     }
     xi[0] = imaginary_unit;
     for (int n = 1; n <= orders; ++n) {
-      const Complex xi_step = double(n) / z - xi[n - 1];
-      xi[n] = 1.0 / xi_step - double(n) / z;
-      ratio_step[n] = 1.0 / ((psi[n] + double(n) / z) * xi_step);
+      xi_step[n] = double(n) / z - xi[n - 1];
+      xi[n] = 1.0 / xi_step[n] - double(n) / z;
     }
   }
-  std::vector<Complex> psi, xi, ratio_step;
-};
+  Complex gap(int n) const { return xi[n] - psi[n]; }
 
-/// 1 - exp(2iz), by which psi_0/xi_0 = -exp(-2iz) (1 - exp(2iz))/2.
-Complex unit_gap(Complex z) {
-  return std::abs(z.imag()) < 1 ? -2.0 * imaginary_unit * cis(z) * std::sin(z) : 1.0 - cis(2.0 * z);
-}
+  std::vector<Complex> psi, xi, xi_step;
+};
 
 }  // namespace
 
@@ -37,9 +36,10 @@ MieEfficiencies mie_efficiencies(std::span<const SphereLayer> layers) {
     const Complex m = layers[l].index, below = layers[l - 1].index, z1 = m * layers[l - 1].size_parameter,
                   z2 = m * layers[l].size_parameter;
     const Riccati inner(z1, orders), outer(z2, orders);
-    Complex q = cis(2.0 * (z2 - z1)) * unit_gap(z1) / unit_gap(z2);
+    Complex growth = cis(z2 - z1);  // xi_n(z2)/xi_n(z1)
     for (int n = 1; n <= orders; ++n) {
-      q *= inner.ratio_step[n] / outer.ratio_step[n];
+      growth *= outer.xi_step[n] / inner.xi_step[n];
+      const Complex q = square(growth) * outer.gap(n) / inner.gap(n);  // psi_n/xi_n at z1 over that at z2
       const auto carry = [&](Complex h) {
         const Complex g1 = q * (h - inner.psi[n]), g2 = h - inner.xi[n];
         return (g2 * outer.psi[n] - g1 * outer.xi[n]) / (g2 - g1);
@@ -50,17 +50,17 @@ MieEfficiencies mie_efficiencies(std::span<const SphereLayer> layers) {
   }
   const Complex m = layers.back().index;
   const Riccati host(x, orders);
-  Complex ratio = -cis(-2 * x) * unit_gap(x) / 2.0;
-  MieEfficiencies result{0, 0};
+  // A coefficient is a = (psi/xi) (h - psi'/psi)/(h - xi'/xi). Its absorption, Re a - |a|^2, needs no subtraction.
+  double scattering = 0, absorption = 0, inverse_xi2 = 1;  // the last is 1/|xi_n|^2
   for (int n = 1; n <= orders; ++n) {
-    ratio *= host.ratio_step[n];
+    inverse_xi2 /= std::norm(host.xi_step[n]);
     for (const Complex h : {electric[n] / m, magnetic[n] * m}) {
-      const Complex coefficient = ratio * (h - host.psi[n]) / (h - host.xi[n]);
-      result.extinction += 2 * (2 * n + 1) / (x * x) * coefficient.real();
-      result.absorption += 2 * (2 * n + 1) / (x * x) * (coefficient.real() - std::norm(coefficient));
+      const double weight = 2 * (2 * n + 1) / (x * x) * inverse_xi2 / std::norm(h - host.xi[n]);
+      scattering += weight * inverse_xi2 * std::norm((h - host.psi[n]) / host.gap(n));
+      absorption -= weight * h.imag();
     }
   }
-  return result;
+  return {scattering + absorption, absorption};
 }
 
 }  // namespace aureole

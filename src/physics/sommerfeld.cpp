@@ -60,7 +60,7 @@ class Quadrature {
   Sample sample(const Stretch& stretch, double t, double weight) const {
     const double shift = stretch.span * t * t, q = stretch.anchor + shift, dq = 2 * std::abs(stretch.span) * t * weight;
     const auto root = [&](Complex wavenumber) {
-      return decaying_root((wavenumber - stretch.anchor - shift) * (wavenumber + q));
+      return outgoing_root((wavenumber - stretch.anchor - shift) * (wavenumber + q));
     };
     const Complex kappa = root(k_), below = root(k_ * std::sqrt(eps_));
     const Complex r_s = (1.0 - eps_) * k_ * k_ / square(kappa + below),

@@ -2,6 +2,7 @@
 
 #include <gsl/gsl_sf_bessel.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace aureole {
@@ -117,7 +118,13 @@ Int3 Mode::parities() const {
 }
 
 void spherical_bessel(double x, std::span<double> values) {
-  gsl_sf_bessel_jl_steed_array(int(values.size()) - 1, x, values.data());
+  // Steed's recurrence grows by j_0/j_l, and overflows if l is far above x. There j_l < x^l/(2l + 1)!! is negligible.
+  constexpr double log_negligible = -250;
+  int last = 0;
+  for (double log_bound = 0; last + 1 < std::ssize(values) && log_bound > log_negligible; ++last)
+    log_bound += std::log(x / (2 * last + 3));
+  std::ranges::fill(values, 0);
+  gsl_sf_bessel_jl_steed_array(last, x, values.data());
 }
 
 }  // namespace aureole

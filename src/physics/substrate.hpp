@@ -17,10 +17,14 @@ struct Substrate {
   ReflectionKind reflection = ReflectionKind::sommerfeld;
 };
 
+/// Which root is taken for the wave that total internal reflection sends above a substrate that absorbs. The principal
+/// root, which ADDA takes, grows with height however small the loss.
+enum class EvanescentRoot { decaying, principal };
+
 /// The plane waves above the surface when a wave of unit direction a and polarization e, with zero phase at `centre`,
 /// arrives from above (a.z < 0) or from within the substrate.
 std::vector<PlaneWave> waves_above(const Substrate& substrate, double k, const Vec3& a, const Vec3& e,
-                                   const Vec3& centre);
+                                   const Vec3& centre, EvanescentRoot root = EvanescentRoot::decaying);
 
 /// The same wave's field within the substrate; none in a mirror.
 std::vector<PlaneWave> waves_below(const Substrate& substrate, double k, const Vec3& a, const Vec3& e,
@@ -48,10 +52,12 @@ inline CVec3 reflect(const Sym3& t, const CVec3& p) {
 /// The image dipole: exact for a mirror, and the quasi-static limit otherwise.
 Reflection image_reflection(const Substrate& substrate, double k);
 
-/// The root with a non-negative imaginary part: that of a wave which decays as it travels.
-inline Complex decaying_root(Complex z) {
-  const Complex root = std::sqrt(z);
-  return root.imag() < 0 ? -root : root;
+/// The normal part of a wavevector that leaves the surface, from its square: a wave that mostly travels goes outwards,
+/// and one that is mostly evanescent decays. The cut lies on the negative imaginary axis, so a trace of loss or gain
+/// changes nothing. Where the lateral part is real, in a passive medium, this is the root with Im >= 0.
+inline Complex outgoing_root(Complex square) {
+  const Complex root = std::sqrt(square);
+  return root.real() + root.imag() < 0 ? -root : root;
 }
 
 }  // namespace aureole

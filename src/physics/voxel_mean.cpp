@@ -8,6 +8,8 @@ namespace aureole {
 namespace {
 
 constexpr int highest_order = 24;
+// ADDA's coarsest rule is about this good whatever tolerance it is given, and its users count on that.
+constexpr double loosest_tolerance = 1e-5;
 
 /// D^n of the factors of G's singular terms, (3U - I)/R^3 + k^2 (I + U)/(2R) with U = R R^T/R^2; D = (1/R) d/dR.
 Radial singular_factors(double k, double distance, int n) {
@@ -80,7 +82,9 @@ Sym3 second_order_voxel_mean(const Lattice& lattice, const Vec3& r) {
 }
 
 VoxelMean::VoxelMean(const Lattice& lattice, double tolerance)
-    : lattice_(lattice), digits_(-std::log(std::max(tolerance, 1e-15) / 3)), rules_(highest_order + 1) {
+    : lattice_(lattice),
+      digits_(-std::log(std::clamp(tolerance, 1e-15, loosest_tolerance) / 3)),
+      rules_(highest_order + 1) {
   for (int order = 1; order <= highest_order; ++order) rules_[order] = gauss_rule(order);
   for (int axis = 0; axis < 3; ++axis) {
     // Gauss's error for exp(ikx) is (kd)^(2n) (n!)^4 / [(2n + 1) ((2n)!)^3].

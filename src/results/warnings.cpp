@@ -53,6 +53,13 @@ std::vector<std::string> warnings_before(const Config& config, const Plan& plan)
   }
   if (laminates_absorb(particle))
     warnings.emplace_back("with these materials the boundary may add tens of percent to the absorption; see -refine");
+  const Complex ground = square(plan.substrate ? plan.substrate->index.value_or(1) : 1);
+  if (config.formulation.scheme == Scheme::classic && ground.real() > 1 && ground.imag() > 0 &&
+      (config.wanted.any_matrix() || config.wanted.needs_sphere())) {
+    warnings.emplace_back(
+        "-surf: as in ADDA, scattering into an absorbing substrate is too strong beyond the critical angle; the name "
+        "aureole without -scheme classic gives it rightly");
+  }
   const double k = particle.lattice.k;
   const double densest = std::max(1.0, std::ranges::max(indices, {}, [](Complex m) { return m.real(); }).real());
   const double lossiest = std::ranges::max(indices, {}, [](Complex m) { return m.imag(); }).imag();

@@ -18,11 +18,10 @@ std::vector<PlaneWave> plane_waves(const Problem& problem, const Frame& frame, P
   std::vector<PlaneWave> waves;
   for (const auto& [part, share] : parts_of(problem, polarization)) {
     const Vec3 &a = frame.direction, &e = frame.polarization(part);
-    for (const PlaneWave& wave :
-         substrate ? (below ? waves_below : waves_above)(*substrate, k, a, e, frame.centre)
-                   : std::vector<PlaneWave>{{cis(-k * dot(a, frame.centre)) * e, to_complex(k * a)}}) {
-      waves.push_back({share * wave.amplitude, wave.wavevector});
-    }
+    std::vector<PlaneWave> unit{{cis(-k * dot(a, frame.centre)) * e, to_complex(k * a)}};
+    if (substrate)
+      unit = below ? waves_below(*substrate, k, a, e, frame.centre) : waves_above(*substrate, k, a, e, frame.centre);
+    for (const PlaneWave& wave : unit) waves.push_back({share * wave.amplitude, wave.wavevector});
   }
   return waves;
 }

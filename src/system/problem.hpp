@@ -28,7 +28,9 @@ struct Problem {
                    kernels_for<HostKernels>(config.hardware.instruction_set)},
                   particle.lattice.k,
                   plan.substrate,
-                  config.formulation.scattering == ScatteringFormula::integrated} {}
+                  config.formulation.scattering == ScatteringFormula::integrated,
+                  config.formulation.scheme == Scheme::classic ? EvanescentRoot::principal : EvanescentRoot::decaying} {
+  }
 
   /// A vector with this value for each voxel's number and position.
   Vector sample(const std::function<CVec3(Index, const Vec3&)>& field) const {
