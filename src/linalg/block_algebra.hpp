@@ -4,9 +4,6 @@
 
 namespace aureole {
 
-/// Vectors of one precision, as the columns of a matrix.
-using Block = std::vector<Vector>;
-
 /// Products of blocks in main memory. They go strip by strip, so that each vector is read from memory once.
 class BlockAlgebra {
  public:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "core/types.hpp"
 
@@ -23,12 +24,29 @@ struct MaterialTensors {
   std::unique_ptr<Storage> storage;
 };
 
-/// A linear map on vectors of one precision.
+/// Vectors of one precision, as the columns of a matrix.
+using Block = std::vector<Vector>;
+
+/// A linear map on vectors of one precision. Its argument and its result are always distinct.
 class Operator {
  public:
   virtual ~Operator() = default;
-  /// y = A x, for distinct x and y.
+  /// y = A x.
   virtual void apply(const Vector& x, Vector& y) = 0;
+  /// Y = A X.
+  virtual void apply_block(const Block& x, Block& y) {
+    for (std::size_t j = 0; j < x.size(); ++j) apply(x[j], y[j]);
+  }
+  /// y = A^T x, not conjugated.
+  virtual void apply_transposed(const Vector& x, Vector& y) = 0;
+  /// Whether A = A^T, which reciprocity gives and most of the solvers rest on.
+  virtual bool is_symmetric() const = 0;
+};
+
+class SymmetricOperator : public Operator {
+ public:
+  void apply_transposed(const Vector& x, Vector& y) final { apply(x, y); }
+  bool is_symmetric() const final { return true; }
 };
 
 }  // namespace aureole

@@ -45,6 +45,6 @@ class Bicgstab final : public Method {
 }  // namespace
 
 extern const MethodEntry bicgstab{"bicgstab", "Bi-CG Stabilized", 6, Preconditioning::from_right,
-                                  30'000,     construct<Bicgstab>};
+                                  30'000,     construct<Bicgstab>, Matrices::any};
 
 }  // namespace aureole

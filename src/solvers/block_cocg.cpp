@@ -7,6 +7,8 @@
 #include <limits>
 #include <utility>
 
+#include "solvers/method.hpp"
+
 namespace aureole {
 namespace {
 
@@ -29,6 +31,7 @@ BlockSolution block_cocg(const BlockSystem& system, Block b, Index max_steps) {
     solution.x.push_back(space.clone({}, precision));
     for (Block* block : {&d, &w}) block->push_back(space.make(precision));
   }
+  if (!is_symmetric(matrix, preconditioner)) return solution;
   Matrix xi;
   std::optional<Matrix> inverse_rho;
   double least = std::numeric_limits<double>::infinity();
@@ -42,16 +45,19 @@ BlockSolution block_cocg(const BlockSystem& system, Block b, Index max_steps) {
     algebra.set(w, q, t->inverse);
     std::swap(q, w);
 
-    for (std::size_t j = 0; j < width; ++j) {
-      if (preconditioner != nullptr) preconditioner->apply(q[j], w[j]);
-      if (preconditioner == nullptr) space.run(Pass().set(w[j], q[j]));
+    if (preconditioner != nullptr) {
+      preconditioner->apply_block(q, w);
+    } else {
+      Pass copy;
+      for (std::size_t j = 0; j < width; ++j) copy.set(w[j], q[j]);
+      space.run(copy);
     }
     const Matrix rho = algebra.symmetric_product(q, w);
     if (inverse_rho) algebra.add(w, d, *inverse_rho * transposed(t->factor) * rho);
     std::swap(d, w);
     inverse_rho = inverted(rho);
 
-    for (std::size_t j = 0; j < width; ++j) matrix.apply(d[j], w[j]);
+    matrix.apply_block(d, w);
     const std::optional<Matrix> inverse_mu = inverted(algebra.symmetric_product(d, w));
     if (!inverse_rho || !inverse_mu) break;
     const Matrix alpha = *inverse_mu * rho;

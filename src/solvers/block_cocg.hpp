@@ -18,6 +18,7 @@ struct BlockSolution {
 };
 
 /// Stops when all residuals are small by their recurrence, or at a breakdown or a stall: the caller must check them.
+/// Without symmetry it takes no step, and leaves X at zero.
 BlockSolution block_cocg(const BlockSystem& system, Block b, Index max_steps);
 
 }  // namespace aureole

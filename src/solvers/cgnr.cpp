@@ -1,4 +1,4 @@
-// Conjugate gradients on A^H A x = A^H b: slow, but it cannot break down. As A = A^T, A^H r = conj(A conj(r)).
+// Conjugate gradients on A^H A x = A^H b: slow, but it cannot break down. It takes A^H r as conj(A^T conj(r)).
 #include "solvers/method.hpp"
 
 namespace aureole {
@@ -12,7 +12,7 @@ class Cgnr final : public Method {
   Step step() override {
     Vector& r = k_.r;
     k_.space.run(Pass().set(r, conjugate(r)));
-    k_.matrix.apply(r, w_);
+    k_.matrix.apply_transposed(r, w_);
     const double gradient2 = k_.space.norm2(w_), beta = gradient2_ > 0 ? gradient2 / gradient2_ : 0;
     if (negligible(gradient2, 0)) return Step::broken("A^H r");
     gradient2_ = gradient2;
@@ -31,6 +31,6 @@ class Cgnr final : public Method {
 
 }  // namespace
 
-extern const MethodEntry cgnr{"cgnr", "CGNR", 4, Preconditioning::none, 10, construct<Cgnr>};
+extern const MethodEntry cgnr{"cgnr", "CGNR", 4, Preconditioning::none, 10, construct<Cgnr>, Matrices::any};
 
 }  // namespace aureole

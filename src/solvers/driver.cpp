@@ -13,13 +13,39 @@ constexpr double single_precision_reach = 2e-6;
 /// Below this a residual is the rounding of b, and iterating on it can only do harm.
 constexpr double rounding_level = 3e-16;
 
-class FunctionOperator final : public Operator {
+/// Steps in which the residual must halve, where another stage could take over. `bench/cases/solver.tsv` has the
+/// problems that it is fitted to.
+constexpr Index patience_before_fallback = 400;
+
+/// The matrix as a method sees it: A, or A P with a preconditioner from the right. It counts the products.
+class IteratedMatrix final : public Operator {
  public:
-  explicit FunctionOperator(std::function<void(const Vector&, Vector&)> function) : function_(std::move(function)) {}
-  void apply(const Vector& x, Vector& y) override { function_(x, y); }
+  /// `scratch` is of use only with a `right` factor, which may be null.
+  IteratedMatrix(Operator& matrix, Operator* right, Vector scratch, Index& products)
+      : matrix_(matrix), right_(right), scratch_(std::move(scratch)), products_(products) {}
+
+  void apply(const Vector& x, Vector& y) override {
+    matrix_.apply(right_factor_times(x), y);
+    ++products_;
+  }
+  void apply_transposed(const Vector& x, Vector& y) override {
+    matrix_.apply_transposed(x, right_ != nullptr ? scratch_ : y);
+    if (right_ != nullptr) right_->apply_transposed(scratch_, y);
+    ++products_;
+  }
+  bool is_symmetric() const override { return right_ == nullptr && matrix_.is_symmetric(); }
+
+  /// Valid until the next product.
+  const Vector& right_factor_times(const Vector& x) {
+    if (right_ == nullptr) return x;
+    right_->apply(x, scratch_);
+    return scratch_;
+  }
 
  private:
-  std::function<void(const Vector&, Vector&)> function_;
+  Operator &matrix_, *right_;
+  Vector scratch_;
+  Index& products_;
 };
 
 /// Tells when the residual has stopped falling.
@@ -35,7 +61,7 @@ class StallWatch {
       mark_ = residual;
       marked_at_ = steps_;
     }
-    return steps_ - marked_at_ > (has_fallback_ ? std::max<Index>(400, 2 * marked_at_) : patience_);
+    return steps_ - marked_at_ > (has_fallback_ ? std::max(patience_before_fallback, 2 * marked_at_) : patience_);
   }
 
  private:
@@ -132,6 +158,8 @@ class Driver {
     const auto preconditioner = stage.preconditioner == Preconditioner::none
                                     ? nullptr
                                     : system_.preconditioner(stage.preconditioner, stage.precision);
+    if (stage.method->takes == Matrices::symmetric && !is_symmetric(*matrix, preconditioner.get()))
+      throw Error("-iter {} needs a symmetric matrix, which this problem lacks; use bicgstab", stage.method->name);
     const bool from_right = preconditioner && stage.method->preconditioning == Preconditioning::from_right;
 
     // In these two cases the method finds a correction e to x, from the residual scaled to unit norm.
@@ -139,15 +167,8 @@ class Driver {
     const double scale = indirect ? report_.residual * b_norm_ : 1;
     if (indirect) r_ = space_.clone(1 / scale * r_, stage.precision);
     Vector e = indirect ? space_.clone({}, stage.precision) : Vector{};
-    Vector preconditioned = from_right ? space_.make(stage.precision) : Vector{};
-    const auto through_preconditioner = [&](const Vector& v) -> const Vector& {
-      if (from_right) preconditioner->apply(v, preconditioned);
-      return from_right ? preconditioned : v;
-    };
-    FunctionOperator counted([&](const Vector& v, Vector& result) {
-      matrix->apply(through_preconditioner(v), result);
-      ++report_.products;
-    });
+    IteratedMatrix counted(*matrix, from_right ? preconditioner.get() : nullptr,
+                           from_right ? space_.make(stage.precision) : Vector{}, report_.products);
 
     const double target = stage.goal(report_.residual, plan_.tolerance);
     const auto method =
@@ -155,7 +176,7 @@ class Driver {
                             square(target * b_norm_ / scale), stage.folds ? system_.folding() : nullptr});
     const auto solution = [&] {
       method->settle();
-      return indirect ? x_ + scale * through_preconditioner(e) : Combination(x_);
+      return indirect ? x_ + scale * counted.right_factor_times(e) : Combination(x_);
     };
     StallWatch watch(report_.residual, stage.method->patience, has_fallback);
     End end;

@@ -1,4 +1,4 @@
-// Krylov methods for a complex symmetric matrix, each written once against Space.
+// Krylov methods, each written once against Space.
 #pragma once
 
 #include <memory>
@@ -13,7 +13,7 @@ namespace aureole {
 struct Krylov {
   Space& space;
   Operator& matrix;
-  Operator* preconditioner;  ///< Complex symmetric, or null.
+  Operator* preconditioner;  ///< May be null.
   Vector& x;
   Vector& r;                   ///< b - A x on entry.
   double enough2;              ///< A squared residual norm at which a step may end early.
@@ -46,12 +46,16 @@ enum class Preconditioning {
   none,
 };
 
+/// What a method's recurrences assume of the matrix and the preconditioner.
+enum class Matrices { symmetric, any };
+
 struct MethodEntry {
   std::string_view name, help;
   int vectors;  ///< With x and r, and without a preconditioner.
   Preconditioning preconditioning;
   Index patience;  ///< Steps without a new least residual that mean it has stalled.
   std::unique_ptr<Method> (*make)(const Krylov&);
+  Matrices takes = Matrices::symmetric;
 };
 
 template <class Concrete>
@@ -62,6 +66,11 @@ std::unique_ptr<Method> construct(const Krylov& krylov) {
 /// Every method, by name.
 std::span<const MethodEntry> all_methods();
 const MethodEntry& method_named(std::string_view name);
+
+/// Of a matrix and its preconditioner, which may be null.
+inline bool is_symmetric(const Operator& matrix, const Operator* preconditioner) {
+  return matrix.is_symmetric() && (preconditioner == nullptr || preconditioner->is_symmetric());
+}
 
 /// Whether a bilinear form is lost in the rounding of terms of size `scale`. Also true for NaN.
 inline bool negligible(Complex value, double scale, double threshold = 1e-15) {

@@ -3,7 +3,7 @@
 namespace aureole {
 namespace {
 
-class ScaledMatrix final : public Operator {
+class ScaledMatrix final : public SymmetricOperator {
  public:
   ScaledMatrix(const Problem& problem, std::shared_ptr<Convolution> interaction, std::optional<Complex> uniform,
                const MaterialTensors& roots, Parity parity)
@@ -47,7 +47,7 @@ std::vector<Sym3> weights_for(const ReferenceMedium& medium, const Particle& par
 }
 
 /// One circulant inverse, or the sum of several, each between its own weights.
-class CirculantInverse final : public Operator {
+class CirculantInverse final : public SymmetricOperator {
  public:
   CirculantInverse(Problem& problem, const VoxelPolarizability& response, Preconditioner kind, Precision precision,
                    Parity parity)

@@ -54,27 +54,32 @@ int pick_device(const HardwareConfig& config, const std::vector<DeviceInfo>& dev
 
 int choose_threads(const Config& config, const Grid& grid, const Communicator& ranks) {
   if (config.hardware.threads) return *config.hardware.threads;
+  // Work is counted in cells of an easy solve. The small cases of `bench/features.py` refit these.
   constexpr double cells_per_thread = 4096;  // with fewer, waking a thread costs more than it gives
-  // Other work, in cells of a solve that take as long.
+  constexpr double cells_for_sommerfeld_table = 8192, cells_per_angle = 2, cells_per_near_point = 0.25;
+  constexpr double weight_with_fields = 4;  // of a cell, where an angle grid or stored fields follow the solve
+  constexpr double easy_contrast = 1.5, max_weight_by_contrast = 2.5;  // |eps - 1|; more makes for many iterations
   const WantedResults& wanted = config.wanted;
   const auto& substrate = config.light.substrate;
-  const double besides = (substrate && substrate->index ? 2 * cells_per_thread : 0) +
-                         2 * double(wanted.theta_steps.value_or(0)) + double(wanted.near_field.points.size()) / 4;
-  double contrast = 1;  // a high one makes for many iterations, over which starting a thread counts for less
-  for (const Complex m : config.particle.indices) contrast = std::clamp(std::abs(square(m) - 1.0) / 1.5, contrast, 2.5);
-  const double work =
-      (cell_count(grid.box) * (wanted.needs_grid() || wanted.stores_fields() ? 4 : contrast) + besides) *
-      solve_count(config) / ranks.size();
+  const double besides = (substrate && substrate->index ? cells_for_sommerfeld_table : 0) +
+                         cells_per_angle * double(wanted.theta_steps.value_or(0)) +
+                         cells_per_near_point * double(wanted.near_field.points.size());
+  double weight = 1;
+  for (const Complex m : config.particle.indices)
+    weight = std::clamp(std::abs(square(m) - 1.0) / easy_contrast, weight, max_weight_by_contrast);
+  if (wanted.needs_grid() || wanted.stores_fields()) weight = weight_with_fields;
+  const double work = (weight * cell_count(grid.box) + besides) * solve_count(config) / ranks.size();
   return int(std::clamp(work / cells_per_thread, 1.0, double(usable_cores(ranks.node()))));
 }
 
 std::unique_ptr<Communicator> choose_group(const Config& config, const Grid& grid, Communicator& job) {
   constexpr double bytes_per_cell = 600;  // a generous bound on any solve
+  constexpr double least_solves_per_group = 4;  // with fewer, groups finish too unevenly
   const double mean_limit = job.total(memory_limit(job.node().size).bytes) / job.size();
   int size = (config.light.average || config.sweep) && !config.prognosis ? 1 : job.size();
   while (size < job.size() &&
          (job.size() % size != 0 || bytes_per_cell * cell_count(grid.box) / size > mean_limit / 2 ||
-          job.size() > size * solve_count(config) / 4))
+          job.size() > size * solve_count(config) / least_solves_per_group))
     ++size;
   return job.group_of(size);
 }

@@ -5,7 +5,23 @@
 namespace aureole {
 namespace {
 
-/// Of one solve on the CPU. For dielectrics the scatter about this is a factor 1.4, over the problems in bench/cases.
+// Iterations for five digits. For dielectrics the scatter about this model is a factor 1.4 over
+// `bench/cases/solver.tsv`, which refits it. The phase shift is k |m - 1| times the side of a cube of equal volume.
+constexpr double least_iterations = 8;
+constexpr double per_squared_phase_shift = 0.75;  // with the preconditioner
+constexpr double per_cubed_phase_shift = 0.55;    // without
+constexpr double damping_by_absorption = 1.6;
+constexpr double per_index_of_smooth_metal = 40, per_index_of_stepped_metal = 100, hardest_metal_index = 8;
+constexpr double warm_start_share = 0.7;
+
+// Seconds on the CPU. `bench/features.py --also cpu opencl` refits these and the GPU's.
+constexpr double cpu_seconds_per_cell = 1.6e-7;     // of one iteration on one core
+constexpr double meeting_seconds_per_thread = 3e-5;  // of one iteration, where threads share a solve
+constexpr double thread_scaling_power = 0.88;        // below 1, as they share the memory's bandwidth
+constexpr double set_up_in_iterations = 6;
+constexpr double mirrored_share = 0.7;  // of an iteration's time, for a field with a mirror plane
+
+/// Of one solve on the CPU.
 double iterations(const Config& config, const Plan& plan) {
   const Particle& particle = plan.particle;
   const double across = particle.lattice.k * std::cbrt(particle.filled * particle.lattice.voxel_volume());
@@ -15,12 +31,15 @@ double iterations(const Config& config, const Plan& plan) {
     const double share = particle.domain_voxels[i] / double(particle.voxels.total);
     phase_shift += share * across * std::abs(m - 1.0);
     decay += share * across * std::abs(m.imag());
-    if (square(m).real() < 0) metal = std::max(metal, std::min(std::abs(m), 8.0));
+    if (square(m).real() < 0) metal = std::max(metal, std::min(std::abs(m), hardest_metal_index));
   }
   const bool preconditioned = plan.solver.stages.front().preconditioner != Preconditioner::none;
-  const double resonances = (preconditioned ? 0.75 : 0.55 * phase_shift) * square(phase_shift) / (1 + 1.6 * decay);
-  const double for_five_digits = 8 + resonances + metal * (preconditioned && particle.discretisation.smooth ? 40 : 100);
-  const double warm_start = config.sweep ? 0.7 : 1;
+  const double resonances =
+      preconditioned ? per_squared_phase_shift * square(phase_shift) : per_cubed_phase_shift * cube(phase_shift);
+  const double per_index =
+      preconditioned && particle.discretisation.smooth ? per_index_of_smooth_metal : per_index_of_stepped_metal;
+  const double for_five_digits = least_iterations + resonances / (1 + damping_by_absorption * decay) + per_index * metal;
+  const double warm_start = config.sweep ? warm_start_share : 1;
   return std::min(warm_start * for_five_digits * -std::log10(plan.solver.tolerance) / 5,
                   double(plan.solver.max_iterations));
 }
@@ -45,18 +64,17 @@ double solve_count(const Config& config) {
 }
 
 double cpu_seconds(const Config& config, const Plan& plan, int threads) {
-  constexpr double per_cell = 1.6e-7, per_thread = 3e-5, set_up_in_products = 6;
-  const double cores = std::pow(threads, 0.88);  // they share the memory's bandwidth
-  const double product = per_cell * cell_count(plan.particle.grid.box) / cores;
+  const double cores = std::pow(threads, thread_scaling_power);
+  const double product = cpu_seconds_per_cell * cell_count(plan.particle.grid.box) / cores;
   const bool mirrored = parity(config, plan) != Parity{};
-  const double meetings = solve_count(config) == 1 ? per_thread * (threads - 1) : 0;  // threads that share a solve
-  return solves(config, plan) * iterations(config, plan) * (product * (mirrored ? 0.7 : 1) + meetings) +
-         set_up_in_products * product;
+  const double meetings = solve_count(config) == 1 ? meeting_seconds_per_thread * (threads - 1) : 0;
+  return solves(config, plan) * iterations(config, plan) * (product * (mirrored ? mirrored_share : 1) + meetings) +
+         set_up_in_iterations * product;
 }
 
 double gpu_seconds(const Config& config, const Plan& plan, GpuState state) {
   constexpr double starting = 0.31, compiling = 4, per_solve = 3e-3, per_iteration = 2.5e-4, per_cell = 7e-10;
-  const double product = per_cell * cell_count(plan.particle.grid.box) * (parity(config, plan).y != 0 ? 0.7 : 1);
+  const double product = per_cell * cell_count(plan.particle.grid.box) * (parity(config, plan).y != 0 ? mirrored_share : 1);
   const double unfolded = plan.solver.stages.front().folds ? 1.25 : 1;  // a GPU does not fold
   return (state.started ? 0.02 : starting) + (state.compiled ? 0 : compiling) +
          solves(config, plan) * (per_solve + unfolded * iterations(config, plan) * (per_iteration + product));
