@@ -11,8 +11,7 @@ bool is_collective(Phase phase) { return phase != Phase::communication && phase 
 
 }  // namespace
 
-PhaseTimer::Scope::Scope(PhaseTimer& timer, Phase phase)
-    : timer_(std::this_thread::get_id() == timer.owner_ ? &timer : nullptr) {
+PhaseTimer::Scope::Scope(PhaseTimer& timer, Phase phase) : timer_(timer.is_for_this_thread() ? &timer : nullptr) {
   if (timer_ == nullptr) return;
   outer_ = timer_->current_;
   timer_->enter(phase, is_collective(phase));
@@ -23,7 +22,7 @@ PhaseTimer::Scope::~Scope() {
 }
 
 void PhaseTimer::synchronise_with(std::function<void()> synchronise) {
-  if (std::this_thread::get_id() == owner_) synchronise_ = std::move(synchronise);
+  if (is_for_this_thread()) synchronise_ = std::move(synchronise);
 }
 
 void PhaseTimer::enter(Phase phase, bool synchronise) {
@@ -35,7 +34,7 @@ void PhaseTimer::enter(Phase phase, bool synchronise) {
 }
 
 void PhaseTimer::reassign(Phase to, double seconds) {
-  if (std::this_thread::get_id() != owner_) return;
+  if (!is_for_this_thread()) return;
   const double moved = std::min(seconds, this->seconds(current_));
   seconds_[std::size_t(current_)] -= moved;
   seconds_[std::size_t(to)] += moved;

@@ -49,6 +49,7 @@ class PhaseTimer {
   /// Moves time that the current phase spent on behalf of another: on a device, or in a worker thread.
   void reassign(Phase to, double seconds);
 
+  bool is_for_this_thread() const { return std::this_thread::get_id() == owner_; }
   Phase current() const { return current_; }
   double seconds(Phase phase) const;
   double elapsed() const { return seconds_since(start_); }

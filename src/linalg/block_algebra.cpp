@@ -29,26 +29,31 @@ Index task_size(Index size) { return round_up(std::max<Index>(1, size / 128), 15
 
 Matrix BlockAlgebra::product(const Block& x, const Block& y, bool conjugated) const {
   const PhaseTimer::Scope scope(context_.timer, Phase::vectors);
-  const Precision precision = x.front().precision;
-  const std::vector<void*> left = columns_of(x), right = columns_of(y);
-  Matrix sums(std::ssize(x), std::ssize(y));
-  std::vector<Matrix> partial(ceil_div(size_, task_size(size_)), sums);
-  context_.threads.for_ranges(size_, task_size(size_), [&](Range task) {
-    Complex* const own = partial[task.begin / task_size(size_)].values.data();
-    for_strips(task, precision,
-               [&](Range part) { kernels_.in(precision).dots(part, left, right, conjugated, true, own); });
-  });
-  for (const Matrix& part : partial) std::ranges::transform(sums.values, part.values, sums.values.begin(), std::plus{});
+  Matrix sums = local_product(x, y, conjugated);
   mirror_lower_triangle(sums, conjugated);
   const PhaseTimer::Scope waiting(context_.timer, Phase::waiting);
   context_.ranks.sum(sums.values);
   return sums;
 }
 
-void BlockAlgebra::mix(Block& y, const Block& x, const Matrix& factors, bool accumulate) const {
-  const PhaseTimer::Scope scope(context_.timer, Phase::vectors);
+Matrix HostBlockAlgebra::local_product(const Block& x, const Block& y, bool conjugated) const {
+  const Precision precision = x.front().precision;
+  const std::vector<void*> left = columns_of(x), right = columns_of(y);
+  Matrix sums(std::ssize(x), std::ssize(y));
+  std::vector<Matrix> partial(ceil_div(size_, task_size(size_)), sums);
+  context().threads.for_ranges(size_, task_size(size_), [&](Range task) {
+    Complex* const own = partial[task.begin / task_size(size_)].values.data();
+    for_strips(task, precision,
+               [&](Range part) { kernels_.in(precision).dots(part, left, right, conjugated, true, own); });
+  });
+  for (const Matrix& part : partial) std::ranges::transform(sums.values, part.values, sums.values.begin(), std::plus{});
+  return sums;
+}
+
+void HostBlockAlgebra::mix(Block& y, const Block& x, const Matrix& factors, bool accumulate) const {
+  const PhaseTimer::Scope scope(context().timer, Phase::vectors);
   const std::vector<void*> sources = columns_of(x), targets = columns_of(y);
-  context_.threads.for_ranges(size_, task_size(size_), [&](Range task) {
+  context().threads.for_ranges(size_, task_size(size_), [&](Range task) {
     kernels_.in(x.front().precision).mix(task, sources, factors.values.data(), targets, accumulate);
   });
 }

@@ -4,11 +4,13 @@
 
 namespace aureole {
 
-/// Products of blocks in main memory. They go strip by strip, so that each vector is read from memory once.
+/// Products of blocks, on one back end.
 class BlockAlgebra {
  public:
-  BlockAlgebra(const Context& context, const Voxels& voxels, const HostKernels& kernels)
-      : context_(context), size_(round_up(3 * voxels.count, HostKernels::granule)), kernels_(kernels) {}
+  static constexpr Index max_columns = 16;
+
+  explicit BlockAlgebra(const Context& context) : context_(context) {}
+  virtual ~BlockAlgebra() = default;
 
   /// X^T Y over all ranks, where that is known to be symmetric.
   Matrix symmetric_product(const Block& x, const Block& y) const { return product(x, y, false); }
@@ -19,11 +21,28 @@ class BlockAlgebra {
   void set(Block& y, const Block& x, const Matrix& factors) const { mix(y, x, factors, false); }
   void add(Block& y, const Block& x, const Matrix& factors) const { mix(y, x, factors, true); }
 
+ protected:
+  const Context& context() const { return context_; }
+
  private:
   Matrix product(const Block& x, const Block& y, bool conjugated) const;
-  void mix(Block& y, const Block& x, const Matrix& factors, bool accumulate) const;
+  /// Over this rank's voxels. Only the lower triangle is read.
+  virtual Matrix local_product(const Block& x, const Block& y, bool conjugated) const = 0;
+  virtual void mix(Block& y, const Block& x, const Matrix& factors, bool accumulate) const = 0;
 
   Context context_;
+};
+
+/// In main memory. It goes strip by strip, so that each vector is read from memory once.
+class HostBlockAlgebra final : public BlockAlgebra {
+ public:
+  HostBlockAlgebra(const Context& context, const Voxels& voxels, const HostKernels& kernels)
+      : BlockAlgebra(context), size_(round_up(3 * voxels.count, HostKernels::granule)), kernels_(kernels) {}
+
+ private:
+  Matrix local_product(const Block& x, const Block& y, bool conjugated) const override;
+  void mix(Block& y, const Block& x, const Matrix& factors, bool accumulate) const override;
+
   Index size_;
   const HostKernels& kernels_;
 };

@@ -1,10 +1,8 @@
 #include "linalg/host_folding.hpp"
 
 namespace aureole {
-namespace {
 
-/// The classes live in the upper half along each of the axes.
-std::vector<FoldPiece> find_pieces(const Voxels& voxels, std::span<const int> axes) {
+std::vector<FoldPiece> fold_pieces(const Voxels& voxels, std::span<const int> axes) {
   const Int3& box = voxels.box;
   std::vector<Range> rows(voxels.slab.size() * box.y);  // the numbers of their voxels
   const auto row_at = [&](const Int3& cell) -> Range& { return rows[(cell.z - voxels.slab.begin) * box.y + cell.y]; };
@@ -41,20 +39,18 @@ std::vector<FoldPiece> find_pieces(const Voxels& voxels, std::span<const int> ax
   return pieces;
 }
 
-Voxels counted(std::span<const FoldPiece> pieces) {
+Voxels class_voxels(std::span<const FoldPiece> pieces) {
   Voxels voxels;
   if (!pieces.empty()) voxels.count = pieces.back().first + pieces.back().count;
   return voxels;
 }
 
-}  // namespace
-
 HostFolding::HostFolding(const Context& context, const Voxels& voxels, std::span<const int> axes, InstructionSet set)
     : context_(context),
       kernels_(kernels_for<FoldKernels>(set)),
       axes_(axes.begin(), axes.end()),
-      pieces_(find_pieces(voxels, axes)),
-      octant_(counted(pieces_)),
+      pieces_(fold_pieces(voxels, axes)),
+      octant_(class_voxels(pieces_)),
       space_(context, octant_, set) {}
 
 void HostFolding::transform(const Vector& whole, const Parts& parts, bool folds) const {

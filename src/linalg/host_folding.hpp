@@ -6,6 +6,11 @@
 
 namespace aureole {
 
+/// The voxels of one class, which lives in the upper half along each of the axes.
+std::vector<FoldPiece> fold_pieces(const Voxels& voxels, std::span<const int> axes);
+/// Only their count is of use.
+Voxels class_voxels(std::span<const FoldPiece> pieces);
+
 /// Threads may use one at the same time, on different vectors.
 class HostFolding final : public Folding {
  public:
@@ -24,7 +29,7 @@ class HostFolding final : public Folding {
   const FoldKernels& kernels_;
   std::vector<int> axes_;
   std::vector<FoldPiece> pieces_;
-  Voxels octant_;  // only its count is of use
+  Voxels octant_;
   Distributed<HostSpace> space_;
 };
 

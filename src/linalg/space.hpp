@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -40,6 +41,12 @@ class Space {
   /// Applies a matrix along each axis of a vector in full precision, taken as an array over the slab's part of the box.
   /// The result's indices, slowest first, are the rows of the z, x and y matrices, and the component.
   virtual std::vector<Complex> contract(const Vector& x, const std::array<Matrix, 3>& along) = 0;
+
+  /// Calls work(j) for each j below count. The pieces must be independent and ask for no sums or values, so that a
+  /// device can serve them all with the same launches.
+  virtual void side_by_side(Index count, const std::function<void(Index)>& work) {
+    for (Index j = 0; j < count; ++j) work(j);
+  }
 
   Vector clone(const Combination& value, Precision precision) {
     Vector result = make(precision);

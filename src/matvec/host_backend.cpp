@@ -30,7 +30,7 @@ class HostBackend final : public Backend {
  private:
   InstructionSet set_;
   Distributed<HostSpace> space_;
-  BlockAlgebra algebra_;
+  HostBlockAlgebra algebra_;
   HostWorkspace workspace_;
   decltype(FusedKernels::make) make_;
 };

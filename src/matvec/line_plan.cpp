@@ -47,10 +47,12 @@ std::vector<Candidate> candidates(Index least, const StageCosts& costs) {
 
 }  // namespace
 
-std::vector<LineStage> plan_line(Index length, const StageCosts& costs) {
+std::vector<LineStage> line_stages(const std::vector<int>& radices) {
+  Index length = 1;
+  for (const int radix : radices) length *= radix;
   std::vector<LineStage> stages;
   std::vector<double> twists{0.25};
-  for (const int radix : cheapest_factoring(length, costs.largest_radix, costs).radices) {
+  for (const int radix : radices) {
     LineStage stage{radix, std::ssize(twists), length / std::ssize(twists) / radix, {}};
     std::vector<double> next;
     for (const double twist : twists) {
@@ -63,6 +65,10 @@ std::vector<LineStage> plan_line(Index length, const StageCosts& costs) {
     stages.push_back(std::move(stage));
   }
   return stages;
+}
+
+std::vector<LineStage> plan_line(Index length, const StageCosts& costs) {
+  return line_stages(cheapest_factoring(length, costs.largest_radix, costs).radices);
 }
 
 Int3 choose_lengths(const Int3& least, const StageCosts& costs, Index z_group) {

@@ -26,6 +26,9 @@ struct StageCosts {
   double per_element;      ///< The work on each element outside the stages.
 };
 
+/// For the length that is the product of the radices.
+std::vector<LineStage> line_stages(const std::vector<int>& radices);
+
 /// The cheapest stages for a length that choose_lengths gave.
 std::vector<LineStage> plan_line(Index length, const StageCosts& costs);
 

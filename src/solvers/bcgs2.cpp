@@ -64,7 +64,7 @@ class Bcgs2 final : public Method {
 
 }  // namespace
 
-extern const MethodEntry bcgs2{"bcgs2",         "Enhanced Bi-CG Stabilized(2)", 8, Preconditioning::from_right, 15'000,
-                               construct<Bcgs2>, Matrices::any};
+extern const MethodEntry bcgs2{
+    "bcgs2", "Enhanced Bi-CG Stabilized(2)", 8, Preconditioning::from_right, 15'000, construct<Bcgs2>, Matrices::any};
 
 }  // namespace aureole

@@ -44,7 +44,7 @@ class Bicgstab final : public Method {
 
 }  // namespace
 
-extern const MethodEntry bicgstab{"bicgstab", "Bi-CG Stabilized", 6, Preconditioning::from_right,
-                                  30'000,     construct<Bicgstab>, Matrices::any};
+extern const MethodEntry bicgstab{"bicgstab",          "Bi-CG Stabilized", 6, Preconditioning::from_right, 30'000,
+                                  construct<Bicgstab>, Matrices::any};
 
 }  // namespace aureole

@@ -22,6 +22,10 @@ class ScaledMatrix final : public SymmetricOperator {
     space_.multiply(roots_, y, y, -1, &x);
   }
 
+  void apply_block(const Block& x, Block& y) override {
+    space_.side_by_side(std::ssize(x), [&](Index j) { apply(x[j], y[j]); });
+  }
+
  private:
   Space& space_;
   const std::atomic<bool>* cancelled_;
@@ -57,18 +61,24 @@ class CirculantInverse final : public SymmetricOperator {
       if (medium.domains.empty() && !medium.embedding) return;
       parts_.back().weights = space_.make_tensors(weights_for(medium, problem.particle, response), precision);
     }
-    scratch_ = space_.make(precision);
+    if (parts_.size() > 1) scratch_ = space_.make(precision);
   }
 
   void apply(const Vector& x, Vector& y) override {
-    if (!scratch_.storage) return parts_.front().inverse->apply_mirrored(x, y, 1, nullptr, parity_);
+    if (!parts_.front().weights.storage) return parts_.front().inverse->apply_mirrored(x, y, 1, nullptr, parity_);
     const Vector* sum = nullptr;
     for (const auto& [inverse, weights] : parts_) {
-      space_.multiply(weights, x, scratch_, 1, nullptr);
-      inverse->apply_mirrored(scratch_, scratch_, 1, nullptr, parity_);
-      space_.multiply(weights, scratch_, y, 1, sum);
+      Vector& term = sum == nullptr ? y : scratch_;
+      space_.multiply(weights, x, term, 1, nullptr);
+      inverse->apply_mirrored(term, term, 1, nullptr, parity_);
+      space_.multiply(weights, term, y, 1, sum);
       sum = &y;
     }
+  }
+
+  void apply_block(const Block& x, Block& y) override {
+    if (scratch_.storage) return Operator::apply_block(x, y);  // the columns would share it
+    space_.side_by_side(std::ssize(x), [&](Index j) { apply(x[j], y[j]); });
   }
 
  private:

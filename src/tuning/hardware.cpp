@@ -73,7 +73,7 @@ int choose_threads(const Config& config, const Grid& grid, const Communicator& r
 }
 
 std::unique_ptr<Communicator> choose_group(const Config& config, const Grid& grid, Communicator& job) {
-  constexpr double bytes_per_cell = 600;  // a generous bound on any solve
+  constexpr double bytes_per_cell = 600;        // a generous bound on any solve
   constexpr double least_solves_per_group = 4;  // with fewer, groups finish too unevenly
   const double mean_limit = job.total(memory_limit(job.node().size).bytes) / job.size();
   int size = (config.light.average || config.sweep) && !config.prognosis ? 1 : job.size();

@@ -15,7 +15,7 @@ constexpr double per_index_of_smooth_metal = 40, per_index_of_stepped_metal = 10
 constexpr double warm_start_share = 0.7;
 
 // Seconds on the CPU. `bench/features.py --also cpu opencl` refits these and the GPU's.
-constexpr double cpu_seconds_per_cell = 1.6e-7;     // of one iteration on one core
+constexpr double cpu_seconds_per_cell = 1.6e-7;      // of one iteration on one core
 constexpr double meeting_seconds_per_thread = 3e-5;  // of one iteration, where threads share a solve
 constexpr double thread_scaling_power = 0.88;        // below 1, as they share the memory's bandwidth
 constexpr double set_up_in_iterations = 6;
@@ -38,7 +38,8 @@ double iterations(const Config& config, const Plan& plan) {
       preconditioned ? per_squared_phase_shift * square(phase_shift) : per_cubed_phase_shift * cube(phase_shift);
   const double per_index =
       preconditioned && particle.discretisation.smooth ? per_index_of_smooth_metal : per_index_of_stepped_metal;
-  const double for_five_digits = least_iterations + resonances / (1 + damping_by_absorption * decay) + per_index * metal;
+  const double for_five_digits =
+      least_iterations + resonances / (1 + damping_by_absorption * decay) + per_index * metal;
   const double warm_start = config.sweep ? warm_start_share : 1;
   return std::min(warm_start * for_five_digits * -std::log10(plan.solver.tolerance) / 5,
                   double(plan.solver.max_iterations));
@@ -74,7 +75,8 @@ double cpu_seconds(const Config& config, const Plan& plan, int threads) {
 
 double gpu_seconds(const Config& config, const Plan& plan, GpuState state) {
   constexpr double starting = 0.31, compiling = 4, per_solve = 3e-3, per_iteration = 2.5e-4, per_cell = 7e-10;
-  const double product = per_cell * cell_count(plan.particle.grid.box) * (parity(config, plan).y != 0 ? mirrored_share : 1);
+  const double product =
+      per_cell * cell_count(plan.particle.grid.box) * (parity(config, plan).y != 0 ? mirrored_share : 1);
   const double unfolded = plan.solver.stages.front().folds ? 1.25 : 1;  // a GPU does not fold
   return (state.started ? 0.02 : starting) + (state.compiled ? 0 : compiling) +
          solves(config, plan) * (per_solve + unfolded * iterations(config, plan) * (per_iteration + product));
