@@ -134,3 +134,11 @@ def test_the_force_in_a_beam(run):
     small = run("-grid 1 -size 0.01 -pol rrc -beam lminus 2 -beam_center 1 0 0 -Cpr")
     alpha = 1e-6 * 3 / (4 * np.pi) * 1.25 / 4.25 * np.pi / 6
     assert small["Cpr"][0] == pytest.approx(8 * np.pi * alpha / 4 * np.exp(-0.5), rel=1e-5)
+
+
+def test_a_distant_detector_has_the_fields_of_its_single_points(run, tmp_path):
+    problem = "-grid 24 -size 16 -m 1.1 0"
+    plane = np.load(run(f"{problem} -near_field plane z 200 20 100").folder / "NearField-Y.npy").ravel()[::1999]
+    np.savetxt(tmp_path / "points", np.column_stack([plane[axis] for axis in "xyz"]))
+    electric, magnetic = fields(run(f"{problem} -near_field points points").table("NearField-Y"))
+    assert worst_error(plane["E"], electric) < 1e-5 and worst_error(plane["H"], magnetic) < 1e-5

@@ -43,6 +43,28 @@ double limit_in(const std::filesystem::path& folder, const char* file, const cha
   return limit / divisor;
 }
 
+MemoryLimit resident_limit(int sharers) {
+  const double physical = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));
+  const double group = control_group_limit(Resource::memory);
+  if (group < physical) return {group / sharers, "the control group's memory limit"};
+  return {physical / sharers, "physical memory"};
+}
+
+double address_space_limit() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_AS, &limit) == 0 ? double(limit.rlim_cur) : unlimited;
+}
+
+/// A size from this process's status.
+double own_bytes(std::string_view name) {
+  std::ifstream status("/proc/self/status");
+  double kilobytes = 0;
+  for (std::string key; status >> key;) {
+    if (key == name) status >> kilobytes;
+  }
+  return 1024 * kilobytes;
+}
+
 }  // namespace
 
 Buffer::Buffer(Index bytes)
@@ -86,23 +108,16 @@ double control_group_limit(Resource resource, const std::filesystem::path& root)
 }
 
 MemoryLimit memory_limit(int sharers) {
-  MemoryLimit limit{double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE)) / sharers, "physical memory"};
-  const double group = control_group_limit(Resource::memory) / sharers;
-  if (group < limit.bytes) limit = {group, "the control group's memory limit"};
-  rlimit address_space{};
-  if (getrlimit(RLIMIT_AS, &address_space) == 0 && double(address_space.rlim_cur) < limit.bytes) {
-    limit = {double(address_space.rlim_cur), "the address-space limit (ulimit -v)"};
-  }
-  return limit;
+  const MemoryLimit resident = resident_limit(sharers);
+  const double addresses = address_space_limit();
+  return addresses < resident.bytes ? MemoryLimit{addresses, "the address-space limit (ulimit -v)"} : resident;
 }
 
-double peak_memory_bytes() {
-  std::ifstream status("/proc/self/status");  // getrusage would include the peak of the process that started this one
-  double kilobytes = 0;
-  for (std::string key; status >> key;) {
-    if (key == "VmHWM:") status >> kilobytes;
-  }
-  return 1024 * kilobytes;
+double spare_memory(int sharers) {
+  return std::min(resident_limit(sharers).bytes - own_bytes("VmRSS:"), address_space_limit() - own_bytes("VmSize:"));
 }
+
+// getrusage would include the peak of the process that started this one.
+double peak_memory_bytes() { return own_bytes("VmHWM:"); }
 
 }  // namespace aureole

@@ -48,6 +48,9 @@ struct MemoryLimit {
 /// The first two are divided among `sharers` processes.
 MemoryLimit memory_limit(int sharers);
 
+/// What this process may still allocate under those limits.
+double spare_memory(int sharers);
+
 /// The largest resident size of this process so far.
 double peak_memory_bytes();
 

@@ -2,13 +2,11 @@
 // are mirror images and the tensor's spectrum is kept for k < M only.
 #include "matvec/fftw_convolution.hpp"
 
-#include <fftw3.h>
-
-#include <mutex>
 #include <utility>
 
 #include "core/error.hpp"
 #include "linalg/host_space.hpp"
+#include "matvec/fftw_plan.hpp"
 #include "matvec/line_plan.hpp"
 #include "matvec/octant.hpp"
 #include "physics/substrate.hpp"
@@ -16,34 +14,25 @@
 namespace aureole {
 namespace {
 
-/// Only the execution of FFTW's plans is thread-safe.
-std::unique_lock<std::mutex> lock_planner() {
-  static std::mutex planner;
-  return std::unique_lock(planner);
-}
-
 /// Transforms in place the first `width` columns of an array of L rows, `pitch` apart.
 class HalfStepFft {
  public:
-  HalfStepFft(Index half, Index width, Index pitch) : half_(half), width_(width), pitch_(pitch) {
+  HalfStepFft(Index half, Index width, Index pitch)
+      : half_(half),
+        width_(width),
+        pitch_(pitch),
+        forward_({{2 * half, pitch}}, width, FftwPlan::Direction::forward),
+        backward_({{2 * half, pitch}}, width, FftwPlan::Direction::backward) {
     for (Index j = 0; j < 2 * half; ++j) twist_.push_back(cis(-pi * double(j) / double(2 * half)));
-    const fftw_iodim64 line{2 * half, pitch, pitch}, batch{width, 1, 1};
-    const auto lock = lock_planner();
-    alignas(16) fftw_complex unused;  // estimating touches no data
-    for (const int sign : {FFTW_FORWARD, FFTW_BACKWARD}) {
-      Plan& plan = sign == FFTW_FORWARD ? forward_ : backward_;
-      plan.reset(fftw_plan_guru64_dft(1, &line, 1, &batch, &unused, &unused, sign, FFTW_ESTIMATE));
-      if (!plan) throw Error("FFTW cannot plan a transform of length {}", 2 * half);
-    }
   }
 
   void forward(Complex* data) const {
     for_elements(data, [&](Index j, Complex& value) { value *= twist_[j]; });
-    fftw_execute_dft(forward_.get(), reinterpret_cast<fftw_complex*>(data), reinterpret_cast<fftw_complex*>(data));
+    forward_.run(data);
   }
 
   void backward(Complex* data) const {
-    fftw_execute_dft(backward_.get(), reinterpret_cast<fftw_complex*>(data), reinterpret_cast<fftw_complex*>(data));
+    backward_.run(data);
     for_elements(data, [&](Index j, Complex& value) { value *= std::conj(twist_[j]); });
   }
 
@@ -58,14 +47,6 @@ class HalfStepFft {
   }
 
  private:
-  struct Destroy {
-    void operator()(fftw_plan plan) const {
-      const auto lock = lock_planner();
-      fftw_destroy_plan(plan);
-    }
-  };
-  using Plan = std::unique_ptr<fftw_plan_s, Destroy>;
-
   void for_elements(Complex* data, auto action) const {
     for (Index j = 0; j < 2 * half_; ++j) {
       for (Index i = 0; i < width_; ++i) action(j, data[j * pitch_ + i]);
@@ -74,7 +55,7 @@ class HalfStepFft {
 
   Index half_, width_, pitch_;
   std::vector<Complex> twist_;
-  Plan forward_, backward_;
+  FftwPlan forward_, backward_;
 };
 
 Int3 smooth_lengths(const Int3& least) {

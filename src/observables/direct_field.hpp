@@ -1,18 +1,25 @@
-// The field that the voxels send straight to given points, which are in voxel sides from the centre of their box.
 #pragma once
 
-#include "observables/lattice_field.hpp"
+#include "observables/field_tiles.hpp"
+#include "observables/near_point.hpp"
 
 namespace aureole {
 
 struct DirectFieldSetting {
+  struct Method {
+    Lattice lattice;
+    Precision precision;
+    InstructionSet instruction_set;
+  };
   Int3 box;
-  LatticeField::Method method;
-  bool is_sparse;  ///< Whether the box is too empty for a convolution.
-  double floor;    ///< Points below this z are in a substrate, and are left out.
+  Method method;
+  bool is_sparse;  ///< These two are as in TileSetting.
+  double floor;
+  int ranks_on_node = 1;  ///< Which share its memory.
 };
 
-/// Adds to each point's field, and sets its place. The sources are in file order.
+/// Adds the field that the voxels send straight to each point, and sets the point's place. The sources are in file
+/// order, and the points in voxel sides from the centre of the box.
 void add_direct_field(const DirectFieldSetting& setting, std::span<const Source> sources, std::span<const Vec3> points,
                       std::span<NearField> fields, Threads& threads);
 

@@ -1,96 +1,34 @@
 // In and at the particle, the means over the eight cells at each corner, which have no checkerboard, are interpolated
-// linearly. So is H, the curl of the potential -ik sum of P exp(ikR)/R. Outside, E is interpolated by parabolas.
+// linearly. So is H, the curl of the potential -ik sum of P exp(ikR)/R. Outside, E is interpolated by parabolas. Far
+// outside, so are E and the potential after the phase of an outgoing wave is taken out.
 #include "observables/lattice_field.hpp"
-
-#include "matvec/backend.hpp"
-#include "shapes/voxelize.hpp"
 
 namespace aureole {
 namespace {
 
 Int3 corner_offset(int corner) { return {corner % 2, corner / 2 % 2, corner / 4}; }
 
-Int3 rounded_down(const Vec3& r) { return {Index(std::floor(r.x)), Index(std::floor(r.y)), Index(std::floor(r.z))}; }
-
-/// The cells of a region and of the sources, counted from `origin`.
-std::vector<Run> runs_of(const Region& region, std::span<const Source> sources, const Int3& origin) {
-  std::vector<Run> runs;
-  for (const Source& source : sources) {
-    if (!region.contains(source.cell)) append_voxel(runs, source.cell - origin, 0);
-  }
-  const Int3 low = region.low - origin, size = region.size();
-  for (Index i = 0; i < size.y * size.z; ++i)
-    runs.push_back({int(low.x), int(low.y + i % size.y), int(low.z + i / size.y), int(size.x), 0});
-  std::ranges::sort(runs, {}, [](const Run& run) { return std::tuple(run.z, run.y, run.x); });
-  return runs;
-}
-
 }  // namespace
 
-Region Region::around(const Vec3& point) {
-  const Int3 low = rounded_down(point) - Int3{1, 1, 1};
-  return {low, low + Int3{4, 4, 4}};
-}
-
-Region Region::joined(const Region& other) const {
-  Region both;
-  for (int axis = 0; axis < 3; ++axis) {
-    both.low[axis] = std::min(low[axis], other.low[axis]);
-    both.high[axis] = std::max(high[axis], other.high[axis]);
-  }
-  return both;
-}
-
-bool Region::contains(const Int3& cell) const {
-  const auto along = [&](int axis) { return Range{low[axis], high[axis]}.contains(cell[axis]); };
-  return along(0) && along(1) && along(2);
-}
-
-LatticeField::LatticeField(std::span<const Source> sources, const Int3& box, const Region& region, const Method& method,
-                           Threads& threads)
-    : lattice_(method.lattice), region_(region) {
-  Communicator alone;
-  PhaseTimer unused;  // phases of the root alone would not be collective
-  const Region whole = region.joined({{}, box});
-  const Voxels cells = distribute(
-      whole.size(), [&](Range) { return runs_of(region, sources, whole.low); }, alone);
-  const auto backend = make_host_backend({alone, threads, unused}, cells, method.instruction_set, FftKind::fused);
-  Space& space = backend->space();
-
-  std::vector<Complex> values(3 * cells.count);
-  std::vector<Index> places(Index(cell_count(region.size())));  // of the region's cells in a vector
-  auto next = sources.begin();
-  cells.for_each({0, cells.count}, [&](Index i, const Int3& shifted, int) {
-    const Int3 cell = shifted + whole.low;
-    if (next != sources.end() && next->cell == cell) std::copy_n(&next++->dipole.x, 3, &values[3 * i]);
-    if (region.contains(cell)) places[region.number(cell)] = i;
-  });
-  Vector dipoles = space.make(Precision::fp64);
-  space.write(values, dipoles);
-  const auto convolve = [&](Interaction interaction) {
-    Tensor tensor(std::move(interaction), lattice_);
-    Vector x = space.clone(dipoles, method.precision);
-    backend->convolution({&tensor, method.precision})->apply(x, x, 1, nullptr);
-    return space.read(space.clone(x, Precision::fp64));
-  };
-  const auto spherical = [k = lattice_.k](double r) { return Radial{cis(k * r) / r, 0}; };
-  std::vector<Complex> field = convolve(make_interaction({}, lattice_));
-  std::vector<Complex> potential = convolve({[=](const Vec3& r) { return spherical(length(r)).at(r); }, spherical});
-  const auto in = [&](std::vector<Complex>& all, const Int3& cell) -> CVec3& {
-    return reinterpret_cast<CVec3&>(all[3 * places[region.number(cell)]]);
-  };
-
-  std::vector<bool> occupied(places.size());
+LatticeField::LatticeField(const SourceLattice& from, std::span<const Source> sources, const Region& region,
+                           LatticeSums sums, Threads& threads)
+    : lattice_(from.lattice),
+      middle_(0.5 * to_real(from.box - Int3{1, 1, 1})),
+      radius_(0.5 * length(elementwise(to_real(from.box), lattice_.sides))),
+      region_(region),
+      centres_(std::move(sums.field)),
+      potentials_(std::move(sums.potential)),
+      corners_(centres_.size()) {
+  std::vector<bool> occupied(centres_.size());
   const Complex own_potential{2.38 / std::cbrt(lattice_.voxel_volume()), lattice_.k};  // the mean over a cube
   for (const auto& [cell, dipole, inner_field] : sources) {
     if (!region.contains(cell)) continue;
-    occupied[region.number(cell)] = true;
-    in(field, cell) = inner_field;
-    in(potential, cell) = in(potential, cell) + own_potential * dipole;
+    const Index number = region.number(cell);
+    occupied[number] = true;
+    centres_[number] = inner_field;
+    potentials_[number] = potentials_[number] + own_potential * dipole;
   }
 
-  for (const Index place : places) centres_.push_back({field[3 * place], field[3 * place + 1], field[3 * place + 2]});
-  corners_.resize(places.size());
   const Int3 inner = region.size() - Int3{1, 1, 1};
   threads.for_ranges(inner.x * inner.y * inner.z, 1024, [&](Range part) {
     for (Index i = part.begin; i < part.end; ++i) {
@@ -98,11 +36,12 @@ LatticeField::LatticeField(std::span<const Source> sources, const Int3& box, con
       Corner& corner = corners_[region.number(first)];
       std::array<CVec3, 3> slopes{};
       for (int n = 0; n < 8; ++n) {
-        const Int3 offset = corner_offset(n), cell = first + offset;
-        corner.electric = corner.electric + 0.125 * in(field, cell);
-        corner.filled += occupied[region.number(cell)] ? 1 : 0;
+        const Int3 offset = corner_offset(n);
+        const Index number = region.number(first + offset);
+        corner.electric = corner.electric + 0.125 * centres_[number];
+        corner.filled += occupied[number] ? 1 : 0;
         for (int axis = 0; axis < 3; ++axis)
-          slopes[axis] = slopes[axis] + (double(offset[axis]) - 0.5) / (2 * lattice_.sides[axis]) * in(potential, cell);
+          slopes[axis] = slopes[axis] + (double(offset[axis]) - 0.5) / (2 * lattice_.sides[axis]) * potentials_[number];
       }
       corner.magnetic = Complex{0, -lattice_.k} * curl([&](int axis) { return slopes.at(axis); });
     }
@@ -130,7 +69,41 @@ CVec3 LatticeField::by_parabolas(const Int3& first, const Vec3& point) const {
   return sum;
 }
 
+NearField LatticeField::as_outgoing_wave(const Vec3& point, const Vec3& direction) const {
+  // With f = exp(i K . r) g, the weight of a cell in f is its weight in g times the phase from the cell to the point.
+  const Int3 nearest = rounded_down(point + Vec3{0.5, 0.5, 0.5});
+  std::array<CVec3, 3> weights, slopes;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double u = point[axis] - double(nearest[axis]), side = lattice_.sides[axis],
+                 carrier = lattice_.k * direction[axis];
+    const Vec3 parabola{u * (u - 1) / 2, 1 - u * u, u * (u + 1) / 2}, derivative{u - 0.5, -2 * u, u + 0.5};
+    for (int j = 0; j < 3; ++j) {
+      const Complex phase = cis(carrier * side * (u + 1 - j));
+      weights[axis][j] = parabola[j] * phase;
+      slopes[axis][j] = Complex{derivative[j] / side, carrier * parabola[j]} * phase;
+    }
+  }
+  CVec3 electric;
+  std::array<CVec3, 3> gradient{};
+  for (int n = 0; n < 9; ++n) {
+    const int y = n % 3, z = n / 3;
+    const Index row = region_.number(nearest + Int3{-1, y - 1, z - 1});
+    const auto along_x = [row](const CVec3& w, const std::vector<CVec3>& f) {
+      return w.x * f[row] + w.y * f[row + 1] + w.z * f[row + 2];
+    };
+    const CVec3 potential = along_x(weights[0], potentials_);
+    electric = electric + weights[1][y] * weights[2][z] * along_x(weights[0], centres_);
+    gradient[0] = gradient[0] + weights[1][y] * weights[2][z] * along_x(slopes[0], potentials_);
+    gradient[1] = gradient[1] + slopes[1][y] * weights[2][z] * potential;
+    gradient[2] = gradient[2] + weights[1][y] * slopes[2][z] * potential;
+  }
+  return {electric, Complex{0, -lattice_.k} * curl([&](int axis) { return gradient.at(axis); })};
+}
+
 NearField LatticeField::at(const Vec3& point) const {
+  // From twice the radius on, all waves travel within 30 degrees of the radial direction.
+  const Vec3 outwards = elementwise(point - middle_, lattice_.sides);
+  if (length(outwards) > 2 * radius_ + 4) return as_outgoing_wave(point, normalized(outwards));
   const Int3 low = Region::around(point).low;
   const Vec3 among_corners = point - to_real(low) - Vec3{0.5, 0.5, 0.5};
   const Int3 first = low + rounded_down(among_corners);

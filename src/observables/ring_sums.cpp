@@ -4,12 +4,16 @@
 #include <map>
 #include <set>
 
+#include "core/memory.hpp"
 #include "observables/wave_grid.hpp"
 
 namespace aureole {
 namespace {
 
-constexpr Index rings_at_once = 64, max_table_bytes = 256 << 20, row_width = RingField::width;
+constexpr Index rings_at_once = 64, row_width = RingField::width;
+
+/// For the gridded sums, and as much again for a batch of rings.
+Index max_table_bytes() { return Index(std::min(largest_wave_table, spare_memory(1) / 4)); }
 
 /// exp(i K r) by level r, then by K. Between equally spaced levels a product takes the place of the sine.
 Matrix phases_at(std::span<const double> levels, std::span<const double> wavenumbers) {
@@ -101,7 +105,7 @@ class GriddedSums {
   bool pays() const {
     const Index numbers =
         heights_ * grids_[0].nodes() * std::max(grids_[1].nodes(), std::ssize(targets_.levels[1])) * row_width;
-    return std::ssize(targets_.all) > heights_ * square(taps) && numbers * Index(sizeof(Complex)) < max_table_bytes;
+    return std::ssize(targets_.all) > heights_ * square(taps) && numbers * Index(sizeof(Complex)) < max_table_bytes();
   }
 
   static Index numbers_per_wave() { return taps * (1 + row_width); }
@@ -178,7 +182,7 @@ class GriddedSums {
 template <class Sums>
 void feed(const RingSeries& rings, Sums& sums, Threads& threads) {
   const Index ring_bytes = rings.max_waves * sums.numbers_per_wave() * Index(sizeof(Complex));
-  const Index at_once = std::clamp<Index>(max_table_bytes / ring_bytes, 1, rings_at_once);
+  const Index at_once = std::clamp<Index>(max_table_bytes() / ring_bytes, 1, rings_at_once);
   std::vector<typename Sums::Prepared> batch;
   for (Index first = 0; first < rings.count; first += at_once) {
     batch.resize(std::min(at_once, rings.count - first));

@@ -55,6 +55,8 @@ struct RingSeries {
   std::function<RingField(Index)> make;  ///< Threads call it at the same time.
 };
 
+inline constexpr double largest_wave_table = 256 << 20;  ///< In bytes.
+
 /// Adds all the waves to fields[number], for each member of the columns.
 void add_rings(const RingSeries& rings, const Columns& targets, std::span<NearField> fields, const HostKernels& kernels,
                Threads& threads);

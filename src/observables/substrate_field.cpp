@@ -7,16 +7,19 @@
 #include <algorithm>
 #include <map>
 #include <numeric>
+#include <set>
 
-#include "core/error.hpp"
+#include "core/memory.hpp"
 #include "observables/ring_sums.hpp"
+#include "observables/wave_grid.hpp"
 #include "physics/sommerfeld.hpp"
 
 namespace aureole {
 namespace {
 
 constexpr double fade_radians = 36, lattice_fade_from = 0.7 * pi, lattice_fade_to = 1.5 * pi;
-constexpr double max_radians = 4000;  // of q times the lateral distance
+constexpr double nearest = fade_radians / lattice_fade_to;  // within which all need the same waves
+constexpr double max_radians = 4000;                        // of q times the lateral distance
 
 class Shell {
  public:
@@ -116,7 +119,6 @@ void add_substrate_field(const DipolesOverSubstrate& dipoles, std::span<const Ve
   const Columns sources(dipoles.positions, all, depth);
   const double lowest = sources.levels[2].front();
 
-  constexpr double nearest = fade_radians / lattice_fade_to;  // within which all need the same waves
   std::map<std::pair<bool, int>, std::vector<Index>> shells;  // by side and octave
   for (Index i = 0; i < std::ssize(points); ++i) {
     const double z = points[i].z + depth, aside = std::max(0.0, std::hypot(points[i].x, points[i].y) - sources.widest);
@@ -128,6 +130,24 @@ void add_substrate_field(const DipolesOverSubstrate& dipoles, std::span<const Ve
     const auto [below, octave] = outer->first;
     shell.add(Columns(points, outer->second, depth), below, std::ldexp(nearest, octave), fields);
   }
+}
+
+double substrate_field_bytes(std::span<const Vec3> points, double depth) {
+  // The nearest shell on one side has the most waves. A map along the surface spreads them on a grid for each height.
+  std::array<std::set<double>, 2> heights;
+  Vec3 reach;
+  for (const Vec3& r : points) {
+    if (std::abs(r.z + depth) > 2 * nearest) continue;
+    heights.at(r.z + depth < 0 ? 1 : 0).insert(r.z);
+    reach = {std::max(reach.x, std::abs(r.x)), std::max(reach.y, std::abs(r.y)), 0};
+  }
+  const auto nodes = [](double half) {
+    const double across = std::min(half, 6 * nearest);  // about that shell's width, round a usual particle
+    return double(WaveGrid(std::array{-across, across}, -lattice_fade_to, lattice_fade_to).nodes());
+  };
+  const double grids = double(std::max(heights[0].size(), heights[1].size())) * nodes(reach.x) * nodes(reach.y);
+  constexpr double batch_of_rings = 32 * megabyte;  // typical
+  return batch_of_rings + std::min(grids * RingField::width * sizeof(Complex), largest_wave_table);
 }
 
 }  // namespace aureole

@@ -21,4 +21,7 @@ struct DipolesOverSubstrate {
 void add_substrate_field(const DipolesOverSubstrate& dipoles, std::span<const Vec3> points, std::span<NearField> fields,
                          const HostKernels& kernels, const Communicator& ranks, Threads& threads);
 
+/// Roughly the memory that this takes, beside the fields.
+double substrate_field_bytes(std::span<const Vec3> points, double depth);
+
 }  // namespace aureole

@@ -3,7 +3,11 @@
 #include <numeric>
 
 #include "core/memory.hpp"
+#include "matvec/convolution_bytes.hpp"
 #include "matvec/direct_product.hpp"
+#include "observables/field_tiles.hpp"
+#include "observables/substrate_field.hpp"
+#include "observables/wave_grid.hpp"
 #include "parallel/plane_exchange.hpp"
 #include "physics/lattice_green.hpp"
 #include "tuning/solver_policy.hpp"
@@ -46,10 +50,9 @@ double method_vectors(const Config& config, const Plan& plan) {
   return 3 + share * stage.method->vectors;
 }
 
-}  // namespace
-
-MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,
-                               int threads) {
+/// Of everything but a near field.
+MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,
+                            int threads) {
   const Int3& box = plan.particle.grid.box;
   const SolverStage& stage = plan.solver.stages.front();
   const Share share = largest_share(layer_counts, ranks);
@@ -70,8 +73,7 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
                                                       : std::ssize(angles.phi);
     estimate.host += 600 * double(angles.theta.size()) * double(columns);
   }
-  estimate.host += 600 * double(plan.theta_rows) + 130 * double(wanted.near_field.points.size()) +
-                   500 * solves * double(plan.particle.cuts.size());
+  estimate.host += 600 * double(plan.theta_rows) + 500 * solves * double(plan.particle.cuts.size());
   if (const auto& rule = config.light.average) {
     estimate.host += double(plan.theta_rows) * (128 * double(rule->max_orientations()) +
                                                 200 * double(rule->alpha.nodes() * plan.concurrent_solves));
@@ -85,17 +87,20 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
 
   if (plan.particle.discretisation.lattice)
     estimate.host += LatticeGreen::stored_bytes(preconditioned ? box + Int3{box.x / 4, box.y / 4, box.z / 4} : box);
-  constexpr double usual_padding = 1.01;  // of a side, up to a good transform length
-  const double plane = 6 * 16 * double(box.x) * double(box.z),
-               planes = std::ceil(usual_padding * double(box.y) / ranks);
-  const double table = square(usual_padding) * plane * planes, interaction = table * (plan.substrate ? 3 : 1);
+  const bool is_fused = config.hardware.backend != BackendKind::opencl && config.hardware.fft == FftKind::fused;
+  const auto padding = is_fused ? std::optional(config.hardware.instruction_set) : std::nullopt;
+  const ConvolutionBytes full = convolution_bytes(box, Precision::fp64, padding);
+  const Int3 period{ceil_div(5 * box.x, 8), ceil_div(5 * box.y, 8), ceil_div(5 * box.z, 8)};  // of a circulant
+  const double share_of_planes = double(ceil_div(box.y, ranks)) / double(box.y);
+  const double table = share_of_planes * full.table, tables = plan.substrate ? 3 : 1, interaction = tables * table;
   const double circulants =
-      preconditioned
-          ? 0.26 * table * solves * double(reference_media(plan, stage.preconditioner, Damping::forward).size())
-          : 0;
-  const double iterating = (interaction + circulants) * iterated;
-  estimate.work = 6 * 16 * double(box.x) * usual_padding * double(box.y) * share.layers + plane * threads;
-  if (ranks > 1) estimate.work += plane * PlaneExchange::batches_held * threads;
+      preconditioned ? solves * double(reference_media(plan, stage.preconditioner, Damping::forward).size()) : 0;
+  const Precision stored = config.hardware.fft == FftKind::fused ? stage.precision : Precision::fp64;
+  const double iterating = share_of_planes * (tables * convolution_bytes(box, stored, padding).table +
+                                              circulants * convolution_bytes(period, stored, padding).table);
+  const double planes_at_once = std::min(double(threads), double(box.y));
+  estimate.work = full.work * share.layers / double(box.z) + full.scratch * planes_at_once;
+  if (ranks > 1) estimate.work += full.work / double(box.y) * PlaneExchange::batches_held * threads;
   estimate.work *= plan.concurrent_solves;
   estimate.vectors *= plan.concurrent_solves;
   estimate.tensors = iterating + (mixed ? interaction : 0) + (wanted.needs_forces() ? table : 0);
@@ -104,6 +109,55 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
     const double checking = 3 * vector;
     estimate.tensors = std::max(iterating + estimate.vectors, interaction + checking) - estimate.vectors;
   }
+  return estimate;
+}
+
+/// The far field's phase factors for each wavevector and layer along an axis, which count for a needle.
+double far_field_bytes(const Config& config, const Plan& plan) {
+  const WantedResults& wanted = config.wanted;
+  const bool in_one_plane = !wanted.needs_grid() && !wanted.needs_sphere() && !config.light.average;
+  const bool across_x = in_one_plane && plan.frame.direction.x == 0 && plan.plane == ScatteringPlane::yz;
+  const Lattice& lattice = plan.particle.lattice;
+  double bytes = 0;
+  for (int axis = across_x ? 1 : 0; axis < 3 && !plan.direct_product; ++axis) {
+    const auto layers = double(plan.particle.grid.box[axis]);
+    const double half = layers * lattice.sides[axis] / 2;
+    const auto nodes = double(WaveGrid(std::array{-half, half}, -lattice.k, lattice.k).nodes());
+    bytes += sizeof(Complex) * layers * (in_one_plane ? std::min(nodes, double(plan.theta_rows)) : nodes);
+  }
+  return bytes;
+}
+
+/// With the largest of the tiles that the near field will take, if so many bytes are spare.
+double near_field_bytes(const Config& config, const Plan& plan, double spare_bytes) {
+  const Particle& particle = plan.particle;
+  std::vector<Vec3> points = config.wanted.near_field.points;
+  for (Vec3& point : points) point = 1 / particle.scale.side * point;
+  const auto voxels = double(particle.voxels.total);
+  constexpr double for_each_point = 2 * sizeof(Vec3) + sizeof(NearField) + sizeof(Index);
+  const double held = for_each_point * double(points.size()) + sizeof(Source) * voxels;
+  const Precision precision = config.solver.tolerance < 1e-6 ? Precision::fp64 : Precision::fp32;
+  const TileSetting setting{{particle.grid.box, particle.lattice, precision, config.hardware.instruction_set},
+                            voxels,
+                            plan.direct_product,
+                            plan.substrate ? -plan.substrate->depth : -std::numeric_limits<double>::infinity(),
+                            spare_bytes - held};
+  const double tile = std::ranges::max(divide_into_tiles(setting, points).tiles, {}, &FieldTile::bytes).bytes;
+  const double waves = plan.substrate ? substrate_field_bytes(points, plan.substrate->depth) : 0;
+  return held + std::max(tile, std::min(waves, setting.spare_bytes / 2));
+}
+
+}  // namespace
+
+MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,
+                               int threads) {
+  MemoryEstimate estimate = solve_memory(config, plan, layer_counts, ranks, threads);
+  // By the time of the far and near fields the solver has given back all but a few of its vectors.
+  const double kept = 3 * sizeof(CVec3) * largest_share(layer_counts, ranks).voxels * plan.concurrent_solves;
+  const double freed = config.hardware.backend == BackendKind::opencl ? 0 : std::max(0.0, estimate.vectors - kept);
+  const double spare = memory_limit(ranks).bytes - estimate.total() + freed;
+  const double near = config.wanted.near_field.points.empty() ? 0 : near_field_bytes(config, plan, spare);
+  estimate.host += std::max({freed, far_field_bytes(config, plan), near}) - freed;
   return estimate;
 }
 
