@@ -1,6 +1,7 @@
 import functools
 import json
 import os
+import re
 import shlex
 import subprocess
 from dataclasses import dataclass
@@ -25,6 +26,15 @@ def has_opencl():
 needs_opencl = pytest.mark.skipif(not has_opencl(), reason="no OpenCL device")
 
 
+def pytest_sessionfinish(session):
+    """CI has every optional part, so there a skipped test means that one is missing or broken."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    skipped = reporter.stats.get("skipped", []) if reporter and os.environ.get("AUREOLE_FAIL_ON_SKIP") else []
+    for report in skipped:
+        reporter.write_line(f"\nSKIPPED, which is a failure here: {report.nodeid}: {report.longrepr[-1]}")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
 def mpirun(ranks):
     return ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", str(ranks)]
 
@@ -43,6 +53,11 @@ class Run:
     @property
     def log(self):
         return (self.folder / "log").read_text()
+
+    @property
+    def fallbacks(self):
+        """The solver's stages that took over from one that stalled. test_solvers.py checks that this finds them."""
+        return re.findall(r"stalled; going on with (.*)", self.log)
 
     def __getitem__(self, key):
         """A cross section or efficiency of the first polarization, or of the average."""

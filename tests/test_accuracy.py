@@ -152,13 +152,13 @@ def test_a_blend_on_a_device(run):
 
 @pytest.mark.parametrize("m", ["0.32 7.75", "0.45 8.9"])
 def test_single_precision_does_not_stall_on_a_metal(run, m):
-    assert "stalled" not in run(f"-m {m} -eq_rad 0.12 -grid 20 -boundary smooth").log
+    assert run(f"-m {m} -eq_rad 0.12 -grid 20 -boundary smooth").fallbacks == []
 
 
 @pytest.mark.parametrize("isa", ["", "-isa baseline"])
 @pytest.mark.parametrize("options", ["-m 0.1 4", "-m 0.1 4 -precond none", "-shape coated 0.7 -m 0.2 3 1.5 0 -pol fcd"])
 def test_rounding_keeps_a_field_symmetric(run, options, isa):
-    assert "stalled" not in run(f"-grid 8 -size 1 -eps 12 {options} {isa}").log
+    assert run(f"-grid 8 -size 1 -eps 12 {options} {isa}").fallbacks == []
 
 
 def test_the_scheme_is_announced_and_adda_keeps_its_own(run):

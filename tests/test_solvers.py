@@ -116,3 +116,14 @@ def test_folding_a_symmetric_particle_saves_iterations_and_changes_nothing(run, 
     folded, whole = run(common), run(f"{common} -sym no")
     assert folded.table("IntField-X") == pytest.approx(whole.table("IntField-X"), abs=2e-5)
     assert folded["convergence"]["iterations"] < 0.85 * whole["convergence"]["iterations"]
+
+
+def test_each_stage_takes_over_when_rounding_stalls_the_one_before(run):
+    problem = "-grid 8 -size 8 -m 6 0 -scheme classic"
+    stalled, plain = run(f"{problem} -eps 16", status=3), run(f"{problem} -eps 11")
+    assert [stage.split(", ")[:2] for stage in stalled.fallbacks] == [
+        ["cocr", "double precision"],
+        ["qmr", "double precision"],
+    ]
+    assert plain.fallbacks == []
+    assert stalled["Cext"] == pytest.approx(plain["Cext"], rel=1e-8)

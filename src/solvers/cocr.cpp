@@ -1,118 +1,72 @@
 // Conjugate residuals for A = A^T (COCR): Sogabe & Zhang, J. Comput. Appl. Math. 199, 297 (2007), with minimal-residual
-// smoothing, under which the residual never grows.
+// smoothing, under which the residual never grows. With a symmetric preconditioner P, z = P r and q = A p, a step is
+//
+//   w = A z        rho' = z^T w      beta = rho'/rho        p = z + beta p         q = w + beta q
+//   u = P q        alpha = rho'/(q^T u)                     y = y + alpha p        r = r - alpha q      z = z - alpha u
+//
+// The smoothed iterate x and its residual s then move towards COCR's y and r, by the share that makes |s| least:
+//
+//   share = -(r - s)^H s / |r - s|^2                        x = x + share (y - x)  s = s + share (r - s)
+//
+// Only lead = y - x and gap = r - s are kept, not y and r. Both shrink by 1 - share as x and s move.
 //
 // The classes of a symmetric particle each get a recurrence of their own, and share the products. A class has only its
 // own resonances to find, so even the slowest needs fewer steps than the whole.
 #include <algorithm>
 #include <deque>
 #include <optional>
-#include <tuple>
 
 #include "solvers/method.hpp"
 
 namespace aureole {
 namespace {
 
-using Sums = std::span<const Complex>;
+// Over many steps rounding parts z from P r, and the residual then stops falling. So z is computed anew when the
+// squared residual has fallen by this factor, but not within so many steps; that barely disturbs the recurrence.
+constexpr double renewal_fall = 1e-3;
+constexpr Index renewal_steps = 20;
 
-/// All of a step but its operators: 24 vector reads and writes. Each stage adds to a pass, and then takes its sums.
-class Recurrence {
- public:
-  Recurrence(Space& space, Vector& x, Vector& r, bool preconditioned)
-      : z(space.make(r.precision)),
-        w(space.make(r.precision)),
-        q(space.clone({}, r.precision)),
-        x_(x),
-        s_(r),
-        p_(space.clone({}, r.precision)),
-        lead_(space.clone({}, r.precision)),
-        gap_(space.clone({}, r.precision)),
-        preconditioned_(preconditioned) {}
+/// The quantities of the formulas above, for one class.
+struct Recurrence {
+  Recurrence(Space& space, Vector& x, Vector& s)
+      : x(x),
+        s(s),
+        z(space.make(s.precision)),
+        w(space.make(s.precision)),
+        q(space.clone({}, s.precision)),
+        p(space.clone({}, s.precision)),
+        lead(space.clone({}, s.precision)),
+        gap(space.clone({}, s.precision)) {}
 
-  /// Puts COCR's own residual where z is then made from.
-  void recall_residual(Pass& pass) { pass.set(preconditioned_ ? w : z, s_ + gap_); }
-
-  /// After w = A z.
-  void ask_beta(Pass& pass) { pass.dotu(z, w).dotc(w, w); }
-  /// False on a breakdown.
-  bool take_beta(Sums sums) {
-    const bool first = rho_ == 0.0;
-    if (negligible(sums[0], sums[1].real(), first ? 1e-7 : 1e-15)) return false;
-    beta_ = first ? 0 : sums[0] / rho_;
-    rho_ = sums[0];
-    return true;
-  }
-
-  void turn(Pass& pass) { pass.set(q, w + beta_ * q); }
-
-  /// After the turn and w = P q. With no preconditioner it includes the turn.
-  void ask_alpha(Pass& pass) {
-    if (!preconditioned_) turn(pass);
-    pass.dotu(q, u()).dotc(q, q).dotc(q, gap_).dotc(q, s_);
-  }
-  bool take_alpha(Sums sums) {
-    if (negligible(sums[0], std::abs(rho_))) return false;
-    alpha_ = rho_ / sums[0];
-    // The share of the new gap d - alpha q that minimises the residual follows from sums already taken.
-    const double gap2 = gap2_ + std::norm(alpha_) * sums[1].real() - 2 * (std::conj(alpha_) * sums[2]).real();
-    share_ = gap2 > 0 ? (std::conj(alpha_) * sums[3] - gap_dot_s_) / gap2 : 0;
-    return true;
-  }
-
-  void advance(Pass& pass) {
-    pass.set(p_, z + beta_ * p_).set(z, z - alpha_ * u());
-    pass.set(lead_, lead_ + alpha_ * p_).set(x_, x_ + share_ * lead_).set(lead_, (1.0 - share_) * lead_);
-    pass.set(gap_, gap_ - alpha_ * q).set(s_, s_ + share_ * gap_).set(gap_, (1.0 - share_) * gap_);
-    pass.dotc(s_, s_).dotc(gap_, gap_).dotc(gap_, s_);
-  }
-  bool take_norms(Sums sums) {
-    std::tie(norm2, gap2_, gap_dot_s_) = std::tuple(sums[0].real(), sums[1].real(), sums[2]);
-    return true;
-  }
-
-  double norm2 = 0;  // of the smoothed residual, after a step
-  Vector z, w, q;    // P times COCR's residual; A z, then P q; A p
-
- private:
-  const Vector& u() const { return preconditioned_ ? w : q; }
-
-  Vector &x_, &s_;     // the smoothed iterate and residual
-  Vector p_;           // the search direction
-  Vector lead_, gap_;  // COCR's own iterate and residual, less the smoothed ones
-  bool preconditioned_;
-  Complex rho_ = 0, alpha_ = 0, beta_ = 0, share_ = 0, gap_dot_s_ = 0;
-  double gap2_ = 0;
+  Vector &x, &s;
+  Vector z, w, q, p, lead, gap;  // w also holds u
+  Complex rho = 0, alpha = 0, beta = 0, share = 0;
+  double norm2 = 0, gap2 = 0;  // |s|^2 and |gap|^2, after a step
+  Complex gap_dot_s = 0;       // gap^H s, likewise
+  std::vector<Complex> sums;   // its dot products in the last pass
 };
 
-/// Per step: 1 product and 1 preconditioner.
+/// Per step: 1 product, 1 preconditioner, and 24 vector reads and writes.
 class Cocr final : public Method {
  public:
   explicit Cocr(const Krylov& krylov) : k_(krylov) {
     if (k_.folding != nullptr) split();
-    if (k_.folding == nullptr)
-      classes_.emplace_back().recurrence.emplace(k_.space, k_.x, k_.r, k_.preconditioner != nullptr);
+    if (k_.folding == nullptr) classes_.emplace_back().recurrence.emplace(k_.space, k_.x, k_.r);
     renew_z();
   }
 
   Step step() override {
-    apply(k_.matrix, &Recurrence::z, &Recurrence::w);
-    if (!together(&Recurrence::ask_beta, &Recurrence::take_beta)) return Step::broken("z^T A z");
-    if (k_.preconditioner != nullptr) {
-      together(&Recurrence::turn);
-      apply(*k_.preconditioner, &Recurrence::q, &Recurrence::w);
-    }
-    if (!together(&Recurrence::ask_alpha, &Recurrence::take_alpha)) return Step::broken("q^T P q");
-    together(&Recurrence::advance, &Recurrence::take_norms);
+    if (!find_beta()) return Step::broken("z^T A z");
+    if (!find_alpha_and_share()) return Step::broken("q^T P q");
+    advance();
     double norm2 = 0;
     for (Class& each : classes_) {
       if (each.recurrence) each.norm2 = each.recurrence->norm2;
       if (is_done(each)) each.recurrence.reset();
       norm2 += each.norm2;
     }
-    // Over many steps rounding parts z from P r, and the residual then stops falling. Renewing z in time barely
-    // disturbs the recurrence.
     if (steps_++ == 0) renewed_norm2_ = norm2;
-    if (steps_ >= 20 && norm2 <= 1e-3 * renewed_norm2_) renew_z();
+    if (steps_ >= renewal_steps && norm2 <= renewal_fall * renewed_norm2_) renew_z();
     return Step::advanced(norm2);
   }
 
@@ -132,6 +86,56 @@ class Cocr final : public Method {
     std::optional<Recurrence> recurrence;  // until it is done
   };
 
+  /// This and the next return false on a breakdown.
+  bool find_beta() {
+    apply(k_.matrix, &Recurrence::z, &Recurrence::w);
+    for (Recurrence* c : in_one_pass([](Recurrence&c, Pass&pass) { pass.dotu(c.z, c.w).dotc(c.w, c.w); })) {
+      const Complex rho = c->sums[0];
+      const bool is_first = c->rho == 0.0;
+      if (negligible(rho, c->sums[1].real(), is_first ? 1e-7 : 1e-15)) return false;
+      c->beta = is_first ? 0 : rho / c->rho;
+      c->rho = rho;
+    }
+    return true;
+  }
+
+  bool find_alpha_and_share() {
+    const auto update_q = [](Recurrence& c, Pass& pass) { pass.set(c.q, c.w + c.beta * c.q); };
+    if (k_.preconditioner != nullptr) {
+      in_one_pass(update_q);
+      apply(*k_.preconditioner, &Recurrence::q, &Recurrence::w);
+    }
+    const auto sums = [&](Recurrence& c, Pass& pass) {
+      if (k_.preconditioner == nullptr) update_q(c, pass);
+      pass.dotu(c.q, u(c)).dotc(c.q, c.q).dotc(c.q, c.gap).dotc(c.q, c.s);
+    };
+    for (Recurrence* c : in_one_pass(sums)) {
+      const Complex q_u = c->sums[0], q_q = c->sums[1], q_gap = c->sums[2], q_s = c->sums[3];
+      if (negligible(q_u, std::abs(c->rho))) return false;
+      c->alpha = c->rho / q_u;
+      // The new gap is gap - alpha q, so its sums follow from those already taken.
+      const double gap2 = c->gap2 + std::norm(c->alpha) * q_q.real() - 2 * (std::conj(c->alpha) * q_gap).real();
+      c->share = gap2 > 0 ? (std::conj(c->alpha) * q_s - c->gap_dot_s) / gap2 : 0;
+    }
+    return true;
+  }
+
+  void advance() {
+    const auto update = [&](Recurrence& c, Pass& pass) {
+      pass.set(c.p, c.z + c.beta * c.p).set(c.z, c.z - c.alpha * u(c));
+      pass.set(c.lead, c.lead + c.alpha * c.p).set(c.x, c.x + c.share * c.lead).set(c.lead, (1.0 - c.share) * c.lead);
+      pass.set(c.gap, c.gap - c.alpha * c.q).set(c.s, c.s + c.share * c.gap).set(c.gap, (1.0 - c.share) * c.gap);
+      pass.dotc(c.s, c.s).dotc(c.gap, c.gap).dotc(c.gap, c.s);
+    };
+    for (Recurrence* c : in_one_pass(update)) {
+      c->norm2 = c->sums[0].real();
+      c->gap2 = c->sums[1].real();
+      c->gap_dot_s = c->sums[2];
+    }
+  }
+
+  const Vector& u(const Recurrence& c) const { return k_.preconditioner != nullptr ? c.w : c.q; }
+
   bool is_done(const Class& each) const { return each.norm2 <= k_.enough2 / (16 * double(classes_.size())); }
 
   Folding::Parts parts(auto part_of) {
@@ -140,19 +144,22 @@ class Cocr final : public Method {
     return all;
   }
 
-  /// One stage of all unfinished classes, in one pass: threads and ranks then meet once for all.
-  bool together(void (Recurrence::*ask)(Pass&), bool (Recurrence::*take)(Sums) = nullptr) {
+  /// Does the vector work that describe(recurrence, pass) gives for each unfinished class, in one pass: threads and
+  /// ranks then meet once for all. Returns those classes, each with its sums.
+  std::vector<Recurrence*> in_one_pass(const std::function<void(Recurrence&, Pass&)>& describe) {
     std::vector<Recurrence*> active;
     Pass pass;
     for (Class& each : classes_) {
-      if (each.recurrence) (active.emplace_back(&*each.recurrence)->*ask)(pass);
+      if (!each.recurrence) continue;
+      describe(*each.recurrence, pass);
+      active.push_back(&*each.recurrence);
     }
-    if (active.empty()) return true;
+    if (active.empty()) return active;
     const std::vector<Complex> sums = (k_.folding != nullptr ? k_.folding->space() : k_.space).run(pass);
-    bool sound = true;
-    for (std::size_t i = 0; i < active.size() && take != nullptr; ++i)
-      sound = (active[i]->*take)(Sums(sums).subspan(i * sums.size() / active.size())) && sound;
-    return sound;
+    const Index count = std::ssize(sums) / std::ssize(active);
+    for (Index i = 0; i < std::ssize(active); ++i)
+      active[i]->sums.assign(sums.begin() + i * count, sums.begin() + (i + 1) * count);
+    return active;
   }
 
   void split() {
@@ -167,7 +174,7 @@ class Cocr final : public Method {
         continue;
       }
       each.x = space.clone({}, k_.r.precision);
-      each.recurrence.emplace(space, each.x, each.r, k_.preconditioner != nullptr);
+      each.recurrence.emplace(space, each.x, each.r);
     }
     product_ = k_.make();
   }
@@ -190,7 +197,7 @@ class Cocr final : public Method {
   }
 
   void renew_z() {
-    together(&Recurrence::recall_residual);
+    in_one_pass([&](Recurrence& c, Pass& pass) { pass.set(k_.preconditioner != nullptr ? c.w : c.z, c.s + c.gap); });
     if (k_.preconditioner != nullptr) apply(*k_.preconditioner, &Recurrence::w, &Recurrence::z);
     steps_ = 0;
   }

@@ -89,6 +89,32 @@ TEST(Solvers, AllSolveASymmetricSystemInBothPrecisions) {
   }
 }
 
+/// Restarts from the true residual would hide a wrong recurrence from the last test.
+TEST(Solvers, EachReportsItsTrueResidualAndEndsWithinTheOrderOfTheMatrix) {
+  for (const MethodEntry& entry : all_methods()) {
+    for (const bool preconditioned : {false, true}) {
+      if (preconditioned && entry.preconditioning != Preconditioning::own) continue;
+      DenseSystem system(true);
+      Space& space = system.space();
+      DenseOperator a(space, system.a), p(space, system.p);
+      const Vector b = system.right_side();
+      Vector x = space.clone({}, Precision::fp64), r = space.clone(b), product = space.make(Precision::fp64);
+      const auto method = entry.make({space, a, preconditioned ? &p : nullptr, x, r, 0});
+      const bool minimises = entry.name == "cocr" || entry.name == "csym" || entry.name == "cgnr";
+      double last = std::sqrt(space.norm2(b));
+      for (Index step = 0; step < DenseSystem::size + 4 && last > 1e-7; ++step) {
+        const double reported = std::sqrt(method->step().norm2);
+        method->settle();
+        a.apply(x, product);
+        EXPECT_NEAR(reported, std::sqrt(space.norm2(space.clone(b - product, Precision::fp64))), 1e-11) << entry.name;
+        EXPECT_TRUE(!minimises || reported <= last) << entry.name;
+        last = reported;
+      }
+      EXPECT_LE(last, 1e-7) << entry.name;
+    }
+  }
+}
+
 TEST(Solvers, SolveOrRefuseASystemWithoutSymmetry) {
   DenseSystem system(false);
   for (const char* name : {"bcgs2", "bicgstab", "cgnr"})
@@ -121,6 +147,21 @@ TEST(Solvers, TheNextStageTakesOverFromOneThatStalls) {
   EXPECT_LT(system.error_after({{&idle}, {&method_named("qmr")}}), 1e-9);
   ASSERT_EQ(system.reasons.size(), 1);
   EXPECT_NE(system.reasons.front().find("qmr"), std::string::npos);
+}
+
+TEST(Solvers, ACorrectionThatOverflowsIsDroppedAndALastStageThatStallsGivesUp) {
+  struct Overflowing final : Method {
+    explicit Overflowing(const Krylov& krylov) { krylov.space.run(Pass().set(krylov.x, HUGE_VAL * krylov.r)); }
+    Step step() override { return Step::advanced(HUGE_VAL); }
+  };
+  const MethodEntry overflowing{"overflowing", "", 2, Preconditioning::none, 10, construct<Overflowing>};
+  DenseSystem system(true);
+  EXPECT_LT(system.error_after({{&overflowing, Precision::fp32}, {&method_named("qmr")}}), 1e-9);
+  EXPECT_EQ(system.reasons.size(), 1);
+  Vector x = system.space().make(Precision::fp64);
+  const SolveReport report = solve(system, {{{&overflowing, Precision::fp32}}, 1e-10, 3000}, Guess::zero, x, system);
+  EXPECT_FALSE(report.converged);
+  EXPECT_NEAR(report.residual, 1, 1e-12);
 }
 
 TEST(Solvers, BlockCocgTakesOneBlockProductAStepAndNeedsSymmetry) {
