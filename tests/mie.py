@@ -77,3 +77,14 @@ def layered_efficiencies(indices, sizes):
         extinction += 2 / x**2 * np.sum((2 * n + 1) * coefficient.real)
         scattering += 2 / x**2 * np.sum((2 * n + 1) * abs(coefficient) ** 2)
     return extinction, extinction - scattering
+
+
+def pattern(m, x, degrees):
+    """S11 at these scattering angles."""
+    cosine = np.cos(np.radians(degrees))
+    previous, angular, s1, s2 = 0 * cosine, 1 + 0 * cosine, 0, 0
+    for n, a, b in zip(*coefficients(m, x), strict=True):
+        tau, weight = n * cosine * angular - (n + 1) * previous, (2 * n + 1) / (n * (n + 1))
+        s1, s2 = s1 + weight * (a * angular + b * tau), s2 + weight * (a * tau + b * angular)
+        previous, angular = angular, ((2 * n + 1) * cosine * angular - (n + 1) * previous) / n
+    return (abs(s1) ** 2 + abs(s2) ** 2) / 2

@@ -32,7 +32,8 @@ def test_mie_theory_of_a_small_coated_sphere_is_electrostatic(run):
     [
         ("-m 1.5 0.01 -eq_rad 3", 0.15),
         ("-m 1.75 0.6 -eq_rad 1", 0.15),
-        ("-m 3.5 0.01 -eq_rad 1", 0.65),
+        ("-m 3.5 0.01 -eq_rad 1", 0.8),
+        ("-m 3.5 0.01 -eq_rad 1 -boundary smooth", 0.65),
         ("-m 8.6 1.7 -eq_rad 0.3", 3.6),
         ("-m 0.43 2.455 -eq_rad 0.457", 1.1),
         ("-m 0.16 5.083 -eq_rad 0.115", 4),
@@ -200,6 +201,29 @@ def test_the_smooth_boundary_keeps_the_mirror_planes(run, shape):
 def test_the_smooth_boundary_keeps_a_quarter_turn(run, shape):
     results = run(f"-shape {shape} -size 0.7 -m 0.24 6.6 -eps 9 -sym no").record["results"]
     assert results["X"]["Cabs"] == pytest.approx(results["Y"]["Cabs"], rel=1e-6)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "bicoated 1.02 0.5 -grid 4 -size 0.8 -m 1.45 0 0.5 2.3",
+        "coated 0.08 -grid 11 -size 1 -m 1.5 0 0.5 2.3 -prop 0 1 0",
+        "coated 0.5 -grid 16 -size 0.8 -m 1.45 0 0.5 2.3 -prop 1 0 0",
+        "spherebox 0.3 -grid 7 -size 1 -m 2 0.1 0.5 2.3 -prop 1 0 0",
+        "onion 0.95 0.1 -grid 9 -size 2 -m 1.5 0.1 2 0 1.2 0.3 -prop 0 1 0 -boundary filtered",
+    ],
+)
+def test_cut_voxels_keep_every_symmetry_of_the_grid(run, body):
+    results = run(f"-shape {body} -eps 9 -sym no").record["results"]
+    assert results["X"]["Cabs"] == pytest.approx(results["Y"]["Cabs"], rel=1e-5)
+
+
+@pytest.mark.parametrize("boundary", ["smooth", "filtered", "staircase"])
+def test_a_void_does_not_defeat_the_preconditioner(run, boundary):
+    common = f"-shape coated 0.42 0 0 0.21 -eq_rad 2.4 -prop 1 0 0 -boundary {boundary} -precond circulant -m 2.1 0.003"
+    void, faint = run(f"{common} 1 0"), run(f"{common} 1.0001 0")
+    assert void["convergence"]["iterations"] < 1.3 * faint["convergence"]["iterations"] < 100
+    assert void["Cabs"] == pytest.approx(faint["Cabs"], rel=1e-3)
 
 
 @needs_mpi

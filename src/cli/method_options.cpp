@@ -39,11 +39,15 @@ constexpr std::array<Choice<Scheme>, 3> schemes{{
      "Accurate if |m^2 - 1| >= 3 or Re m^2 < 0 in any domain, else classic; always classic under ADDA's names "
      "(default)."},
     {"classic", Scheme::classic, "ADDA's. Naming -pol or -int implies it."},
-    {"accurate", Scheme::accurate, "The lattice interaction and, for shapes with a surface, a smooth boundary."},
+    {"accurate", Scheme::accurate,
+     "An interaction made for the grid and, for shapes with a surface, a boundary that cuts voxels."},
 }};
 
-constexpr std::array<Choice<Boundary>, 3> boundaries{{
-    {"auto", Boundary::automatic, "Smooth, except for good conductors (default)."},
+constexpr std::array<Choice<Boundary>, 4> boundaries{{
+    {"auto", Boundary::automatic,
+     "Filtered for dielectrics, smooth for metals and for fields near the surface, and a staircase for good conductors "
+     "(default)."},
+    {"filtered", Boundary::filtered, "Laminates whose fractions are band-limited, as is the interaction."},
     {"smooth", Boundary::smooth, "A voxel that the surface cuts is a laminate of its materials."},
     {"staircase", Boundary::staircase, "A voxel has the material of its centre."},
 }};
@@ -86,7 +90,7 @@ void parse_initial_field(Args& args, Invocation& invocation) {
 constexpr Option method_rows[] = {
     {"scheme", "<type>", "The discretisation.",
      [](Args& a, Invocation& i) { i.config.formulation.scheme = a.entry(schemes).value; }, choices_of<schemes>},
-    {"boundary", "<type>", "The boundary of the accurate scheme.",
+    {"boundary", "<type>", "The boundary of the accurate scheme, which naming one implies.",
      [](Args& a, Invocation& i) { i.config.formulation.boundary = a.entry(boundaries).value; }, choices_of<boundaries>},
     {"refine", "[<tolerance>]",
      "Solve on ever finer grids, extrapolate, and give every result an error, until Cext and Cabs have this relative "

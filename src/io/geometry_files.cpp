@@ -9,7 +9,7 @@ namespace aureole {
 void write_geometry(GeometryFormat format, const std::string& title, const ParticleConfig& config,
                     const Particle& particle, const Context& context, const TextSink& sink) {
   if (format == GeometryFormat::vtk) return write_particle_vtk(particle, context, sink);
-  const Voxels& voxels = particle.voxels;
+  const Voxels voxels = solid_voxels(particle, context.ranks);
   const Int3& box = voxels.box;
   const bool ddscat = format == GeometryFormat::ddscat6 || format == GeometryFormat::ddscat7;
   const bool lists_domains = format == GeometryFormat::text_ext || config.domains() > 1;
@@ -43,7 +43,7 @@ void write_geometry(GeometryFormat format, const std::string& title, const Parti
         voxels.for_runs(numbers, [&](const Run& run) {
           std::string rest = fmt::format(" {} {}", run.y, run.z);
           for (int copy = 0; copy < (ddscat ? 3 : int(lists_domains)); ++copy)
-            rest += fmt::format(" {}", particle.domain_of(run.material) + 1);
+            rest += fmt::format(" {}", run.material + 1);
           rest += '\n';
           for (Index i = 0; i < run.length; ++i) {
             if (ddscat) append(voxels.first + run.offset + i + 1, " ");

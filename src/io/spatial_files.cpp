@@ -77,7 +77,7 @@ void write_near_field_vtk(const FieldPoints& where, std::span<const NearField> f
 }
 
 void write_particle_vtk(const Particle& particle, const Context& context, const TextSink& sink) {
-  const Voxels& voxels = particle.voxels;
+  const Voxels voxels = solid_voxels(particle, context.ranks);
   const Vec3 sides = particle.scale.side * particle.lattice.sides;
   if (context.ranks.is_root()) {
     sink(vtk_grid(voxels.box + Int3{1, 1, 1}, voxels.position({}, sides) - 0.5 * sides, sides) +
@@ -90,8 +90,7 @@ void write_particle_vtk(const Particle& particle, const Context& context, const 
         for (Index i = rows.begin; i < rows.end; ++i) {
           std::vector<int> domains(voxels.box.x);
           for (const Run& run : voxels.layer(voxels.slab.begin + i / voxels.box.y)) {
-            if (run.y == i % voxels.box.y)
-              std::fill_n(domains.begin() + run.x, run.length, particle.domain_of(run.material) + 1);
+            if (run.y == i % voxels.box.y) std::fill_n(domains.begin() + run.x, run.length, run.material + 1);
           }
           for (const int domain : domains) row.word(std::to_string(domain));
           row.end_row();

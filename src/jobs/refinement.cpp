@@ -112,7 +112,7 @@ Config on_grid(const Simulation& base, Index cells) {
   if (!grid.equivalent_radius) grid.size = particle.scale.extent;
   grid.voxels_per_wavelength.reset();
   if (config.particle.shape.cells && config.particle.shape.cells->extent.x > 0) {
-    grid.jagged = cells / (particle.grid.box.x / particle.grid.jagged);
+    grid.jagged = cells / (particle.grid.cells().x / particle.grid.jagged);
   } else {
     grid.cells = {cells / grid.jagged, 0, 0};
   }
@@ -124,7 +124,7 @@ Config on_grid(const Simulation& base, Index cells) {
 Result run_refinement(const Simulation& base, Observer& observer) {
   const Particle& particle = base.plan().particle;
   const double tolerance = base.config().refinement.value();
-  const Index own = particle.grid.box.x, jagged = particle.grid.jagged;
+  const Index own = particle.grid.cells().x, jagged = particle.grid.jagged;
   // A voxel file can only be subdivided. Other grids keep their parity, which decides where the voxel centres lie.
   const bool listed = base.config().particle.shape.cells && base.config().particle.shape.cells->extent.x > 0;
   const Index unit = listed ? own / jagged : 2 * jagged;

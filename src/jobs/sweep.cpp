@@ -114,7 +114,8 @@ class Chain {
  private:
   Config config_at(const TaskPool::Key& point) const {
     const Particle& particle = base_.plan().particle;
-    const auto& [box, jagged, sides, symmetry] = particle.grid;
+    const Int3 box = particle.grid.cells();
+    const Index jagged = particle.grid.jagged;
     Config config = at_point(whole_, point);
     config.discretisation = particle.discretisation;
     config.particle.grid.voxels_per_wavelength.reset();

@@ -60,8 +60,13 @@ void Tensor::continuum_row(Index y, Index z, std::span<Sym3> values, bool rough)
   if (stored > 0) std::copy_n(&stored_[(z * stored_extent_.y + y) * stored_extent_.x], stored, values.begin());
   for (Index x = stored; x < count; ++x) {
     const Vec3 r = elementwise(to_real({x, y, z}), lattice_.sides);
-    values[x] =
-        rough && interaction_.costly && x + y + z > 0 ? point_tensor(lattice_.k, length(r)).at(r) : at({x, y, z});
+    if (x + y + z == 0) {
+      values[x] = {};
+    } else if (lattice_green_ != nullptr) {
+      values[x] = interaction_.radial(length(r)).at(r);
+    } else {
+      values[x] = rough && interaction_.costly ? point_tensor(lattice_.k, length(r)).at(r) : interaction_.at(r);
+    }
   }
 }
 

@@ -20,7 +20,10 @@ class Tensor {
       : interaction_(std::move(interaction)),
         lattice_(lattice),
         odd_axis_(odd_axis),
-        lattice_green_(interaction_.on_lattice ? lattice_green : nullptr) {}
+        lattice_green_(interaction_.on_lattice ? lattice_green : nullptr) {
+    if (lattice_green_ != nullptr && lattice_green_->projector() != interaction_.on_lattice)
+      *lattice_green_ = LatticeGreen(interaction_.on_lattice.value());
+  }
 
   /// Stores what makes the offsets below `extent` cheap. A rough tensor may use point dipoles far from the origin.
   void prepare(const Int3& extent, bool rough, Threads& threads);

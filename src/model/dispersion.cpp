@@ -60,7 +60,7 @@ Config resolve_optics(Config config) {
   std::vector<double> demands(points.size());
   std::ranges::transform(points, demands.begin(), demand);
   Config resolved = at_point(config, points[std::ranges::max_element(demands) - demands.begin()]);
-  resolved.discretisation = config.discretisation.value_or(choose_discretisation(config, indices));
+  if (!resolved.discretisation) resolved.discretisation = choose_discretisation(resolved, indices);
   if (optics.is_sweep()) resolved.sweep = std::make_shared<const Config>(std::move(config));
   return resolved;
 }

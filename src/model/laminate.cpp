@@ -3,6 +3,20 @@
 namespace aureole {
 namespace {
 
+// r is a metal's permittivity over its neighbour's. `bench/accuracy.py --only metals` refits these constants.
+
+/// The reversed solve is phased in between these values of -Re r - |Im r| / 2,
+constexpr double reversal_begins = 6.5, reversal_complete = 8.5;
+/// and out between these of -Re r. Nearer to a flat surface's resonance its true waves stay lossy, and a solver crawls
+/// when others gain.
+constexpr double reversal_impossible = 3.5, reversal_easy = 5;
+/// The damping along the layers grows with -Re r from here. Smaller values belong to a body's true resonances.
+constexpr double damping_onset = 3;
+/// Its slope: in a lone solve the one that biases the result least, and in a pair one that stills the waves.
+constexpr double lone_damping_slope = 0.09, paired_damping_slope = 0.3;
+/// The damping across the layers, of the neighbour's permittivity over the laminate's. A lone solve has none.
+constexpr double paired_damping_across = 0.2;
+
 /// 0 at one place and 1 at another, and constant beyond them.
 double ramp(double value, double zero_at, double one_at) {
   return std::clamp((value - zero_at) / (one_at - zero_at), 0.0, 1.0);
@@ -28,9 +42,8 @@ Reversal weigh_reversal(const Particle& particle) {
   for (const Interface& interface : particle.interfaces) {
     const Complex ratio = contrast(particle, interface);
     if (ratio.real() >= 0) continue;
-    need = std::max(need, ramp(-ratio.real() - std::abs(ratio.imag()) / 2, 6.5, 8.5));
-    // Near a flat surface's resonance its true waves stay lossy, and a solver crawls when others gain.
-    ease = std::min(ease, ramp(-ratio.real(), 3.5, 5));
+    need = std::max(need, ramp(-ratio.real() - std::abs(ratio.imag()) / 2, reversal_begins, reversal_complete));
+    ease = std::min(ease, ramp(-ratio.real(), reversal_impossible, reversal_easy));
   }
   return reversal;
 }
@@ -59,31 +72,50 @@ std::vector<Damping> dampings_of(const Particle& particle) {
 }
 
 Laminates::Laminates(const Particle& particle, Damping damping)
-    : particle_(particle), strong_(damping == Damping::reversed ? -1 : reversed_weight(particle)) {
+    : paired_(damping == Damping::reversed ? -1 : reversed_weight(particle)) {
+  for (int domain = outside; domain <= std::ssize(particle.indices); ++domain) {
+    // The materials' own loss is doubled in one solve and absent from the other, where it would fight the gain.
+    const Complex own = permittivity(particle, domain), eps{own.real(), (1 + paired_) * own.imag()};
+    excess_.push_back({eps - 1.0, (1.0 - eps) / eps});
+  }
+  const double slope = damping == Damping::reversed ? -paired_damping_slope
+                                                    : std::lerp(lone_damping_slope, paired_damping_slope, paired_);
   for (const Interface& interface : particle.interfaces) {
-    const double depth = -contrast(particle, interface).real() - 3,
-                 unit = std::abs(permittivity(particle, interface.beside));
-    const double along = (0.09 * (1 - std::abs(strong_)) + 0.3 * strong_) * depth * unit;
-    if (depth > 0) damped_.push_back({interface, along, -0.2 * strong_ / unit});
+    const double beyond_onset = -contrast(particle, interface).real() - damping_onset;
+    if (beyond_onset <= 0) continue;
+    const double neighbour = std::abs(permittivity(particle, interface.beside));
+    // A loss is a positive imaginary part of a permittivity, and a negative one of its reciprocal.
+    damped_.push_back({interface, slope * beyond_onset * neighbour, -paired_ * paired_damping_across / neighbour});
   }
 }
 
 /// Permittivities add along the layers, and their reciprocals across them.
-Laminates::Permittivity Laminates::of(const CutVoxel& cut) const {
-  const double on_flats = std::abs(strong_) / 2;  // only the other solve cancels it there
-  Complex mean = 0, reciprocal = 0;
+Laminates::Susceptibility Laminates::of(const CutVoxel& cut) const {
+  const double on_flats = std::abs(paired_) / 2;  // only the other solve cancels it there
+  Excess sum;
   for (const auto& [domain, fraction] : cut.shares) {
-    // The materials' own loss is doubled in one solve and absent from the other, where it would fight the gain.
-    const Complex own = permittivity(particle_, domain), eps{own.real(), (1 + strong_) * own.imag()};
-    mean += fraction * eps;
-    reciprocal += fraction / eps;
+    if (fraction == 0) break;
+    sum.permittivity += double(fraction) * excess_[domain].permittivity;
+    sum.reciprocal += double(fraction) * excess_[domain].reciprocal;
     for (const auto& [interface, along, across] : damped_) {
       if (interface.domain != domain || interface.beside != cut.beside(domain)) continue;
-      mean += Complex{0, along * interface.profile(fraction, cut.normal, on_flats)};
-      reciprocal += Complex{0, across * interface.mirrored_profile(fraction, cut.normal, on_flats)};
+      sum.permittivity += Complex{0, along * interface.profile(fraction, cut.facing, on_flats)};
+      sum.reciprocal += Complex{0, across * interface.mirrored_profile(fraction, cut.facing, on_flats)};
     }
   }
-  return {mean, 1.0 / reciprocal};
+  Susceptibility chi{sum.permittivity / (4 * pi), -sum.reciprocal / (4 * pi * (1.0 + sum.reciprocal)), {}};
+  if (cut.shares[2].fraction == 0)
+    chi.host = excess_[std::min(cut.shares[0].domain, cut.shares[1].domain)].permittivity / (4 * pi);
+  return chi;
+}
+
+/// Between two materials it is Maxwell Garnett's rule with the weight as the depolarization factor, which is exact for
+/// a sphere or a wire much thinner than the voxel.
+Complex Laminates::Susceptibility::facing(double weight) const {
+  if (weight == 0) return along;
+  if (weight == 1) return across;
+  if (!host || along == *host) return (1 - weight) * along + weight * across;
+  return *host + (along - *host) * (across - *host) / ((1 - weight) * across + weight * along - *host);
 }
 
 }  // namespace aureole

@@ -3,7 +3,7 @@
 // A laminate of metal and dielectric carries waves as short as the grid, which absorb and are slow to solve for. They
 // are damped, by a profile of zero sum that spares smooth fields. Where they would still absorb a fair part of what the
 // metal does, a field is solved for again with the damping reversed. They then emit as much, and a blend of the two
-// solutions is free of them. doc/accuracy.md has the measurements.
+// solutions is free of them. doc/theory.md has the reasoning, and doc/accuracy.md the measurements.
 #pragma once
 
 #include "model/particle.hpp"
@@ -27,18 +27,25 @@ class Laminates {
  public:
   Laminates(const Particle& particle, Damping damping);
 
-  struct Permittivity {
-    Complex along, across;  ///< The layers.
+  struct Susceptibility {
+    Complex along, across;        ///< The layers.
+    std::optional<Complex> host;  ///< That of the outer domain, if there are just two.
+
+    /// Along an axis of the voxel's Facing that has this weight.
+    Complex facing(double weight) const;
   };
-  Permittivity of(const CutVoxel& cut) const;
+  Susceptibility of(const CutVoxel& cut) const;
 
  private:
+  struct Excess {
+    Complex permittivity, reciprocal;  // each less 1, which keeps the digits of a faint material
+  };
   struct Damped {
     Interface interface;
     double along, across;  // imaginary parts of the permittivity, and of its reciprocal, at a profile of 1
   };
-  const Particle& particle_;
-  double strong_;  // the signed share of the strong damping; the rest is a weak one, which biases a lone solve least
+  double paired_;  // 0 for a lone solve, up to 1 for the forward one of a pair, and -1 for the reversed one
+  std::vector<Excess> excess_;  // by domain, from the outside on
   std::vector<Damped> damped_;
 };
 

@@ -2,21 +2,16 @@
 
 #include <random>
 
+#include "shapes/boundary.hpp"
+
 namespace aureole {
 namespace {
 
 Discretisation discretisation_of(const Config& config) {
   const ParticleConfig& particle = config.particle;
   const std::size_t used = std::min<std::size_t>(particle.indices.size(), particle.domains());
-  return config.discretisation.value_or(choose_discretisation(config, std::span(particle.indices).first(used)));
-}
-
-WaveScale wave_scale(const Config& config) {
-  const auto magnitude = [](Complex m) { return std::abs(m); };
-  const auto& indices = config.particle.indices;
-  const Discretisation discretisation = discretisation_of(config);
-  return {config.light.wavelength, 10 * std::abs(std::ranges::max(indices, {}, magnitude)),
-          min_default_cells(discretisation, indices), discretisation.smooth};
+  if (config.discretisation) return *config.discretisation;
+  return choose_discretisation(config, std::span(particle.indices).first(used));
 }
 
 std::vector<CVec3> indices_by_domain(const ParticleConfig& config) {
@@ -30,11 +25,21 @@ std::vector<CVec3> indices_by_domain(const ParticleConfig& config) {
   return indices;
 }
 
+LayerSource boundary_of(const Shape& shape, Threads& threads, Particle& particle) {
+  if (particle.discretisation.band_limited) return filtered_boundary(shape, particle.grid, threads, particle.cuts);
+  if (particle.discretisation.smooth) return smooth_boundary(shape, particle.grid, threads, particle.cuts);
+  return staircase(shape, particle.grid, threads);
+}
+
 void place_voxels(const LayerSource& source, int domains, Communicator& ranks, Particle& particle) {
   particle.voxels = distribute(particle.grid.box, source, ranks);
-  if (particle.discretisation.smooth) particle.interfaces = find_interfaces(particle.cuts, domains, ranks);
+  const std::vector<Run>& runs = particle.voxels.runs;
+  if (particle.discretisation.smooth && !particle.discretisation.band_limited)
+    particle.interfaces = find_interfaces(runs, particle.cuts, domains, ranks);
   double empty = 0;
-  for (const CutVoxel& cut : particle.cuts) empty += 1 - cut.filled();
+  for (const Run& run : runs) {
+    if (run.material >= domains) empty += run.length * (1 - particle.cuts[run.material - domains].filled());
+  }
   particle.filled = double(particle.voxels.total) - ranks.total(empty);
 }
 
@@ -55,16 +60,8 @@ void add_granules(const ParticleConfig& config, const LayerSource& host, const C
 bool has_mirror(const Particle& particle, int axis, Communicator& ranks) {
   const Symmetry& promised = particle.grid.symmetry;
   const Voxels& voxels = particle.voxels;
-  if (particle.discretisation.smooth) {  // it is built to keep them, except for an edge in the plane itself
-    const auto is_skew = [&](const Run& run) {
-      if (run.material < std::ssize(particle.indices) || 2 * Int3{run.x, run.y, run.z}[axis] + 1 != voxels.box[axis])
-        return false;
-      const double component = std::abs(particle.cuts[run.material - particle.indices.size()].normal[axis]);
-      return component != 0 && component != 1;
-    };
-    return std::array{promised.mirror_x, promised.mirror_y, promised.mirror_z}.at(axis) &&
-           ranks.all(std::ranges::none_of(voxels.runs, is_skew));
-  }
+  if (particle.discretisation.smooth)  // it is built from its mirror images
+    return std::array{promised.mirror_x, promised.mirror_y, promised.mirror_z}.at(axis);
   std::vector<Run> image = voxels.runs;
   for (Run& run : image) {
     if (axis == 0) run.x = std::int32_t(voxels.box.x) - run.x - run.length;
@@ -96,23 +93,38 @@ void take_census(Particle& particle, Communicator& ranks) {
 
 }  // namespace
 
+Voxels solid_voxels(const Particle& particle, Communicator& ranks) {
+  Voxels solid = particle.voxels;
+  const auto domains = std::ssize(particle.indices);
+  std::erase_if(solid.runs, [&](const Run& run) {
+    return run.material >= domains && particle.cuts[run.material - domains].filled() < 0.5;
+  });
+  for (Run& run : solid.runs) run.material = particle.domain_of(run.material);
+  number_voxels(solid, layer_counts(solid.box.z, solid.runs, ranks));
+  return solid;
+}
+
 Grid choose_grid(const Config& config) {
-  return choose_grid(config.particle.shape, config.particle.grid, wave_scale(config));
+  const Discretisation discretisation = discretisation_of(config);
+  Grid grid = choose_grid(config.particle.shape, config.particle.grid, wave_scale(config, discretisation));
+  grid.halo = choose_halo(config, discretisation);
+  grid.box = grid.box + grid.halo + grid.halo;
+  return grid;
 }
 
 Particle make_particle(const Config& config, const Grid& grid, const Context& context, const Particle* alike) {
   const PhaseTimer::Scope scope(context.timer, Phase::particle);
   const Shape& shape = config.particle.shape;
-  const bool copied = alike != nullptr && !config.particle.granules;  // whose diameter does not scale with the particle
+  // Neither the diameter of granules nor the room above a substrate scales with the particle.
+  const bool copied = alike != nullptr && !config.particle.granules && alike->grid.halo == grid.halo;
   Particle particle = copied ? *alike : Particle{};
   particle.grid = grid;
   particle.indices = indices_by_domain(config.particle);
   particle.discretisation = discretisation_of(config);
-  const LayerSource source = particle.discretisation.smooth
-                                 ? smooth_boundary(shape, grid, context.threads, particle.cuts)
-                                 : staircase(shape, grid, context.threads);
+  const LayerSource source = boundary_of(shape, context.threads, particle);
   if (!copied) place_voxels(source, shape.domains, context.ranks, particle);
-  particle.scale = choose_scale(shape, config.particle.grid, wave_scale(config), grid, particle.filled);
+  particle.scale =
+      choose_scale(shape, config.particle.grid, wave_scale(config, particle.discretisation), grid, particle.filled);
   particle.lattice = {2 * pi * particle.scale.side / config.light.wavelength, grid.sides};
   if (!std::isnormal(square(cube(particle.lattice.k))) || !std::isnormal(square(particle.scale.side))) {
     throw Error("the voxel's size is {:g} for a wavelength of {:g}: check -size, -eq_rad, -dpl and -lambda",

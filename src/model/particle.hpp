@@ -48,6 +48,9 @@ struct Particle {
   double voxels_per_wavelength() const { return 2 * pi / lattice.k; }
 };
 
+/// The voxels that are at least half full, each of its main domain: what a file of the shape lists.
+Voxels solid_voxels(const Particle& particle, Communicator& ranks);
+
 Grid choose_grid(const Config& config);
 /// `alike`, if not null, has the same shape, grid and discretisation, and lends its voxels.
 Particle make_particle(const Config& config, const Grid& grid, const Context& context, const Particle* alike);

@@ -18,7 +18,10 @@ void resolve_formulation(const Config& config, Plan& plan) {
   if (config.light.average && config.light.average->listed.empty()) plan.polarizability.average_polarization = true;
   plan.interaction = config.formulation.interaction.value_or(InteractionModel{});
   plan.interaction.gaussian_width /= side;
-  if (plan.particle.discretisation.lattice) {
+  if (plan.particle.discretisation.band_limited) {
+    plan.polarizability.kind = PolarizabilityKind::fcd;
+    plan.interaction.kind = InteractionKind::band_limited;
+  } else if (plan.particle.discretisation.lattice) {
     plan.polarizability.kind = PolarizabilityKind::lattice;
     plan.interaction.kind = InteractionKind::lattice;
   }
@@ -27,10 +30,11 @@ void resolve_formulation(const Config& config, Plan& plan) {
     throw Error(
         "-store_tmatrix needs a polarizability that does not depend on the direction, such as -pol ldr avgdir, fcd or "
         "igt_so");
-  const bool filtered =
-      plan.polarizability.kind == PolarizabilityKind::fcd || plan.interaction.kind == InteractionKind::fcd;
+  const bool filtered = plan.polarizability.kind == PolarizabilityKind::fcd ||
+                        plan.interaction.kind == InteractionKind::fcd ||
+                        plan.interaction.kind == InteractionKind::band_limited;
   if (filtered && plan.particle.voxels_per_wavelength() <= 2)
-    throw Error("-pol fcd and -int fcd need more than 2 voxels per wavelength");
+    throw Error("-pol fcd, -int fcd, -int band and -boundary filtered need more than 2 voxels per wavelength");
 }
 
 void resolve_light(const LightConfig& light, Plan& plan) {

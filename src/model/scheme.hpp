@@ -5,13 +5,17 @@
 
 namespace aureole {
 
-/// `indices` are all that the particle will have: over a whole sweep, if there is one.
+/// The configuration is at one wavelength and size: for a sweep, the most demanding. `indices` are all that the
+/// particle will have, over the whole sweep.
 Discretisation choose_discretisation(const Config& config, std::span<const Complex> indices);
 
 /// Where ADDA's point dipoles err by several percent or more on usual grids.
 bool is_high_contrast(Complex index);
 
-/// The fewest voxels along x when the grid is left to the program.
-Index min_default_cells(const Discretisation& discretisation, std::span<const Complex> indices);
+/// What the grid follows where it is left to the program.
+WaveScale wave_scale(const Config& config, const Discretisation& discretisation);
+
+/// See Grid::halo. Along z it is as much as fits above a substrate.
+Int3 choose_halo(const Config& config, const Discretisation& discretisation);
 
 }  // namespace aureole

@@ -4,27 +4,14 @@ namespace aureole {
 
 VoxelPolarizability::VoxelPolarizability(const Plan& plan, const Frame& frame, Polarization polarization,
                                          Damping damping)
-    : particle_(plan.particle), damping_(damping) {
+    : particle_(plan.particle), damping_(damping), laminates_(particle_, damping) {
   PolarizabilityModel model = plan.polarizability;
   model.average_polarization = model.average_polarization || polarization == Polarization::given;
   for (const CVec3& m : particle_.indices) {
     by_domain_.push_back(
         polarizability(model, m, particle_.lattice, frame.direction, frame.polarization(polarization)));
   }
-  if (particle_.cuts.empty()) return;
-  // With the lattice interaction, 1/alpha - 1/(V chi) is the same for all materials. The voxels have unit volume.
-  const Complex depolarization =
-      1.0 / polarizability(model, {2, 2, 2}, particle_.lattice, {}, {}).x - 1.0 / susceptibility(2);
-  const auto principal = [&](Complex eps) {
-    const Complex chi = (eps - 1.0) / (4 * pi);
-    return Principal{chi / (1.0 + depolarization * chi), chi};
-  };
-  const Laminates laminates(particle_, damping);
-  cuts_.reserve(particle_.cuts.size());
-  for (const CutVoxel& cut : particle_.cuts) {
-    const auto [along, across] = laminates.of(cut);
-    cuts_.push_back({principal(along), principal(across)});
-  }
+  if (particle_.discretisation.smooth) depolarization_ = lattice_depolarization(model, particle_.lattice);
 }
 
 std::optional<Complex> VoxelPolarizability::uniform() const {
@@ -35,17 +22,38 @@ std::optional<Complex> VoxelPolarizability::uniform() const {
   return same && !particle_.discretisation.smooth ? std::optional(first) : std::nullopt;
 }
 
-std::vector<Sym3> VoxelPolarizability::blocks(const Function& f) const {
+Sym3 VoxelPolarizability::block_of(const CutVoxel& cut, const Function& f) const {
+  const Laminates::Susceptibility laminate = laminates_.of(cut);
+  const auto principal = [&](double weight) {
+    const Complex chi = laminate.facing(weight);  // the voxels have unit volume
+    return f(chi / (1.0 + depolarization_ * chi), chi);
+  };
+  if (cut.facing.is_smooth()) {
+    const Complex parallel = principal(0);
+    return Sym3::dyadic(parallel, principal(1) - parallel, cut.facing.normal());
+  }
+  const Vec3 weights = cut.facing.weights();
+  const std::array<Vec3, 3> axes = cut.facing.axes();
+  const Complex third = principal(weights.z);
+  return Sym3::dyadic(third, principal(weights.x) - third, axes[0]) +
+         Sym3::dyadic(0, principal(weights.y) - third, axes[1]);
+}
+
+std::vector<Sym3> VoxelPolarizability::blocks(const Function& f, Threads* threads) const {
   const double volume = particle_.lattice.voxel_volume();
-  std::vector<Sym3> result(by_domain_.size());
-  for (std::size_t i = 0; i < by_domain_.size(); ++i) {
+  const Index domains = std::ssize(by_domain_);
+  std::vector<Sym3> result(domains + particle_.cuts.size());
+  for (Index i = 0; i < domains; ++i) {
     for (int axis = 0; axis < 3; ++axis)
       result[i][axis] = f(by_domain_[i][axis], volume * susceptibility(particle_.indices[i][axis]));
   }
-  result.reserve(result.size() + cuts_.size());
-  for (auto cut = particle_.cuts.begin(); const auto& [along, across] : cuts_) {
-    const Complex parallel = f(along.alpha, along.volume_chi);
-    result.push_back(Sym3::dyadic(parallel, f(across.alpha, across.volume_chi) - parallel, cut++->normal));
+  const auto fill = [&](Range part) {
+    for (Index i = part.begin; i < part.end; ++i) result[domains + i] = block_of(particle_.cuts[i], f);
+  };
+  if (threads == nullptr) {
+    fill({0, std::ssize(particle_.cuts)});
+  } else {
+    threads->for_ranges(std::ssize(particle_.cuts), 2048, fill);
   }
   return result;
 }

@@ -20,20 +20,16 @@ class VoxelPolarizability {
 
   /// For each material, the tensor whose principal values are f(alpha, V chi) of its own.
   using Function = std::function<Complex(Complex alpha, Complex volume_chi)>;
-  std::vector<Sym3> blocks(const Function& f) const;
+  std::vector<Sym3> blocks(const Function& f, Threads* threads = nullptr) const;
 
  private:
-  struct Principal {
-    Complex alpha, volume_chi;
-  };
-  struct Cut {
-    Principal along, across;
-  };
+  Sym3 block_of(const CutVoxel& cut, const Function& f) const;
 
   const Particle& particle_;
   Damping damping_;
+  Laminates laminates_;
   std::vector<CVec3> by_domain_;
-  std::vector<Cut> cuts_;
+  Complex depolarization_;  // of cut voxels
 };
 
 }  // namespace aureole

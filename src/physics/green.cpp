@@ -33,6 +33,12 @@ Radial statically_filtered_tensor(double k, double distance) {
   return {ratio * point.a, ratio * point.b};
 }
 
+Radial dynamically_filtered_tensor(double k, double distance) {
+  const Radial filtered = filtered_tensor(k, distance), its_static_part = statically_filtered_tensor(0, distance),
+               point = point_tensor(0, distance);
+  return {filtered.a - its_static_part.a + point.a, filtered.b - its_static_part.b + point.b};
+}
+
 Radial gaussian_tensor(double width, double distance, double density) {
   const double x = distance / (std::numbers::sqrt2 * width);
   // The regularized incomplete gamma function P(5/2, x^2).

@@ -38,6 +38,9 @@ Radial filtered_tensor(double k, double distance);
 /// G times the ratio that the filter has in the static limit.
 Radial statically_filtered_tensor(double k, double distance);
 
+/// The point dipole's static part, and the rest of G filtered.
+Radial dynamically_filtered_tensor(double k, double distance);
+
 /// The static tensor of a Gaussian cloud, given the cloud's `density` at the point.
 Radial gaussian_tensor(double width, double distance, double density);
 

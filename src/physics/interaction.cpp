@@ -29,9 +29,13 @@ Interaction make_interaction(const InteractionModel& model, const Lattice& latti
     case InteractionKind::poi: return from_radial([k](double r) { return point_tensor(k, r); });
     case InteractionKind::lattice: {
       Interaction interaction = make_interaction({}, lattice);
-      interaction.on_lattice = true;
+      interaction.on_lattice = StaticProjector::finite_difference;
       return interaction;
     }
+    case InteractionKind::band_limited:
+      return {.at = [k](const Vec3& r) { return filtered_tensor(k, length(r)).at(r); },
+              .radial = [k](double r) { return dynamically_filtered_tensor(k, r); },
+              .on_lattice = StaticProjector::band_limited};
     case InteractionKind::fcd: return from_radial([k](double r) { return filtered_tensor(k, r); });
     case InteractionKind::fcd_st: return from_radial([k](double r) { return statically_filtered_tensor(k, r); });
     case InteractionKind::nloc:

@@ -3,15 +3,17 @@
 #include <array>
 #include <functional>
 #include <limits>
+#include <optional>
 
 #include "core/args.hpp"
 #include "physics/green.hpp"
 
 namespace aureole {
 
-enum class InteractionKind { fcd, fcd_st, igt, igt_so, lattice, nloc, nloc_av, poi };
+enum class InteractionKind { band_limited, fcd, fcd_st, igt, igt_so, lattice, nloc, nloc_av, poi };
 
-inline constexpr std::array<Choice<InteractionKind>, 8> interaction_kinds{{
+inline constexpr std::array<Choice<InteractionKind>, 9> interaction_kinds{{
+    {"band", InteractionKind::band_limited, "Band-limited: fcd, with a projector as its static part"},
     {"fcd", InteractionKind::fcd, "Filtered Green's tensor"},
     {"fcd_st", InteractionKind::fcd_st, "Filtered Green's tensor (quasistatic)"},
     {"igt", InteractionKind::igt, "Integrated Green's tensor"},
@@ -21,6 +23,9 @@ inline constexpr std::array<Choice<InteractionKind>, 8> interaction_kinds{{
     {"nloc_av", InteractionKind::nloc_av, "Non-local, averaged over the voxel"},
     {"poi", InteractionKind::poi, "as Point dipoles"},
 }};
+
+/// The two kinds of LatticeGreen.
+enum class StaticProjector { finite_difference, band_limited };
 
 struct InteractionModel {
   InteractionKind kind = InteractionKind::poi;
@@ -34,7 +39,8 @@ struct Interaction {
   std::function<Sym3(const Vec3&)> at;
   std::function<Radial(double distance)> radial = {};  ///< Set if the tensor has this simpler form.
   bool costly = false;                                 ///< Worth storing.
-  bool on_lattice = false;  ///< Between voxels of one box, LatticeGreen replaces its static part.
+  /// If set, the voxels of one box interact by `radial`, with this in place of the point dipole's static part.
+  std::optional<StaticProjector> on_lattice = {};
 };
 
 Interaction make_interaction(const InteractionModel& model, const Lattice& lattice);

@@ -25,6 +25,14 @@ std::vector<Node> graded_rule(Index extent) {
   return nodes;
 }
 
+/// T at q = u, and at q = pi - u.
+std::array<double, 2> symbol_at(StaticProjector projector, double u) {
+  if (projector == StaticProjector::finite_difference) return {std::tan(u / 2), 1 / std::tan(u / 2)};
+  // T = (q / 2) / (1 - (q / pi)^power). Powers from 8 to 16 are about equally good in `bench/large.py --only fitted`.
+  constexpr double power = 12;
+  return {u / 2 / (1 - std::pow(u / pi, power)), (pi - u) / 2 / -std::expm1(power * std::log1p(-u / pi))};
+}
+
 }  // namespace
 
 double LatticeGreen::stored_bytes(const Int3& extent) {
@@ -77,24 +85,25 @@ void LatticeGreen::take_moments(Index extent, Threads& threads) {
   std::vector<double> all_near_zero(rule.size() * nodes_), all_near_pi(all_near_zero.size());
   threads.for_ranges(std::ssize(rule), 32, [&](Range part) {
     for (Index i = part.begin; i < part.end; ++i) {
-      const double t2 = square(std::tan(rule[i].point / 2));
+      const auto [low, high] = symbol_at(projector_, rule[i].point);
       for (Index k = 0; k < nodes_; ++k) {
-        all_near_zero[i * nodes_ + k] = rule[i].weight * std::exp(-std::min(s[k] * t2, 200.0));
-        all_near_pi[i * nodes_ + k] = rule[i].weight * std::exp(-std::min(s[k] / t2, 200.0));
+        all_near_zero[i * nodes_ + k] = rule[i].weight * std::exp(-std::min(s[k] * low * low, 200.0));
+        all_near_pi[i * nodes_ + k] = rule[i].weight * std::exp(-std::min(s[k] * high * high, 200.0));
       }
     }
   });
   threads.for_ranges(extent, 4, [&](Range part) {
     for (Index i = 0; i < std::ssize(rule); ++i) {
-      const double u = rule[i].point, t = std::tan(u / 2), reciprocal = 1 / t;
+      const double u = rule[i].point;
+      const auto [low, high] = symbol_at(projector_, u);
       const double *const near_zero = &all_near_zero[i * nodes_], *const near_pi = &all_near_pi[i * nodes_];
       for (Index x = part.begin; x < part.end; ++x) {
         const Complex wave = cis(u * double(x));
         const double sign = x % 2 == 0 ? 1 : -1;
         for (Index k = 0, at = x * nodes_; k < nodes_; ++k, ++at) {
           moments_[0][at] += wave.real() * (near_zero[k] + sign * near_pi[k]);
-          moments_[1][at] += wave.imag() * (t * near_zero[k] - sign * reciprocal * near_pi[k]);
-          moments_[2][at] += wave.real() * (t * t * near_zero[k] + sign * reciprocal * reciprocal * near_pi[k]);
+          moments_[1][at] += wave.imag() * (low * near_zero[k] - sign * high * near_pi[k]);
+          moments_[2][at] += wave.real() * (low * low * near_zero[k] + sign * high * high * near_pi[k]);
         }
       }
     }

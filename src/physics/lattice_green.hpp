@@ -6,16 +6,22 @@
 #include <vector>
 
 #include "parallel/threads.hpp"
+#include "physics/interaction.hpp"
 
 namespace aureole {
 
-/// The static Green's tensor of the rotated finite-difference grid: Willot, C. R. Mecanique 343, 232 (2015). Unlike the
-/// point dipoles' it is an exact projector, so it has no spurious modes for a large or negative permittivity to excite.
+/// A static Green's tensor that is an exact projector on the lattice. Unlike the point dipoles' it has no spurious
+/// modes for a large or negative permittivity to excite.
 ///
-/// In Fourier space it is -4 pi T T^T / (T . T) with T_a = tan(q_a / 2). Writing 1/(T . T) as the integral of
+/// In Fourier space it is -4 pi T T^T / (T . T), where T_a depends on q_a alone and has a pole at the zone's edge. For
+/// T_a = tan(q_a / 2) it is that of the rotated finite-difference grid: Willot, C. R. Mecanique 343, 232 (2015). The
+/// band-limited T_a follows the continuum's q_a over most of the zone. Writing 1/(T . T) as the integral of
 /// exp(-s T . T) over s separates the axes, which gives the infinite lattice's tensor on a box of any shape, to 1e-6.
 class LatticeGreen {
  public:
+  explicit LatticeGreen(StaticProjector projector = StaticProjector::finite_difference) : projector_(projector) {}
+  StaticProjector projector() const { return projector_; }
+
   /// It does not depend on the wavelength, so its values at offsets below this are kept.
   static constexpr Index stored_side = 128;
   static double stored_bytes(const Int3& extent);
@@ -40,6 +46,7 @@ class LatticeGreen {
   /// From x = first on.
   void compute(Index first, Index y, Index z, std::span<Values> values) const;
 
+  StaticProjector projector_;
   Index extent_ = 0, nodes_ = 0;
   /// By offset x and node s: the means over q of T^p exp(-s T^2) cos(q x) for p = 0 and 2, and with sin(q x) for p = 1.
   std::array<std::vector<double>, 3> moments_;

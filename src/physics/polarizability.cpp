@@ -127,6 +127,10 @@ CVec3 polarizability(const PolarizabilityModel& model, const CVec3& m, const Lat
   return alpha;
 }
 
+Complex lattice_depolarization(const PolarizabilityModel& model, const Lattice& lattice) {
+  return depolarization(model, 0, 1, lattice, {}, {});
+}
+
 bool has_lattice_sums(const Vec3& sides) { return lattice_sums(sides).has_value(); }
 
 }  // namespace aureole

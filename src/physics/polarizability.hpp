@@ -45,6 +45,9 @@ inline Complex susceptibility(Complex m) { return (m * m - 1.0) / (4 * pi); }
 CVec3 polarizability(const PolarizabilityModel& model, const CVec3& m, const Lattice& lattice, const Vec3& a,
                      const Vec3& e);
 
+/// That L - M, for the models of the accurate scheme: there it depends on neither the material nor the light.
+Complex lattice_depolarization(const PolarizabilityModel& model, const Lattice& lattice);
+
 /// Whether `cm` and `cldr` are defined for voxels with these sides.
 bool has_lattice_sums(const Vec3& sides);
 

@@ -39,7 +39,8 @@ std::vector<std::string> warnings_before(const Config& config, const Plan& plan)
   const std::vector<Complex> indices = used_indices(particle);
   std::vector<std::string> warnings;
   check_domains(config.particle, particle, warnings);
-  if (particle.discretisation.lattice && config.formulation.scheme == Scheme::automatic) {
+  if (particle.discretisation.lattice && config.formulation.scheme == Scheme::automatic &&
+      config.formulation.boundary == Boundary::automatic) {
     warnings.push_back("the contrast is high, so the scheme is " + particle.discretisation.description() +
                        "; -scheme classic gives ADDA's numbers");
   }
@@ -63,9 +64,10 @@ std::vector<std::string> warnings_before(const Config& config, const Plan& plan)
   const double k = particle.lattice.k;
   const double densest = std::max(1.0, std::ranges::max(indices, {}, [](Complex m) { return m.real(); }).real());
   const double lossiest = std::ranges::max(indices, {}, [](Complex m) { return m.imag(); }).imag();
-  if (densest * k > 1) {
-    warnings.push_back(fmt::format("only {:.2g} voxels span a wavelength in the material; accuracy needs about 10",
-                                   2 * pi / (densest * k)));
+  const bool band_limited = particle.discretisation.band_limited;
+  if (densest * k > (band_limited ? 1.6 : 1)) {
+    warnings.push_back(fmt::format("only {:.2g} voxels span a wavelength in the material; accuracy needs about {}",
+                                   2 * pi / (densest * k), band_limited ? 5 : 10));
   }
   if (lossiest * k > 0.7)
     warnings.push_back(

@@ -1,27 +1,21 @@
-// Voxels that a surface cuts, found from the shape's domain_at alone.
+// The voxels of a shape whose surface cuts them. Each call of these sources replaces `cuts`, whose entry i is material
+// shape.domains + i. The arguments must outlive the source.
 #pragma once
 
+#include "shapes/cut_voxel.hpp"
 #include "shapes/voxelize.hpp"
 
 namespace aureole {
 
-struct CutVoxel {
-  struct Share {
-    int domain = outside;
-    double fraction = 0;
-  };
-  std::array<Share, 4> shares;  ///< By descending fraction.
-  Vec3 normal;
-
-  double filled() const;
-  /// The domain that has most of it, from 1.
-  int main_domain() const { return beside(outside); }
-  /// The largest of the others.
-  int beside(int domain) const { return shares[shares[0].domain == domain ? 1 : 0].domain; }
-};
-
-/// Every voxel that the shape reaches into. Each call replaces `cuts`, whose entry i is material shape.domains + i.
-/// The arguments must outlive the source.
+/// Every voxel that the shape reaches into, with the fraction of its volume that each domain fills.
 LayerSource smooth_boundary(const Shape& shape, const Grid& grid, Threads& threads, std::vector<CutVoxel>& cuts);
+
+/// The voxels that filtered_boundary needs beyond the shape, on each side.
+inline constexpr Index filter_halo = 2;
+
+/// Each domain's indicator under a low-pass filter, sampled at the voxels' centres. Unlike the mean over a voxel, that
+/// keeps the Fourier components near twice the wavenumber, which make the reflections. Where the grid has a thinner
+/// halo along z, what would leave the box is folded back into it, so that nothing reaches into a substrate.
+LayerSource filtered_boundary(const Shape& shape, const Grid& grid, Threads& threads, std::vector<CutVoxel>& cuts);
 
 }  // namespace aureole

@@ -76,7 +76,7 @@ Grid choose_grid(const Shape& shape, const GridRequest& request, const WaveScale
 
 VoxelScale choose_scale(const Shape& shape, const GridRequest& request, const WaveScale& wave, const Grid& grid,
                         double filled) {
-  const double volume = filled * product(grid.sides), width = double(grid.box.x) * grid.sides.x;
+  const double volume = filled * product(grid.sides), width = double(grid.cells().x) * grid.sides.x;
   const bool corrected = shape.volume && request.volume_correction;
   const double extent_in_sides = corrected ? std::cbrt(volume / *shape.volume) : width;
   if (const auto extent = known_extent(shape, request)) return {*extent / extent_in_sides, *extent, corrected};

@@ -20,6 +20,10 @@ struct Grid {
   Index jagged = 1;
   Vec3 sides{1, 1, 1};  ///< Of a voxel, in units of the longest.
   Symmetry symmetry;    ///< The shape's, less what the grid breaks.
+  Int3 halo = {};       ///< The voxels that the box has on each side beyond the shape's own, for a filtered boundary.
+
+  /// Of the shape's own box, as `-grid` counts them.
+  Int3 cells() const { return box - halo - halo; }
 };
 
 /// What the wave and the discretisation ask of the grid.

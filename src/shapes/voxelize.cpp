@@ -63,6 +63,16 @@ std::vector<double> layer_counts(Index layers, std::span<const Run> runs, Commun
   return counts;
 }
 
+void number_voxels(Voxels& voxels, std::span<const double> counts) {
+  voxels.first = Index(std::accumulate(counts.begin(), counts.begin() + voxels.slab.begin, 0.0));
+  voxels.total = Index(std::accumulate(counts.begin(), counts.end(), 0.0));
+  voxels.count = 0;
+  for (Run& run : voxels.runs) {
+    run.offset = voxels.count;
+    voxels.count += run.length;
+  }
+}
+
 Voxels distribute(const Int3& box, const LayerSource& source, Communicator& ranks) {
   Voxels voxels;
   voxels.box = box;
@@ -71,13 +81,8 @@ Voxels distribute(const Int3& box, const LayerSource& source, Communicator& rank
   voxels.cuts = balanced_cuts(counts, ranks.size());
   voxels.slab = {voxels.cuts[ranks.rank()], voxels.cuts[ranks.rank() + 1]};
   if (ranks.size() > 1) voxels.runs = source(voxels.slab);
-  voxels.first = Index(std::accumulate(counts.begin(), counts.begin() + voxels.slab.begin, 0.0));
-  voxels.total = Index(std::accumulate(counts.begin(), counts.end(), 0.0));
+  number_voxels(voxels, counts);
   if (voxels.total == 0) throw Error("no voxel centre lies inside the particle: use a finer -grid");
-  for (Run& run : voxels.runs) {
-    run.offset = voxels.count;
-    voxels.count += run.length;
-  }
   return voxels;
 }
 

@@ -19,6 +19,9 @@ std::vector<Run> collect_layers(Range layers, Threads& threads, const std::funct
 /// Deals the layers out to the ranks, balanced by voxels.
 Voxels distribute(const Int3& box, const LayerSource& source, Communicator& ranks);
 
+/// Sets the counts and the runs' offsets, given the voxels in each layer of the box.
+void number_voxels(Voxels& voxels, std::span<const double> counts);
+
 /// The voxels in each layer of the box, over all ranks.
 std::vector<double> layer_counts(Index layers, std::span<const Run> runs, Communicator& ranks);
 

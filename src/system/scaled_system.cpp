@@ -37,7 +37,13 @@ class ScaledMatrix final : public SymmetricOperator {
 
 /// What a medium's circulant is multiplied by on both sides, for each material.
 std::vector<Sym3> weights_for(const ReferenceMedium& medium, const Particle& particle,
-                              const VoxelPolarizability& response) {
+                              const VoxelPolarizability& response, Threads& threads) {
+  if (const auto& full = medium.undamped_polarizability) {
+    const auto root_of_share = [per_full = 1.0 / *full](Complex alpha, Complex) {
+      return std::sqrt(std::clamp((alpha * per_full).real(), 0.0, 1.0));
+    };
+    return response.blocks(root_of_share, &threads);
+  }
   if (medium.embedding) {
     // It puts chi / (eps + eps_ref), which has no pole near the real axis, in the polarizability's place.
     return response.blocks([depolarization = 4 * pi / (1.0 + *medium.embedding)](Complex alpha, Complex volume_chi) {
@@ -58,14 +64,22 @@ class CirculantInverse final : public SymmetricOperator {
       : space_(problem.space), parity_(parity) {
     for (const ReferenceMedium& medium : reference_media(problem.plan, kind, response.damping())) {
       parts_.push_back({problem.convolutions.circulant(medium, precision), {}});
-      if (medium.domains.empty() && !medium.embedding) return;
-      parts_.back().weights = space_.make_tensors(weights_for(medium, problem.particle, response), precision);
+      weighs_scattering_ = medium.undamped_polarizability.has_value();
+      if (medium.domains.empty() && !medium.embedding && !weighs_scattering_) return;
+      parts_.back().weights =
+          space_.make_tensors(weights_for(medium, problem.particle, response, problem.context.threads), precision);
     }
     if (parts_.size() > 1) scratch_ = space_.make(precision);
   }
 
   void apply(const Vector& x, Vector& y) override {
     if (!parts_.front().weights.storage) return parts_.front().inverse->apply_mirrored(x, y, 1, nullptr, parity_);
+    if (weighs_scattering_) {  // I + D (C^-1 - I) D, which leaves a voxel with nothing in it alone
+      const auto& [inverse, weights] = parts_.front();
+      space_.multiply(weights, x, y, 1, nullptr);
+      inverse->apply_mirrored(y, y, -1, &y, parity_);
+      return space_.multiply(weights, y, y, -1, &x);
+    }
     const Vector* sum = nullptr;
     for (const auto& [inverse, weights] : parts_) {
       Vector& term = sum == nullptr ? y : scratch_;
@@ -89,13 +103,15 @@ class CirculantInverse final : public SymmetricOperator {
   Space& space_;
   Parity parity_;
   std::vector<Part> parts_;
+  bool weighs_scattering_ = false;
   Vector scratch_;
 };
 
 }  // namespace
 
 Vector ScaledSystem::weighted(Vector x, const VoxelPolarizability::Function& f) const {
-  problem_.space.multiply(problem_.space.make_tensors(response.blocks(f), Precision::fp64), x, x, 1, nullptr);
+  problem_.space.multiply(problem_.space.make_tensors(response.blocks(f, &problem_.context.threads), Precision::fp64),
+                          x, x, 1, nullptr);
   return x;
 }
 
@@ -109,8 +125,8 @@ Vector ScaledSystem::right_side() { return dipoles(light_.field()); }
 const MaterialTensors& ScaledSystem::roots(Precision precision) {
   MaterialTensors& blocks = roots_.at(std::size_t(precision));
   if (!blocks.storage)
-    blocks = problem_.space.make_tensors(response.blocks([](Complex alpha, Complex) { return std::sqrt(alpha); }),
-                                         precision);
+    blocks = problem_.space.make_tensors(
+        response.blocks([](Complex alpha, Complex) { return std::sqrt(alpha); }, &problem_.context.threads), precision);
   return blocks;
 }
 

@@ -3,7 +3,30 @@
 namespace aureole {
 namespace {
 
+// These constants change the time of a solve, and never its result. `bench/solver_rules.py` refits them.
+
 constexpr std::size_t max_media = 3;
+
+/// The circulant's loss. A dielectric's index gains an imaginary part in proportion to |m - 1|, up to a limit.
+constexpr double loss_per_contrast = 0.2, largest_loss = 0.1;
+/// From this index on, and in a metal, the imaginary part of 1/alpha is lowered instead, for a unit voxel.
+constexpr double dense_index = 4, dense_shift = 0.4, metal_shift = 1.5;
+/// The factor on those after a stall, and in a body thinner than a fifth of its width.
+constexpr double stronger_damping = 3, thin_aspect = 5;
+
+/// The preconditioner pays from this mean of |m - 1|, and from this mean chord in voxels; a mask needs a longer one.
+constexpr double least_contrast = 0.04, least_chord = 2.5, least_masked_chord = 7;
+/// From this index on the lattice interaction alone already makes a solve easy.
+constexpr double easy_lattice_index = 6;
+
+/// A body is a resonator above this index and |m| x, and below this ratio of Im m to Re m.
+constexpr double resonator_index = 2.8, resonator_size = 6, resonator_loss = 0.05;
+
+/// Blocks pay above this phase shift (Re m - 1) x and number of voxels, and below this ratio of Im m to Re m.
+constexpr double block_phase_shift = 1.5, block_loss = 0.15;
+constexpr Index block_voxels = 1500;
+/// A mirror plane makes products cheap beside the block's algebra.
+constexpr Index usual_block_width = 16, mirrored_block_width = 8;
 
 bool is_metal(const CVec3& m) { return std::min({square(m.x).real(), square(m.y).real(), square(m.z).real()}) < 0; }
 
@@ -27,11 +50,11 @@ CVec3 damped_root(const Plan& plan, CVec3 m, double strength) {
   CVec3 shift;  // of 1/alpha, for a unit voxel
   for (int axis = 0; axis < 3; ++axis) {
     if (square(m[axis]).real() < 0) {
-      shift[axis] = {0, -1.5 * strength};
-    } else if (std::abs(m[axis]) >= 4) {
-      shift[axis] = {0, -0.4 * strength};
+      shift[axis] = {0, -metal_shift * strength};
+    } else if (std::abs(m[axis]) >= dense_index) {
+      shift[axis] = {0, -dense_shift * strength};
     } else {
-      m[axis] += Complex{0, strength * std::min(0.1, 0.2 * std::abs(m[axis] - 1.0))};
+      m[axis] += Complex{0, strength * std::min(largest_loss, loss_per_contrast * std::abs(m[axis] - 1.0))};
     }
   }
   PolarizabilityModel model = plan.polarizability;
@@ -58,19 +81,21 @@ bool preconditioner_pays(const Plan& plan) {
   double contrast = 0;
   for (std::size_t i = 0; i < particle.indices.size(); ++i) {
     const CVec3& m = particle.indices[i];
-    // The lattice interaction alone already makes a very dense material easy.
-    if (particle.discretisation.lattice && !has_metal_laminates(particle) && (std::abs(m.x) >= 6 || is_metal(m)))
+    if (particle.discretisation.lattice && !has_metal_laminates(particle) &&
+        (std::abs(m.x) >= easy_lattice_index || is_metal(m)))
       return false;
     contrast += particle.domain_voxels[i] / double(particle.voxels.total) * std::sqrt(norm2(m - CVec3{1, 1, 1}) / 3);
   }
   // A body that is mostly surface gains nothing, and masking a void's voxels costs time.
-  return contrast >= 0.04 && particle.mean_chord >= (std::ranges::any_of(particle.indices, is_void) ? 7 : 2.5);
+  const bool masked = !particle.discretisation.smooth && std::ranges::any_of(particle.indices, is_void);
+  return contrast >= least_contrast && particle.mean_chord >= (masked ? least_masked_chord : least_chord);
 }
 
 /// In a large, dense and clear body, single precision's rounding wakes sharp resonances, and can triple the iterations.
 bool is_resonator(const Particle& particle) {
   const Complex m = mean_index(particle, {}).x;
-  return m.real() > 2.8 && m.imag() < 0.05 * m.real() && m.real() * particle.size_parameter() > 6;
+  return m.real() > resonator_index && m.imag() < resonator_loss * m.real() &&
+         m.real() * particle.size_parameter() > resonator_size;
 }
 
 /// The share of the forward amplitude that is imaginary, and so gives Cext, as for a sphere of the mean material.
@@ -84,17 +109,18 @@ double expected_extinction_share(const Particle& particle) {
 /// or metallic particles they took more products than single solves.
 Index block_width(const Config& config, const Particle& particle) {
   const Complex m = mean_index(particle, {}).x;
-  const bool pays = (m.real() - 1) * particle.size_parameter() > 1.5 && m.imag() < 0.15 * m.real() &&
-                    particle.voxels.total >= 1500 && std::ranges::none_of(particle.indices, is_metal);
+  const bool pays = (m.real() - 1) * particle.size_parameter() > block_phase_shift &&
+                    m.imag() < block_loss * m.real() && particle.voxels.total >= block_voxels &&
+                    std::ranges::none_of(particle.indices, is_metal);
   if (!pays || !config.has_many_solves() || config.solver.method != nullptr || config.solver.save_memory) return 1;
-  return particle.mirrors_x || particle.mirrors_y ? 8 : 16;  // a mirror makes products cheap beside the block's algebra
+  return particle.mirrors_x || particle.mirrors_y ? mirrored_block_width : usual_block_width;
 }
 
 }  // namespace
 
 std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind, Damping damping) {
   const Particle& particle = plan.particle;
-  double strength = kind == Preconditioner::circulant ? 1 : 3;
+  double strength = kind == Preconditioner::circulant ? 1 : stronger_damping;
   if (has_metal_laminates(particle))
     return {between_metal_and_vacuum(plan, damping == Damping::forward ? strength : -strength)};
   bool has_void = false;  // whose unknowns are zero, and must stay so
@@ -111,9 +137,15 @@ std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner ki
   std::erase_if(groups, [](const std::vector<bool>& group) { return std::ranges::count(group, true) == 0; });
   if (groups.size() == 1 && !has_void) groups.front().clear();
   // A thin body is less like the infinite medium, and wants more damping.
-  std::array sides{particle.grid.box.x, particle.grid.box.y, particle.grid.box.z};
+  const Int3 cells = particle.grid.cells();
+  std::array sides{cells.x, cells.y, cells.z};
   std::ranges::sort(sides);
-  if (5 * sides[0] < sides[1]) strength *= 3;
+  if (thin_aspect * double(sides[0]) < double(sides[1])) strength *= stronger_damping;
+  if (particle.discretisation.smooth && groups.size() == 1) {
+    const CVec3 m = mean_index(particle, groups.front());
+    const Complex alpha = polarizability(plan.polarizability, m, particle.lattice, {}, {}).x;
+    if (alpha != 0.0) return {{damped_root(plan, m, strength), {}, {}, alpha}};
+  }
   std::vector<ReferenceMedium> media;
   media.reserve(groups.size());
   for (const auto& group : groups) {

@@ -21,6 +21,8 @@ struct ReferenceMedium {
   std::vector<bool> domains;  ///< Empty for all.
   /// Its permittivity, if the voxels are to be scaled by their contrast with it.
   std::optional<Complex> embedding = {};
+  /// Set if the voxels are to scatter in it by their share of this. Then it is the only medium.
+  std::optional<Complex> undamped_polarizability = {};
 };
 
 std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind, Damping damping);
