@@ -18,7 +18,9 @@ std::optional<Number> parse_whole_word(std::string_view word) {
 }  // namespace
 
 std::optional<double> parse_real(std::string_view word) {
-  const auto value = parse_whole_word<double>(word);
+  auto value = parse_whole_word<double>(word);
+  if (const std::size_t exponent = value ? word.npos : word.find_first_of("dD"); exponent != word.npos)
+    value = parse_whole_word<double>(std::string(word).replace(exponent, 1, "e"));
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
@@ -33,6 +35,16 @@ std::string lower_case(std::string_view text) {
   std::string result(text);
   for (char& c : result) c = char(std::tolower(static_cast<unsigned char>(c)));
   return result;
+}
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
+std::string_view unquoted(std::string_view text) {
+  const bool quoted = text.size() >= 2 && text.front() == text.back() && (text.front() == '"' || text.front() == '\'');
+  return quoted ? trimmed(text.substr(1, text.size() - 2)) : text;
 }
 
 std::string in_quotes(std::string_view text) {

@@ -4,6 +4,21 @@
 #include "io/parameter_files.hpp"
 
 namespace aureole {
+namespace {
+
+constexpr int weight_slot = 3;
+
+constexpr Quantity orientation_quantities[] = {
+    {"alpha", "alpha", 0, Dimension::angle},
+    {"beta", "beta", 1, Dimension::angle},
+    {"gamma", "gamma", 2, Dimension::angle},
+    {"weight", "weight weights w wt probability prob p", weight_slot},
+};
+
+constexpr Quantity point_quantities[] = {
+    {"x", "x", 0, Dimension::length}, {"y", "y", 1, Dimension::length}, {"z", "z", 2, Dimension::length}};
+
+}  // namespace
 
 OrientationRule listed_orientations(std::vector<OrientationRule::Listed> listed, const std::string& source) {
   if (std::ssize(listed) > max_orientations)
@@ -20,23 +35,28 @@ OrientationRule listed_orientations(std::vector<OrientationRule::Listed> listed,
 }
 
 OrientationRule parse_orientation_list(Args& args) {
-  const std::string path = args.word("filename");
+  TextReader file(args.word("filename"));
+  NumberRows rows(
+      file, {orientation_quantities, 3, {"alpha beta gamma", "alpha beta gamma weight"}, "alpha beta gamma weight"});
   std::vector<OrientationRule::Listed> listed;
-  NumberRows rows(path, {"alpha", "beta", "gamma", "weight|w"}, 3);
   while (std::ssize(listed) <= max_orientations && rows.next()) {
-    const double weight = rows.has(3) ? rows[3] : 1;
-    if (weight < 0) rows.file().fail("a weight must not be negative");
+    const double weight = rows.has(weight_slot) ? rows[weight_slot] : 1;
+    if (weight < 0) file.fail("a weight must not be negative");
     listed.push_back({{rows[0], rows[1], rows[2]}, weight});
   }
-  return listed_orientations(std::move(listed), path);
+  args.note(rows.reading());
+  return listed_orientations(std::move(listed), file.path());
 }
 
 FieldPoints parse_point_list(Args& args) {
+  TextReader file(args.word("filename"));
+  NumberRows rows(file, {point_quantities, 3, {"x y z"}, "x y z"});
   FieldPoints list;
-  for (NumberRows rows(args.word("filename"), {"x", "y", "z"}, 3); rows.next();) {
-    if (std::ssize(list.points) == max_field_points) rows.file().fail("at most 20 million points may be asked for");
+  while (rows.next()) {
+    if (std::ssize(list.points) == max_field_points) file.fail("at most 20 million points may be asked for");
     list.points.push_back({rows[0], rows[1], rows[2]});
   }
+  args.note(rows.reading());
   return list;
 }
 

@@ -1,21 +1,21 @@
 #pragma once
 
-#include <optional>
-
 #include "core/args.hpp"
+#include "core/units.hpp"
 #include "physics/material.hpp"
 
 namespace aureole {
 
-enum class SpectralUnit { micrometre, nanometre, electronvolt };
+struct MaterialFile {
+  Material material;
+  std::string summary;  ///< How it was read.
+};
 
-inline constexpr std::array<Choice<SpectralUnit>, 3> spectral_units{
-    {{"um", SpectralUnit::micrometre}, {"nm", SpectralUnit::nanometre}, {"eV", SpectralUnit::electronvolt}}};
+/// Reads optical constants in any of the forms of doc/inputs.md. `unit`, if not null, is that of a table's wavelengths
+/// or energies.
+MaterialFile read_material(const std::string& path, const Unit* unit);
 
-/// Reads refractiveindex.info's YAML and CSV, DDSCAT's tables, .lnk files and plain columns of wavelength, n and k.
-/// `unit` is that of the first column, and is needed where neither the format nor a heading gives it.
-Material read_material(const std::string& path, std::optional<SpectralUnit> unit);
-/// Takes a file's name, and perhaps the unit of its first column.
+/// Takes a file's name, and perhaps a unit.
 Material parse_material_file(Args& args);
 
 }  // namespace aureole

@@ -104,7 +104,7 @@ std::vector<double> ParameterFile::angles(std::string_view section) {
 
 std::optional<ParameterFile> open_if_present(const std::optional<std::string>& path, const std::string& usual) {
   if (!path && !std::filesystem::exists(usual)) return std::nullopt;
-  return ParameterFile(path.value_or(usual));
+  return std::make_optional<ParameterFile>(path.value_or(usual));
 }
 
 }  // namespace

@@ -44,7 +44,11 @@ Dispersion Dispersion::constant(double value) {
 }
 
 Dispersion Dispersion::table(std::vector<std::pair<double, double>> points, const std::string& source) {
-  if (points.empty()) throw Error("{}: the file has no table of optical constants", source);
+  if (points.empty()) throw Error("{}: there is no table of optical constants", source);
+  for (const auto& [x, value] : points) {
+    if (!(x > 0) || !std::isfinite(x + value))
+      throw Error("{}: wavelengths must be positive, and all values finite, unlike {:g} at {:g}", source, value, x);
+  }
   const auto wavelength = &std::pair<double, double>::first;
   if (points.front().first > points.back().first) std::ranges::reverse(points);
   std::ranges::stable_sort(points, {}, wavelength);
@@ -63,8 +67,25 @@ Dispersion Dispersion::formula(int number, std::vector<double> coefficients, dou
   return {[=](double x) { return evaluate(number, coefficients, x); }, shortest, longest};
 }
 
+Material Material::table(const std::vector<std::pair<double, Complex>>& rows, const std::string& source) {
+  std::vector<std::pair<double, double>> n, k;
+  for (const auto& [wavelength, index] : rows) {
+    n.emplace_back(wavelength, index.real());
+    k.emplace_back(wavelength, index.imag());
+  }
+  return {source, Dispersion::table(std::move(n), source), Dispersion::table(std::move(k), source)};
+}
+
+Material Material::function(const std::function<Complex(double)>& index, const std::string& source) {
+  return {source, {[index](double x) { return index(x).real(); }}, {[index](double x) { return index(x).imag(); }}};
+}
+
 Complex Material::index(double wavelength) const {
   const double shortest = std::max(n.shortest, k.shortest), longest = std::min(n.longest, k.longest);
+  if (shortest > longest) {
+    throw Error("{} gives n from {:g} to {:g} um and k from {:g} to {:g} um, so no wavelength has both", source,
+                n.shortest, n.longest, k.shortest, k.longest);
+  }
   if (wavelength < shortest * (1 - 1e-12) || wavelength > longest * (1 + 1e-12)) {
     throw Error("{} covers {:g} to {:g} um, not {:g}: give -lambda in um, within that range", source, shortest, longest,
                 wavelength);

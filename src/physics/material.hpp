@@ -21,12 +21,16 @@ struct Dispersion {
 };
 
 struct Material {
-  std::string source;
+  std::string source;  ///< Empty for a constant.
   Dispersion n, k;
 
   static Material constant(Complex index) {
     return {"", Dispersion::constant(index.real()), Dispersion::constant(index.imag())};
   }
+  /// Linear between rows of the vacuum wavelength in um and the index, in any order. `source` names it in errors.
+  static Material table(const std::vector<std::pair<double, Complex>>& rows, const std::string& source);
+  /// The index by the vacuum wavelength in um. Any thread may call the function.
+  static Material function(const std::function<Complex(double)>& index, const std::string& source);
   /// Throws outside its range.
   Complex index(double wavelength) const;
 };

@@ -12,19 +12,19 @@
 namespace aureole {
 namespace {
 
-std::vector<Corner> read_triangles(const std::string& path) {
-  // Other formats place their meshes by scene graphs, which are not followed here.
-  if (!lower_case(path).ends_with(".stl") && !lower_case(path).ends_with(".obj"))
-    throw Error("{}: a mesh must be an .stl or .obj file", path);
+std::vector<Corner> read_triangles(const std::string& path, std::string_view bytes, const std::string& format) {
   Assimp::Importer importer;
-  const aiScene* scene = importer.ReadFile(path, aiProcess_Triangulate);
+  const aiScene* scene = importer.ReadFileFromMemory(bytes.data(), bytes.size(), 0, format.c_str());
   if (scene == nullptr) throw Error("cannot read the mesh {}: {}", path, in_quotes(importer.GetErrorString()));
-  std::vector<Corner> corners;
+  std::vector<Corner> corners, polygon;
   for (const aiMesh* mesh : std::span(scene->mMeshes, scene->mNumMeshes)) {
     for (const aiFace& face : std::span(mesh->mFaces, mesh->mNumFaces)) {
-      for (const unsigned index : std::span(face.mIndices, face.mNumIndices == 3 ? 3 : 0)) {
-        corners.push_back({mesh->mVertices[index].x, mesh->mVertices[index].y, mesh->mVertices[index].z});
+      polygon.clear();
+      for (const unsigned index : std::span(face.mIndices, face.mNumIndices)) {
+        if (index >= mesh->mNumVertices) throw Error("{}: a face has a vertex that is not listed", path);
+        polygon.push_back({mesh->mVertices[index].x, mesh->mVertices[index].y, mesh->mVertices[index].z});
       }
+      append_polygon(corners, polygon);
     }
   }
   return corners;

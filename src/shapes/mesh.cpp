@@ -1,169 +1,216 @@
-// A body inside a closed surface of triangles.
-#include <bit>
+#include "shapes/mesh.hpp"
+
+#include <fmt/ranges.h>
+
 #include <memory>
 #include <mutex>
 #include <numeric>
 
-#include "core/module.hpp"
 #include "shapes/bounds.hpp"
-#include "shapes/triangles.hpp"
+#include "shapes/mesh_rays.hpp"
+#include "shapes/mesh_shells.hpp"
 
 namespace aureole {
 namespace {
 
-struct Closure {
-  Index open_edges = 0;
-  bool oriented = true;
-};
+/// Faces nearer than this part of the body's size touch: corners have single precision.
+constexpr double contact_gap = 1e-6;
 
-/// Corners at the same place are the same vertex. A closed surface has each edge an even number of times, and an
-/// oriented one as often in each direction.
-Closure check_closure(const std::vector<Corner>& corners) {
-  const auto mix = [](std::uint64_t bits) { return (bits ^ bits >> 31) * 0x9E3779B97F4A7C15; };
-  const auto key_of = [&](const Corner& corner) {
-    std::uint64_t key = 0;
-    for (const float coordinate : corner) key = mix(mix(key + std::bit_cast<std::uint32_t>(coordinate + 0.0F) + 1));
-    return key;
-  };
-  std::vector<std::uint64_t> edges;  // a hash of the two ends; its lowest bit is the direction
-  edges.reserve(corners.size());
-  for (std::size_t i = 0; i < corners.size(); ++i) {
-    const std::uint64_t from = key_of(corners[i]), to = key_of(corners[i - i % 3 + (i + 1) % 3]);
-    if (from != to) edges.push_back(mix(mix(std::min(from, to)) + std::max(from, to)) << 1 | (from < to ? 1 : 0));
-  }
-  std::ranges::sort(edges);
-  Closure closure;
-  for (auto edge = edges.begin(); edge != edges.end();) {
-    int balance = 0;
-    for (const std::uint64_t name = *edge >> 1; edge != edges.end() && *edge >> 1 == name; ++edge)
-      balance += (*edge & 1) != 0 ? 1 : -1;
-    closure.open_edges += balance % 2 != 0 ? 1 : 0;
-    closure.oriented = closure.oriented && balance == 0;
-  }
-  return closure;
-}
-
-/// Counts the triangles on a ray along x, with the triangles sorted into bins of y and z.
-class Rays {
+/// The shells that a line is inside, with their winding numbers.
+class Windings {
  public:
-  /// With the axes turned so that `axis` is x.
-  Rays(std::vector<Corner> corners, const Vec3& extent, int axis)
-      : corners_(std::move(corners)),
-        extent_{extent[axis], extent[(axis + 1) % 3], extent[(axis + 2) % 3]},
-        side_(std::clamp<Index>(std::lround(std::sqrt(double(corners_.size()) / 6)), 1, 1024)),
-        starts_(square(side_) + 1) {
-    for (Corner& corner : corners_) std::rotate(corner.begin(), corner.begin() + axis, corner.end());
-    for_bins([&](Index bin, std::size_t) { ++starts_[bin]; });
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    members_.resize(starts_.back());
-    for_bins([&](Index bin, std::size_t first) { members_[--starts_[bin]] = std::uint32_t(first); });
+  struct Entry {
+    int shell, winding;
+  };
+
+  void pass(const Crossing& crossing, const ShelledMesh& mesh) {
+    const int shell = mesh.shell_of[crossing.triangle];
+    const auto entry = std::ranges::find(entries_, shell, &Entry::shell);
+    if (entry == entries_.end()) {
+      entries_.push_back({shell, crossing.step});
+      return;
+    }
+    entry->winding += crossing.step;
+    if (entry->winding == 0 || !mesh.shells[shell].is_oriented) entries_.erase(entry);
   }
 
-  /// The x at which the line through (y, z) meets the surface. Each edge is judged once for both its triangles, so no
-  /// ray slips between them.
-  std::vector<double> crossings(double y, double z) const {
-    std::vector<double> found;
-    const Index bin = bin_of(z, 2) * side_ + bin_of(y, 1);
-    for (Index member = starts_[bin]; member < starts_[bin + 1]; ++member) {
-      const Corner* const triangle = &corners_[members_[member]];
-      const auto straddles = [&](int axis, double level) {
-        return ((triangle[0][axis] > level) + (triangle[1][axis] > level) + (triangle[2][axis] > level)) % 3;
-      };
-      if (straddles(1, y) * straddles(2, z) == 0) continue;
-      std::array<std::pair<double, double>, 2> section;  // the triangle's ends at this z, as (y, x)
-      int ends = 0;
-      for (int i = 0; i < 3; ++i) {
-        const auto& [a, b] = std::minmax(triangle[i], triangle[(i + 1) % 3]);
-        if ((a[2] > z) == (b[2] > z)) continue;
-        const double t = (z - a[2]) / (double(b[2]) - a[2]);
-        section.at(ends++) = {a[1] + t * (double(b[1]) - a[1]), a[0] + t * (double(b[0]) - a[0])};
-      }
-      const auto& [from, to] = section;
-      if ((from.first > y) != (to.first > y))
-        found.push_back(std::lerp(from.second, to.second, (y - from.first) / (to.first - from.first)));
-    }
-    return found;
-  }
+  const std::vector<Entry>& entries() const { return entries_; }
 
  private:
-  Index bin_of(double coordinate, int axis) const {
-    return Index(std::clamp((coordinate / extent_[axis] + 0.5) * double(side_), 0.0, double(side_ - 1)));
-  }
-
-  void for_bins(auto visit) const {
-    for (std::size_t first = 0; first < corners_.size(); first += 3) {
-      const auto span = [&](int axis) {
-        const auto [low, high] =
-            std::minmax({corners_[first][axis], corners_[first + 1][axis], corners_[first + 2][axis]});
-        return Range{bin_of(low, axis), bin_of(high, axis) + 1};
-      };
-      const Range ys = span(1), zs = span(2);
-      for (Index z = zs.begin; z < zs.end; ++z) {
-        for (Index y = ys.begin; y < ys.end; ++y) visit(z * side_ + y, first);
-      }
-    }
-  }
-
-  std::vector<Corner> corners_;
-  Vec3 extent_;
-  Index side_;
-  std::vector<Index> starts_;
-  std::vector<std::uint32_t> members_;
+  std::vector<Entry> entries_;
 };
 
-double volume_of(const std::vector<Corner>& corners) {
-  const auto at = [&](std::size_t i) { return Vec3{corners[i][0], corners[i][1], corners[i][2]}; };
-  double sum = 0;
-  for (std::size_t i = 0; i < corners.size(); i += 3) sum += dot(at(i), cross(at(i + 1), at(i + 2))) / 6;
-  return std::abs(sum);
-}
-
+/// A point is inside where more solid shells than cavities surround it.
 class Mesh {
  public:
-  Mesh(std::vector<Corner> corners, const Vec3& extent) : corners_(std::move(corners)), extent_(extent) {}
+  Mesh(ShelledMesh mesh, const Vec3& extent) : mesh_(std::move(mesh)), extent_(extent), parts_(mesh_.shells.size()) {
+    for (std::size_t t = 0; t < mesh_.shell_of.size(); ++t) {
+      Part& part = parts_[mesh_.shell_of[t]];
+      part.volume += dot(corner(3 * t), cross(corner(3 * t + 1), corner(3 * t + 2))) / 6;
+    }
+    if (parts_.size() > 1) find_cavities();
+  }
 
   /// One ray serves all points of the line.
   DomainsOnLine line(const Vec3& point, int axis) const {
-    std::call_once(built_.at(axis), [&] { rays_.at(axis).emplace(corners_, extent_, axis); });
-    return [crossings = rays_.at(axis)->crossings(point[(axis + 1) % 3], point[(axis + 2) % 3])](double at) {
-      return int(std::ranges::count_if(crossings, [&](double crossing) { return crossing < at; }) % 2);
+    std::vector<double> borders;
+    walk(point, axis, [&](double from, double to, const Windings& windings) {
+      if (!is_inside(windings)) return;
+      if (!borders.empty() && from - borders.back() < contact_gap) {
+        borders.back() = to;
+      } else {
+        borders.insert(borders.end(), {from, to});
+      }
+    });
+    return [borders = std::move(borders)](double at) {
+      return int(std::ranges::lower_bound(borders, at) - borders.begin()) % 2;
     };
   }
 
+  /// The shells' own volumes are exact, but count an overlap twice. Rays measure that excess, and only that.
+  double volume() const {
+    constexpr Index rays_to_detect = 4181, rays_to_measure = 121393;  // Fibonacci numbers, for an even lattice
+    double sum = 0;
+    for (int shell = 0; shell < std::ssize(parts_); ++shell) sum += weight(shell) * parts_[shell].volume;
+    if (std::abs(excess_volume(rays_to_detect)) > contact_gap * std::abs(sum)) sum -= excess_volume(rays_to_measure);
+    return sum;
+  }
+
+  Index cavities() const { return std::ranges::count(parts_, true, &Part::is_cavity); }
+  Index buried_solids() const { return std::ranges::count(parts_, true, &Part::is_buried); }
+
  private:
-  std::vector<Corner> corners_;
+  struct Part {
+    double volume = 0;  ///< Negative if it is wound inward.
+    bool is_cavity = false;
+    bool is_buried = false;  ///< A solid wholly inside another.
+  };
+
+  Vec3 corner(std::size_t i) const { return {mesh_.corners[i][0], mesh_.corners[i][1], mesh_.corners[i][2]}; }
+
+  /// Calls visit(from, to, windings) for each stretch between two crossings of the line.
+  void walk(const Vec3& point, int axis, auto visit) const {
+    std::call_once(built_.at(axis), [&] { rays_.at(axis).emplace(mesh_.corners, extent_, axis); });
+    const std::vector<Crossing> crossings = rays_.at(axis)->crossings(point);
+    Windings windings;
+    for (std::size_t i = 0; i + 1 < crossings.size(); ++i) {
+      windings.pass(crossings[i], mesh_);
+      visit(crossings[i].at, crossings[i + 1].at, windings);
+    }
+  }
+
+  bool is_inside(const Windings& windings) const {
+    int solids = 0;
+    for (const auto& [shell, winding] : windings.entries()) solids += parts_[shell].is_cavity ? -1 : 1;
+    return solids > 0;
+  }
+
+  /// The factor of a shell's signed volume in the body's.
+  int weight(int shell) const {
+    if (!mesh_.shells[shell].is_oriented) return 0;
+    return (parts_[shell].volume < 0) == parts_[shell].is_cavity ? 1 : -1;
+  }
+
+  double excess_volume(Index rays) const {
+    const double turn = std::round(double(rays) / std::numbers::phi);
+    double sum = 0;
+    for (Index ray = 0; ray < rays; ++ray) {
+      const double y = (double(ray) + 0.5) / double(rays);
+      const double z = (std::fmod(double(ray) * turn, double(rays)) + 0.5) / double(rays);
+      walk(elementwise({0, y - 0.5, z - 0.5}, extent_), 0, [&](double from, double to, const Windings& windings) {
+        int counted = 0;
+        for (const auto& [shell, winding] : windings.entries()) counted += weight(shell) * winding;
+        sum += (to - from) * (counted - (is_inside(windings) ? 1 : 0));
+      });
+    }
+    return sum * extent_.y * extent_.z / double(rays);
+  }
+
+  /// For each shell, the larger ones that hold all of a sample of its corners.
+  std::vector<std::vector<int>> find_hosts() const {
+    constexpr std::size_t sample_size = 500;
+    std::vector<std::vector<std::size_t>> triangles(parts_.size());
+    for (std::size_t t = 0; t < mesh_.shell_of.size(); ++t) triangles[mesh_.shell_of[t]].push_back(t);
+    std::vector<std::vector<int>> hosts(parts_.size());
+    for (std::size_t shell = 0; shell < parts_.size(); ++shell) {
+      const std::size_t corners = 3 * triangles[shell].size(), samples = std::min(corners, sample_size);
+      for (std::size_t sample = 0; sample < samples && (sample == 0 || !hosts[shell].empty()); ++sample) {
+        const std::size_t i = sample * corners / samples;
+        const Vec3 point = corner(3 * triangles[shell][i / 3] + i % 3);
+        std::vector<int> around;
+        walk(point, 0, [&](double from, double to, const Windings& windings) {
+          if (point.x < from || point.x >= to) return;
+          for (const auto& [other, winding] : windings.entries()) {
+            const bool is_larger = std::abs(parts_[other].volume) > std::abs(parts_[shell].volume);
+            if (is_larger && (sample == 0 || std::ranges::count(hosts[shell], other) > 0)) around.push_back(other);
+          }
+        });
+        hosts[shell] = std::move(around);
+      }
+    }
+    return hosts;
+  }
+
+  /// A cavity lies wholly inside a solid and is wound the other way, or one of the two shows no winding. Any other
+  /// shell is a solid, however it is wound: a mirrored copy of a part is wound inward.
+  void find_cavities() {
+    const std::vector<std::vector<int>> hosts = find_hosts();
+    const auto size_of = [&](int shell) { return std::abs(parts_[shell].volume); };
+    std::vector<int> largest_first(parts_.size());
+    std::iota(largest_first.begin(), largest_first.end(), 0);
+    std::ranges::sort(largest_first, std::greater(), size_of);
+    for (const int shell : largest_first) {
+      if (hosts[shell].empty()) continue;
+      const int host = std::ranges::min(hosts[shell], {}, size_of);
+      if (parts_[host].is_cavity) continue;
+      const bool shows_winding = mesh_.shells[shell].was_oriented && mesh_.shells[host].was_oriented;
+      parts_[shell].is_cavity = !shows_winding || (parts_[shell].volume < 0) != (parts_[host].volume < 0);
+      parts_[shell].is_buried = !parts_[shell].is_cavity;
+    }
+  }
+
+  ShelledMesh mesh_;
   Vec3 extent_;
+  std::vector<Part> parts_;  // by shell
   mutable std::array<std::once_flag, 3> built_;
   mutable std::array<std::optional<Rays>, 3> rays_;
 };
 
-Shape make_mesh(Args& args) {
-  const std::string path = args.word("filename");
-  std::vector<Corner> corners = reinterpret_cast<TriangleReader (*)()>(module_entry("mesh"))()(path);
-  Bounds bounds;
+}  // namespace
+
+MeshBody mesh_body(std::vector<Corner> corners, const std::string& source) {
+  if (corners.empty() || corners.size() % 3 != 0) throw Error("{}: the mesh has no faces", source);
   for (const auto& [x, y, z] : corners) {
-    if (!std::isfinite(x + y + z)) throw Error("{}: a vertex is not finite", path);
-    bounds.include({x, y, z});
+    if (!std::isfinite(x + y + z)) throw Error("{}: a vertex is not finite", source);
   }
-  Shape shape = bounds.shape(path);
-  const Closure closure = check_closure(corners);
-  if (closure.open_edges > 0)
-    throw Error("{}: the mesh is not closed; {} edges have a triangle on one side only", path, closure.open_edges);
-  for (Corner& corner : corners) {
+  ShelledMesh shelled = find_shells(corners, source);
+  corners = {};
+  Bounds bounds;
+  for (const auto& [x, y, z] : shelled.corners) bounds.include({x, y, z});
+  Shape shape = bounds.shape(source);
+  shape.name = "mesh";
+  for (Corner& corner : shelled.corners) {
     const Vec3 point = bounds.normalised({corner[0], corner[1], corner[2]});
     corner = {float(point.x), float(point.y), float(point.z)};
   }
-  if (closure.oriented) shape.volume = volume_of(corners);
-  if (!closure.oriented)
-    shape.warnings.push_back(path + ": the triangles do not all face one way, so the volume is that of the voxels");
-  shape.on_line = std::bind_front(&Mesh::line, std::make_shared<const Mesh>(std::move(corners), shape.extent));
-  return shape;
+  std::vector<std::string> facts = shelled.repairs;
+  const std::size_t triangles = shelled.shell_of.size(), shells = shelled.shells.size();
+
+  const auto mesh = std::make_shared<const Mesh>(std::move(shelled), shape.extent);
+  shape.volume = mesh->volume();
+  if (!(*shape.volume > square(contact_gap) * product(shape.extent)))
+    throw Error("{}: the mesh encloses no volume", source);
+  shape.on_line = std::bind_front(&Mesh::line, mesh);
+  if (mesh->buried_solids() > 0) {
+    shape.warnings.push_back(fmt::format(
+        "{}: {} of its surfaces lie inside another and are wound the same way, so they are solid; a cavity's faces "
+        "point into it",
+        source, mesh->buried_solids()));
+  }
+  facts.insert(facts.begin(),
+               fmt::format("{} triangles; closed surfaces: {}; cavities among them: {}; volume {:.6g}", triangles,
+                           shells, mesh->cavities(), *shape.volume * cube(shape.own_size.value())));
+  return {std::move(shape), fmt::format("{}", fmt::join(facts, "; "))};
 }
-
-}  // namespace
-
-extern const ShapeEntry mesh{
-    "mesh", "<filename>", "The inside of a closed mesh in an STL or OBJ file, which sets the size unless it is given.",
-    make_mesh};
 
 }  // namespace aureole

@@ -100,30 +100,39 @@ struct ContourPoint {
   double rho, z;
 };
 
-std::vector<ContourPoint> read_contour(const std::string& path) {
+constexpr Quantity contour_quantities[] = {{"rho", "rho ro r radius x", 0, Dimension::length},
+                                           {"z", "z height", 1, Dimension::length}};
+
+std::vector<ContourPoint> read_contour(const std::string& path, Args& args) {
+  TextReader file(path);
+  NumberRows rows(file, {contour_quantities, 2, {"rho z"}, "rho z"});
   std::vector<ContourPoint> contour;
-  for (NumberRows rows(path, {"rho|r", "z"}, 2); rows.next();) {
-    if (rows[0] < 0) rows.file().fail("rho must not be negative");
+  while (rows.next()) {
+    if (rows[0] < 0) file.fail("rho must not be negative");
     contour.push_back({rows[0], rows[1]});
   }
+  args.note(rows.reading());
   if (contour.size() < 3) throw Error("{}: a contour needs at least three points", path);
   return contour;
 }
 
 Shape make_axisymmetric(Args& args) {
   const std::string path = args.word("filename");
-  std::vector<ContourPoint> contour = read_contour(path);
+  std::vector<ContourPoint> contour = read_contour(path, args);
   const double diameter = 2 * std::ranges::max(contour, {}, &ContourPoint::rho).rho;
   const auto [lowest, highest] = std::ranges::minmax(contour, {}, &ContourPoint::z);
   if (diameter == 0 || lowest.z == highest.z) throw Error("{}: the contour encloses no volume", path);
-  for (ContourPoint& point : contour) point = {point.rho / diameter, (point.z - (lowest.z + highest.z) / 2) / diameter};
+  const double scale = 1 / diameter, middle = (lowest.z + highest.z) / 2;
+  for (ContourPoint& point : contour) point = {point.rho * scale, (point.z - middle) * scale};
   Shape shape = revolved((highest.z - lowest.z) / diameter, std::nullopt, false, [contour](double rho2, double z) {
-    bool inside = false;  // even-odd rule along a ray away from the axis
+    // The even-odd rule along a ray up z. This form of the line also rounds as ADDA does, for centres on the contour.
+    const double rho = std::sqrt(rho2);
+    bool inside = false;
     ContourPoint a = contour.back();
     for (const ContourPoint& b : contour) {
-      if ((a.z > z) != (b.z > z)) {
-        const double rho = a.rho + (b.rho - a.rho) * (z - a.z) / (b.z - a.z);
-        inside ^= rho > 0 && rho * rho >= rho2;
+      if ((a.rho > rho) != (b.rho > rho)) {
+        const double slope = (b.z - a.z) / (b.rho - a.rho);
+        inside ^= slope * rho + (a.z - slope * a.rho) > z;
       }
       a = b;
     }

@@ -1,50 +1,18 @@
-// Aggregates of spheres: rows of x, y, z, radius and perhaps a material, or DDSCAT's .targ.
+#include "shapes/sphere_list.hpp"
+
 #include <memory>
 
-#include "core/number_rows.hpp"
-#include "core/text.hpp"
 #include "shapes/bounds.hpp"
 
 namespace aureole {
 namespace {
 
-struct Ball {
-  Vec3 centre;
-  double radius;
-  int domain;
-};
+/// Spheres that touch may overlap by this part of the smaller radius, as their places are rounded.
+constexpr double rounding_overlap = 0.01;
 
-Ball checked_ball(const TextReader& file, const Vec3& centre, double radius, Index domain) {
-  if (domain < 1 || domain > max_domains) file.fail("material {} is not from 1 to {}", domain, max_domains);
-  if (!(radius > 1e-100) || length(centre) + radius > 1e100)
-    file.fail("the radius must be positive, and all lengths moderate");
-  return {centre, radius, int(domain)};
-}
+double distance(const Ball& a, const Ball& b) { return length(a.centre - b.centre); }
 
-/// It has five lines of header, the first with its count. Its rows may go on with three materials and angles.
-std::vector<Ball> read_targ(const std::string& path) {
-  TextReader file(path);
-  std::vector<Ball> balls;
-  const Index declared = file.next() ? file.integer(0) : 0;
-  while (file.next()) {
-    if (balls.empty() && file.leading_numbers() < std::max<Index>(4, file.size())) continue;
-    balls.push_back(checked_ball(file, {file.real(0), file.real(1), file.real(2)}, file.real(3),
-                                 file.size() > 4 ? file.integer(4) : 1));
-  }
-  if (balls.empty() || declared != std::ssize(balls))
-    throw Error("{}: {} spheres are declared, but {} follow", path, declared, balls.size());
-  return balls;
-}
-
-std::vector<Ball> read_balls(const std::string& path) {
-  if (lower_case(path).ends_with(".targ")) return read_targ(path);
-  std::vector<Ball> balls;
-  for (NumberRows rows(path, {"x", "y", "z", "radius|r|a", "material|domain|mat"}, 4); rows.next();)
-    balls.push_back(checked_ball(rows.file(), {rows[0], rows[1], rows[2]}, rows[3], rows.has(4) ? rows.integer(4) : 1));
-  return balls;
-}
-
-/// The balls that reach into each cell of a coarse grid over the box.
+/// The balls that reach into each cell of a coarse grid over the box, smallest first.
 class Aggregate {
  public:
   Aggregate(std::vector<Ball> balls, const Vec3& extent)
@@ -52,34 +20,47 @@ class Aggregate {
         extent_(extent),
         side_(std::clamp<Index>(std::lround(4 * std::cbrt(double(balls_.size()))), 1, 128)),
         cells_(cube(side_)) {
+    std::ranges::stable_sort(balls_, {}, [](const Ball& ball) { return std::pair(ball.radius, -ball.domain); });
     for (std::size_t i = 0; i < balls_.size(); ++i)
       for_cells(balls_[i], [&](Index cell) { cells_[cell].push_back(int(i)); });
   }
 
-  /// Where balls overlap, the later one wins.
+  /// Where balls overlap the smallest wins, and of equal ones the nearest.
   int domain_at(const Vec3& r) const {
-    int domain = outside;
+    const Ball* best = nullptr;
+    const auto distance2 = [&](const Ball& ball) { return dot(r - ball.centre, r - ball.centre); };
     for (const int i : cells_[number(cell_of(r))]) {
-      if (dot(r - balls_[i].centre, r - balls_[i].centre) <= square(balls_[i].radius)) domain = balls_[i].domain;
+      const Ball& ball = balls_[i];
+      if (best != nullptr && ball.radius > best->radius) break;
+      if (distance2(ball) <= square(ball.radius) && (best == nullptr || distance2(ball) < distance2(*best)))
+        best = &ball;
     }
-    return domain;
+    return best != nullptr ? best->domain : outside;
   }
 
-  /// None if the balls overlap by more than rounding explains.
+  /// That of the balls which lie in no other. None if those overlap.
   std::optional<double> volume() const {
-    double sum = 0;
-    bool overlap = false;
-    for (const Ball& ball : balls_) {
-      sum += 4 * pi / 3 * cube(ball.radius);
-      for_cells(ball, [&](Index cell) {
-        for (auto i = cells_[cell].begin(); i != cells_[cell].end() && !overlap; ++i) {
-          const Ball& other = balls_[*i];
-          overlap = &other != &ball && length(other.centre - ball.centre) <
-                                           other.radius + ball.radius - 0.01 * std::min(other.radius, ball.radius);
-        }
+    std::vector<bool> is_outer(balls_.size());
+    for (int i = 0; i < std::ssize(balls_); ++i) {
+      const Ball& ball = balls_[i];
+      is_outer[i] = std::ranges::none_of(cells_[number(cell_of(ball.centre))], [&](int host) {
+        return host > i && distance(ball, balls_[host]) + (1 - rounding_overlap) * ball.radius <= balls_[host].radius;
       });
     }
-    return overlap ? std::nullopt : std::optional(sum);
+    double sum = 0;
+    for (int i = 0; i < std::ssize(balls_); ++i) {
+      if (!is_outer[i]) continue;
+      const Ball& ball = balls_[i];
+      const auto overlaps = [&](int larger) {
+        return larger > i && is_outer[larger] &&
+               distance(ball, balls_[larger]) < balls_[larger].radius + (1 - rounding_overlap) * ball.radius;
+      };
+      bool overlap = false;
+      for_cells(ball, [&](Index cell) { overlap = overlap || std::ranges::any_of(cells_[cell], overlaps); });
+      if (overlap) return std::nullopt;
+      sum += 4 * pi / 3 * cube(ball.radius);
+    }
+    return sum;
   }
 
  private:
@@ -107,14 +88,23 @@ class Aggregate {
   std::vector<std::vector<int>> cells_;
 };
 
-Shape make_sphere_list(Args& args) {
-  const std::string path = args.word("filename");
-  std::vector<Ball> balls = read_balls(path);
+}  // namespace
+
+std::optional<std::string> fault_of(const Ball& ball) {
+  if (ball.domain < 1 || ball.domain > max_domains) return fmt::format("the domain must be from 1 to {}", max_domains);
+  if (!(ball.radius > 1e-100)) return "the radius must be positive";
+  if (!(length(ball.centre) + ball.radius < 1e100)) return "all lengths must be finite, and moderate";
+  return std::nullopt;
+}
+
+Shape sphere_aggregate(std::vector<Ball> balls, const std::string& source) {
   Bounds bounds;
   for (const Ball& ball : balls) {
+    if (const auto fault = fault_of(ball)) throw Error("{}, sphere {}: {}", source, &ball - balls.data() + 1, *fault);
     for (const double side : {-ball.radius, ball.radius}) bounds.include(ball.centre + side * Vec3{1, 1, 1});
   }
-  Shape shape = bounds.shape(path);
+  Shape shape = bounds.shape(source);
+  shape.name = "spheres";
   for (Ball& ball : balls) ball = {bounds.normalised(ball.centre), ball.radius / shape.own_size.value(), ball.domain};
   shape.domains = std::ranges::max(balls, {}, &Ball::domain).domain;
   const auto aggregate = std::make_shared<const Aggregate>(std::move(balls), shape.extent);
@@ -122,12 +112,5 @@ Shape make_sphere_list(Args& args) {
   shape.domain_at = [aggregate](Vec3 r) { return aggregate->domain_at(r); };
   return shape;
 }
-
-}  // namespace
-
-extern const ShapeEntry sphere_list{"spheres", "<filename>",
-                                    "Spheres listed as x, y, z, radius and perhaps a domain, or in DDSCAT's .targ. "
-                                    "They set the size unless it is given.",
-                                    make_sphere_list};
 
 }  // namespace aureole

@@ -1,15 +1,25 @@
 // Voxel lists in ADDA's and DDSCAT's formats. The file is read once for its bounds, and again for the layers that are
 // asked for, so that no rank holds all of it.
 #include <limits>
+#include <sstream>
 #include <tuple>
 
-#include "core/text_reader.hpp"
+#include "core/number_rows.hpp"
+#include "core/text.hpp"
 #include "shapes/shape.hpp"
 
 namespace aureole {
 namespace {
 
 constexpr Index ddscat_columns = 7;  // number, x, y, z, and a material for each axis
+constexpr int voxel_domain_slot = 3;
+
+constexpr Quantity voxel_quantities[] = {
+    {"x", "x ix i", 0},
+    {"y", "y iy j", 1},
+    {"z", "z iz k", 2},
+    {.name = "domain", .spellings = "domain material mat icomp type", .slot = voxel_domain_slot, .is_whole = true},
+};
 
 struct Row {
   Int3 cell;
@@ -17,68 +27,79 @@ struct Row {
   bool anisotropic = false;
 };
 
-bool is_ddscat_row(const TextReader& file) { return file.leading_numbers() >= ddscat_columns; }
+struct VoxelHeader {
+  Index count = 0;
+  std::optional<Vec3> spacings;
+  std::string summary;
+};
 
-/// A DDSCAT file has a title, its count of voxels, three or four rows of three numbers and a heading before the voxels.
-/// Returns that count with the file at the first voxel.
-std::optional<Index> ddscat_count(TextReader& file) {
+/// A DDSCAT file has a title, its count of voxels, two axes, the spacings, perhaps an offset, and a heading before the
+/// voxels. Leaves the file at the first voxel.
+std::optional<VoxelHeader> read_ddscat_header(TextReader& file) {
   constexpr int longest_header = 12;
   std::optional<Index> count;
-  int triples = 0;
+  std::vector<Vec3> triples;
   for (int row = 0; row < longest_header && file.next(); ++row) {
-    if (count && triples >= 3 && is_ddscat_row(file)) return count;
-    if (file.leading_numbers() == 3) ++triples;
-    if (file.leading_numbers() == 1 && triples == 0) count = Index(std::clamp(file.real(0), 0.0, 1e18));
+    const Index numbers = file.leading_numbers();
+    if (count && triples.size() >= 3 && numbers >= ddscat_columns)
+      return VoxelHeader{*count, triples[2], fmt::format("{} voxels in DDSCAT's format", *count)};
+    if (numbers == 3 && count) triples.push_back({file.real(0), file.real(1), file.real(2)});
+    if ((numbers == 1 || numbers == 2) && triples.empty()) count = Index(std::clamp(file.real(0), 0.0, 1e18));
   }
   return std::nullopt;
 }
 
-Row read_row(const TextReader& file, Index columns) {
-  const bool ddscat = columns == ddscat_columns;
-  if (ddscat ? file.size() < columns : file.size() != columns) {
-    file.fail("expected {} values as in the rows above, found {}", columns, file.size());
-  }
-  const Index x = ddscat ? 1 : 0;
-  Row row{.cell = {file.integer(x), file.integer(x + 1), file.integer(x + 2)}};
-  if (columns > 3) row.domain = file.integer(x + 3);
+/// From ADDA's comment "lattice spacings: 1 1 2".
+std::optional<Vec3> spacings_in(const std::string& comment) {
+  constexpr std::string_view label = "lattice spacings:";
+  const std::size_t at = comment.find(label);
+  if (at == std::string::npos) return std::nullopt;
+  Vec3 spacings;
+  std::istringstream numbers(comment.substr(at + label.size()));
+  return numbers >> spacings.x >> spacings.y >> spacings.z ? std::optional(spacings) : std::nullopt;
+}
+
+const Row& checked_row(const Row& row, const TextReader& file) {
   if (row.domain < 1 || row.domain > max_domains) file.fail("domain {} is not from 1 to {}", row.domain, max_domains);
   for (int axis = 0; axis < 3; ++axis) {
     if (std::abs(double(row.cell[axis])) > 1e9) file.fail("index {} is out of range", row.cell[axis]);
   }
-  row.anisotropic = ddscat && (file.integer(5) != row.domain || file.integer(6) != row.domain);
   return row;
 }
 
+void scan_ddscat_rows(TextReader& file, Index declared, auto visit) {
+  Index found = 0;
+  do {
+    const Index domain = file.integer(4);
+    const bool anisotropic = file.integer(5) != domain || file.integer(6) != domain;
+    visit(checked_row({{file.integer(1), file.integer(2), file.integer(3)}, domain, anisotropic}, file), file);
+    ++found;
+  } while (file.next());
+  if (found != declared) throw Error("{}: the header declares {} voxels, but {} follow", file.path(), declared, found);
+}
+
 /// Calls visit(row, file) for each voxel.
-void scan(const std::string& path, auto visit) {
-  if (TextReader file(path); const auto declared = ddscat_count(file)) {
-    Index found = 0;
-    do {
-      visit(read_row(file, ddscat_columns), file);
-      ++found;
-    } while (file.next());
-    if (found != *declared) throw Error("{}: the header declares {} voxels, but {} follow", path, *declared, found);
-    return;
+VoxelHeader scan(const std::string& path, auto visit) {
+  if (TextReader file(path); const auto header = read_ddscat_header(file)) {
+    scan_ddscat_rows(file, header->count, visit);
+    return *header;
   }
   TextReader file(path);
-  Index columns = 0;
-  bool has_domains = false;
-  while (file.next()) {
-    if (columns == 0) {
-      has_domains = has_domains || file.starts_with("Nmat");
-      constexpr std::array<std::string_view, 3> axes{"x|ix", "y|iy", "z|iz"};
-      if (const auto places = file.places_of(axes, 3);
-          places && file.size() <= 4 && *places != std::vector<Index>{0, 1, 2})
-        file.fail("the columns must be x, y, z and perhaps a domain, in that order");
-      if (file.is_title(3) || (file.leading_numbers() == 1 && file.size() > 4)) continue;  // a title
-      columns = file.size();
-      if (columns != 4 && (has_domains || columns != 3)) {
-        file.fail("expected x, y, z{}, found {} values", has_domains ? " and a domain" : "", columns);
-      }
-    }
-    visit(read_row(file, columns), file);
+  // To ADDA a comment is never a heading.
+  NumberRows rows(file, {voxel_quantities, 3, {"x y z", "x y z domain"}, "x y z domain", false});
+  const bool has_domains = rows.has(voxel_domain_slot);
+  VoxelHeader header;
+  for (const NumberRows::Remark& remark : rows.remarks()) {
+    if (!remark.is_comment && lower_case(trimmed(remark.text)).starts_with("nmat") && !has_domains)
+      file.fail("expected x, y, z and a domain, found {} values", file.size());
+    if (const auto spacings = spacings_in(remark.text)) header.spacings = spacings;
   }
-  if (columns == 0) throw Error("{}: the file lists no voxels", path);
+  while (rows.next()) {
+    const Int3 cell{rows.integer(0), rows.integer(1), rows.integer(2)};
+    visit(checked_row({cell, has_domains ? rows.integer(voxel_domain_slot) : 1}, file), file);
+  }
+  header.summary = rows.reading().summary;
+  return header;
 }
 
 std::vector<Run> read_layers(const std::string& path, const Int3& origin, Range layers) {
@@ -110,7 +131,7 @@ Shape make_voxel_file(Args& args) {
   constexpr Index huge = std::numeric_limits<Index>::max();
   Int3 low{huge, huge, huge}, high = -low;
   Shape shape{.symmetry = Symmetry::none()};
-  scan(path, [&](const Row& row, const TextReader& file) {
+  const VoxelHeader header = scan(path, [&](const Row& row, const TextReader& file) {
     for (int axis = 0; axis < 3; ++axis) {
       low[axis] = std::min(low[axis], row.cell[axis]);
       high[axis] = std::max(high[axis], row.cell[axis]);
@@ -120,6 +141,8 @@ Shape make_voxel_file(Args& args) {
     if (row.anisotropic && shape.anisotropic_row.empty())
       shape.anisotropic_row = fmt::format("{}, line {}", path, file.line_number());
   });
+  args.note({path, header.summary});
+  if (const auto& s = header.spacings; s && std::min({s->x, s->y, s->z}) > 0) shape.recorded_spacings = s;
   shape.cells = {high - low + Int3{1, 1, 1},
                  [path, low](const Int3&, Range layers) { return read_layers(path, low, layers); }};
   return shape;

@@ -21,19 +21,24 @@ void expect_only_errors(auto parse) {
 }
 
 void parse_as_files(std::string_view bytes) {
-  for (const char* name : {"input", "input.lnk", "input.targ", "input.yml"})
+  for (const char* name : {"input", "input.lnk", "input.targ", "input.yml", "input.off", "input.ply", "input.msh"})
     std::ofstream(name, std::ios::binary) << bytes;
-  for (const auto& [kind, name] :
-       {std::pair{"read", "input"}, {"axisymmetric", "input"}, {"spheres", "input"}, {"spheres", "input.targ"}}) {
+  for (const auto& [kind, name] : {std::pair{"read", "input"},
+                                   {"axisymmetric", "input"},
+                                   {"spheres", "input"},
+                                   {"spheres", "input.targ"},
+                                   {"mesh", "input.off"},
+                                   {"mesh", "input.ply"},
+                                   {"mesh", "input.msh"}}) {
     expect_only_errors([words = std::vector<std::string>{kind, name}] {
       Args args("shape", words);
       const Shape shape = make_shape(args);
       if (shape.cells) shape.cells->runs(shape.cells->extent, {0, shape.cells->extent.z});
-      if (!shape.cells) shape.domain_at({0.1, 0, 0.2});
+      if (!shape.cells) Probe(shape, {0, 0, 0.2}, 0).at(0.1);
     });
   }
   for (const char* name : {"input", "input.lnk", "input.yml"})
-    expect_only_errors([&] { read_material(name, SpectralUnit::electronvolt).index(0.6); });
+    expect_only_errors([&] { read_material(name, find_unit("eV")).material.index(0.6); });
   expect_only_errors([] { read_orientation_rule("input"); });
   expect_only_errors([] {
     Args args("orient", {"input"});
