@@ -1,5 +1,7 @@
 """Lists of spheres and of voxels, contours and granules."""
 
+import platform
+
 import pytest
 from conftest import ADDA
 
@@ -92,3 +94,11 @@ def test_shrunken_granules_are_warned_of(run):
     common = "-grid 16 -size 4 -m 1.5 0 1.2 0 -seed 1 -prognosis"
     assert "1.857, 38% less" in run(f"{common} -granul 0.1 3").stderr
     assert "-granul" not in run(f"{common} -granul 0.1 1").stderr
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="fused multiplications round the ties another way")
+@pytest.mark.parametrize("grid, voxels_in_adda", [(15, 947), (25, 4320), (35, 11886)])
+def test_centres_on_a_contour_fall_as_in_adda(run, tmp_path, grid, voxels_in_adda):
+    (tmp_path / "contour").write_text("0 0\n2 1\n4 1\n5 4\n3 6\n1 4\n0 5\n")
+    result = run(f"-shape axisymmetric contour -grid {grid} -prognosis", program=ADDA)
+    assert f"occupied dipoles: {voxels_in_adda}\n" in result.stdout

@@ -7,7 +7,7 @@ namespace {
 
 std::vector<Run> sample_layer(const Shape& shape, const Int3& cells, const Vec3& sides, Index z) {
   const auto coordinate = [&](int axis, Index i) {
-    return (double(i) + 0.5 - double(cells[axis]) / 2) * (sides[axis] / sides.x) / double(cells.x);
+    return (double(i) + 0.5 - double(cells[axis]) / 2) * (sides[axis] / sides.x) * (1 / double(cells.x));
   };
   std::vector<double> xs(cells.x);
   for (Index x = 0; x < cells.x; ++x) xs[x] = coordinate(0, x);
