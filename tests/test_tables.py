@@ -41,6 +41,7 @@ TABLES = {
     "wavenumber.txt cm-1": "25000 1.4 0.1\n16666.66667 1.6 0.3\n",
     "engineers.txt": "lambda_um n -k\n0.4 1.4 -0.1\n0.6 1.6 -0.3\n",
     "gaps.csv": "wl (um),n,k\n0.3,,0\n0.4,1.4,\n0.6,1.6,\n0.7,,0.4\n",
+    "first_gap.csv": "nm,n,k\n300,,0\n400,1.4,\n600,1.6,0.3\nSource: Smith and Jones 2020\n",
     "pandas.csv": ",wavelength_nm,n,k\n7,400,1.4,0.1\n9,600,1.6,0.3\n",
     "comment_blocks.txt": "# wavelength(nm) n\n400 1.4\n600 1.6\n# wavelength k\n400 0.1\n600 0.3\n",
     "count_first.txt": "2 1.8\n# lambda[um] k n\n0.4 0.1 1.4\n0.6 0.3 1.6\n",

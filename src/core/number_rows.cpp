@@ -81,8 +81,9 @@ bool NumberRows::is_count_line() {
   if (declared_rows_ || file_.size() == 0 || file_.size() > (kind_.is_loose ? 2 : 1)) return false;
   if (file_.leading_numbers() < file_.size() || file_.cell(0).find_first_not_of("0123456789") != std::string::npos)
     return false;
-  if (file_.size() == 2 && file_.peek().size() <= 2) return false;
+  if (file_.size() == 2 && (file_.fixed_cells() > 2 || file_.peek().size() <= 2)) return false;
   declared_rows_ = file_.integer(0);
+  count_line_ = file_.line_number();
   return true;
 }
 
@@ -269,6 +270,12 @@ bool NumberRows::starts_block() {
   return true;
 }
 
+/// Text, with at most a number in passing, such as a year.
+bool NumberRows::is_footer() const {
+  if (file_.numbers() == 0) return true;
+  return file_.numbers() == 1 && file_.leading_numbers() == 0 && file_.size() > 2 && file_.size() != width();
+}
+
 /// Text may end a table, but not interrupt it.
 void NumberRows::skip_footer() {
   const TextLine first = file_.line();
@@ -283,12 +290,10 @@ void NumberRows::skip_footer() {
 bool NumberRows::next() {
   bool found = std::exchange(at_unread_row_, false);
   while (!found && file_.next_line()) {
-    const bool opens_with_text =
-        file_.size() == 0 || file_.cell(0).find_first_of("0123456789+-.") != 0 || file_.size() != width();
-    if (opens_with_text && !starts_block()) {
+    const bool is_usual_row = file_.size() == width() && file_.cell(0).find_first_of("0123456789+-.") == 0;
+    if (!is_usual_row && !starts_block()) {
       if (file_.size() == 0) continue;
-      const Index numbers = file_.numbers();
-      if (file_.leading_numbers() == 0 && numbers < std::min<Index>(width() - 1, 2) && file_.size() > 2 * numbers) {
+      if (is_footer()) {
         skip_footer();
         break;
       }
@@ -297,7 +302,8 @@ bool NumberRows::next() {
   }
   if (!found) {
     if (declared_rows_ && *declared_rows_ != rows_)
-      throw Error("{}: {} rows are declared, but {} follow", file_.path(), *declared_rows_, rows_);
+      throw Error("{}, line {}: {} rows are declared, but {} follow", file_.path(), count_line_, *declared_rows_,
+                  rows_);
     return false;
   }
   if (file_.size() != width() && !(has_fixed_cells_ && file_.split_into(width())))

@@ -68,6 +68,7 @@ class NumberRows {
   void assign_slots();
   void assign_units();
   bool starts_block();
+  bool is_footer() const;
   void skip_footer();
   [[noreturn]] void refuse_heading(Index line, const std::string& fault) const;
 
@@ -77,7 +78,7 @@ class NumberRows {
   std::deque<Remark> remarks_;
   std::vector<Column> columns_;
   std::vector<Slot> slots_;
-  Index heading_line_ = 0, rows_ = 0;
+  Index heading_line_ = 0, count_line_ = 0, rows_ = 0;
   std::optional<Index> declared_rows_;
   std::optional<double> row_number_;  ///< Expected in a first column that has no name.
   bool has_fixed_cells_ = false;      ///< Cells go by one separator, so they may be empty or hold blanks.

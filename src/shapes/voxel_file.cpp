@@ -141,8 +141,12 @@ Shape make_voxel_file(Args& args) {
     if (row.anisotropic && shape.anisotropic_row.empty())
       shape.anisotropic_row = fmt::format("{}, line {}", path, file.line_number());
   });
-  args.note({path, header.summary});
-  if (const auto& s = header.spacings; s && std::min({s->x, s->y, s->z}) > 0) shape.recorded_spacings = s;
+  Reading reading{path, header.summary};
+  if (const auto& s = header.spacings; s && std::min({s->x, s->y, s->z}) > 0) {
+    shape.recorded_spacings = s;
+    reading.summary += fmt::format("; it records the spacings {:g} {:g} {:g}", s->x, s->y, s->z);
+  }
+  args.note(reading);
   shape.cells = {high - low + Int3{1, 1, 1},
                  [path, low](const Int3&, Range layers) { return read_layers(path, low, layers); }};
   return shape;
