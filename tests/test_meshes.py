@@ -164,12 +164,12 @@ def test_a_mesh_is_the_body_that_it_encloses(run, tmp_path):
     faces = [vertices[[int(index) - 1 for index in row[1:]]].ravel() for row in rows if row[0] == "f"]
     records = b"".join(struct.pack("<12fH", 0, 0, 0, *face, 0) for face in faces)
     (tmp_path / "body.STL").write_bytes(b"solid".ljust(80) + struct.pack("<I", 8) + records)
-    common = "-grid 13 -m 2.5 0.1"
+    common = "-grid 14 -m 2.5 0.1"
     built_in = run(f"-shape superellipsoid 1 1 2 2 -size 2 {common}")
     for name in ("body.obj", "body.STL"):
         result = run(f"-shape mesh {name} {common}")
         assert result.record["inputs"]["equivalent_radius"] == pytest.approx(np.pi ** (-1 / 3))
-        assert result["Cext"] == pytest.approx(built_in["Cext"], rel=5e-3)
+        assert result["Cext"] == pytest.approx(built_in["Cext"], rel=1e-3)
 
 
 def test_an_open_mesh_is_refused(run, tmp_path):
