@@ -3,7 +3,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <ranges>
 #include <utility>
 
 #include "core/names.hpp"
@@ -100,12 +99,11 @@ void NumberRows::remember_line() {
 }
 
 bool NumberRows::is_understood(const Heading& heading, Index width) const {
-  const auto gives = [&](int slot) {
-    return std::ranges::any_of(heading.columns,
-                               [&](const Column& c) { return c.has_slot() && c.quantity->slot == slot; });
-  };
-  return std::ssize(heading.columns) == width && heading.known() >= 2 &&
-         std::ranges::all_of(std::views::iota(0, kind_.required), gives);
+  for (int slot = 0; slot < kind_.required; ++slot) {
+    const auto gives_it = [&](const Column& column) { return column.has_slot() && column.quantity->slot == slot; };
+    if (std::ranges::none_of(heading.columns, gives_it)) return false;
+  }
+  return std::ssize(heading.columns) == width && heading.known() >= 2;
 }
 
 bool NumberRows::adopt_nearest_heading() {
@@ -160,8 +158,7 @@ void NumberRows::refuse_unclear_heading() const {
 void NumberRows::adopt_usual_order() {
   const Index width = file_.size();
   const auto has_point = [](const std::string& cell) { return cell.find('.') != cell.npos; };
-  if (file_.line().text == fmt::format("{}", fmt::join(std::views::iota(Index{0}, width), ",")) &&
-      std::ranges::any_of(file_.peek(), has_point))
+  if (std::string_view("0,1,2,3,4").starts_with(file_.line().text) && std::ranges::any_of(file_.peek(), has_point))
     refuse_heading(file_.line_number(), "this may be a row, or the heading that pandas gives columns without names");
   const auto order = std::ranges::find(kind_.orders, width, count_names);
   if (order == kind_.orders.end()) {

@@ -124,7 +124,7 @@ Index weld(IndexedMesh& mesh, const Edges& edges, double tolerance) {
 std::vector<Triangle> without_repeats(const std::vector<Triangle>& triangles, bool by_winding) {
   std::vector<std::pair<Triangle, Number>> keys;
   for (Triangle key : triangles) {
-    std::ranges::rotate(key, std::ranges::min_element(key));
+    std::rotate(key.begin(), std::ranges::min_element(key), key.end());
     if (!by_winding && key[1] > key[2]) std::swap(key[1], key[2]);
     keys.emplace_back(key, Number(keys.size()));
   }
