@@ -4,6 +4,7 @@ project(aureole VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Discrete-dipole simul
 option(AUREOLE_OPENCL "Build the OpenCL part if its libraries are found" ON)
 option(AUREOLE_MPI "Build the MPI part if its library is found" ON)
 option(AUREOLE_HDF5 "Build the HDF5 part if its library is found" ON)
+option(AUREOLE_NETCDF "Build the netCDF part if its library is found" ON)
 option(AUREOLE_MESH "Build the mesh part if its library is found" ON)
 option(AUREOLE_PYTHON "Build the Python package, in build/python" OFF)
 option(AUREOLE_SANITIZE "Check addresses and undefined behaviour at run time" OFF)

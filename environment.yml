@@ -21,6 +21,7 @@ dependencies:
   - clfft
   - clblast
   - hdf5
+  - libnetcdf
   - assimp
   - yaml-cpp
   - gtest

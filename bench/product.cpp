@@ -17,7 +17,9 @@ void time_grid(std::vector<std::string> words, const std::string& grid, Session&
   const PhaseTimer& timer = session.timer;
   const Simulation simulation(parse_command_line(words).config, session);
   const Plan& plan = simulation.plan();
-  Problem problem(simulation.config(), plan, simulation.context(), simulation.bench());
+  BackendCache backend(simulation.hardware(), simulation.config().hardware, simulation.context(), plan.particle.voxels,
+                       {});
+  Problem problem(simulation.config(), plan, simulation.context(), backend);
   Solution solution(problem, plan.frame, Polarization::y);
   LinearSystem& system = solution.system();
   const Precision precision = plan.solver.stages.front().precision;

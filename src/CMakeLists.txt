@@ -15,7 +15,7 @@ set(avx512_options -DAUREOLE_VECTOR_BYTES=64 -mavx512f -mavx512dq -mfma -mprefer
 file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp parallel/*.cpp shapes/*.cpp
      physics/*.cpp linalg/*.cpp solvers/*.cpp matvec/*.cpp observables/*.cpp model/*.cpp tuning/*.cpp
      system/*.cpp results/*.cpp jobs/*.cpp io/*.cpp cli/*.cpp api/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|_kernels|mpi_communicator|hdf5_|assimp_|cli/main")
+list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|_kernels|mpi_communicator|hdf5_|netcdf_|assimp_|cli/main")
 
 add_library(aureole_common OBJECT ${library_sources} ${detection})
 target_include_directories(aureole_common PUBLIC . PRIVATE ${XXHASH_HEADER})
@@ -86,6 +86,14 @@ endif()
 if(AUREOLE_HDF5 AND HDF5_FOUND)
   add_part(hdf5 io/hdf5_t_matrix.cpp)
   target_link_libraries(aureole_hdf5 PRIVATE HDF5::HDF5)
+endif()
+
+if(AUREOLE_NETCDF)
+  pkg_check_modules(NETCDF IMPORTED_TARGET netcdf)
+endif()
+if(AUREOLE_NETCDF AND NETCDF_FOUND)
+  add_part(netcdf io/netcdf_results.cpp)
+  target_link_libraries(aureole_netcdf PRIVATE PkgConfig::NETCDF)
 endif()
 
 if(AUREOLE_MESH)

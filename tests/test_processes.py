@@ -74,7 +74,7 @@ def test_a_scheduler_caps_the_threads_unless_they_are_named(run, variable):
 
 
 def start(tmp_path, arguments, until):
-    command = [AUREOLE, *arguments.split(), "-so_buf", "line"]
+    command = [AUREOLE, *arguments.split(), "-verbose", "-so_buf", "line"]
     job = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True)
     assert any(line.startswith(until) for line in job.stdout)
     return job
@@ -97,7 +97,7 @@ def scattered_points(tmp_path):
 def test_a_signal_ends_the_near_fields_and_keeps_the_solution(run, tmp_path):
     scattered_points(tmp_path)
     problem = "-grid 48 -m 1.1 0 -threads 1 -chp_type always"
-    with start(tmp_path, f"{problem} -near_field points points", until="Qabs") as job:
+    with start(tmp_path, f"{problem} -near_field points points -recalc_resid", until="Final") as job:
         job.send_signal(signal.SIGTERM)
         try:
             assert "the same command goes on" in job.communicate(timeout=30)[0]
@@ -119,10 +119,12 @@ def test_python_can_cancel_the_near_fields(tmp_path):
     script = """if True:
         import aureole, pathlib, pytest
         def interrupt(fraction):
-            if pathlib.Path("out/CrossSec-Y").exists():
+            log = pathlib.Path("out/log")
+            if log.exists() and "Final" in log.read_text():
                 raise KeyboardInterrupt
         with pytest.raises(KeyboardInterrupt):
-            aureole.solve(grid=48, m=1.1, threads=1, near_field=("points", "points"), dir="out", progress=interrupt)
+            aureole.solve(grid=48, m=1.1, threads=1, near_field=("points", "points"), dir="out", recalc_resid=True,
+                          progress=interrupt)
     """
     python(tmp_path, script)
 

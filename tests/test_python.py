@@ -135,8 +135,8 @@ def test_an_unconverged_run_raises_with_its_result_and_cautions_are_warnings():
     with pytest.raises(aureole.NotConvergedError, match="did not converge") as caught:
         aureole.solve(grid=8, maxiter=2)
     assert len(caught.value.result.residuals["Y"]) == 3
-    with pytest.warns(aureole.RunWarning, match="scheme is accurate") as warned:
-        aureole.solve(grid=4, m=3)
+    with pytest.warns(aureole.RunWarning, match="voxels span a wavelength") as warned:
+        aureole.solve(grid=4, m=3, size=6)
     assert warned[0].filename == __file__
 
 

@@ -18,7 +18,7 @@ SMALL = "-grid 8 -m 1.5 0.1 -eps 9"
 
 def start(tmp_path, arguments, ranks=None):
     """Returns once the run has begun to solve."""
-    command = [*(mpirun(ranks) if ranks else []), AUREOLE, *arguments.split(), "-so_buf", "line"]
+    command = [*(mpirun(ranks) if ranks else []), AUREOLE, *arguments.split(), "-verbose", "-so_buf", "line"]
     job = subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, start_new_session=True)
     assert any(line.startswith(("RE_002", "ORIENTATION", "INFO: solving")) for line in job.stdout)
     return job

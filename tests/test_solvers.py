@@ -27,7 +27,7 @@ def test_a_cube_one_wavelength_thick_is_solved(run, options):
     }.items(),
 )
 def test_iterates_are_those_of_adda(run, method, third):
-    stdout = run(f"-grid 8 -m 1.5 0.1 -iter {method}").stdout
+    stdout = run(f"-grid 8 -m 1.5 0.1 -iter {method}").log
     assert float(re.search(r"RE_003 = (\S+)", stdout)[1]) == pytest.approx(third, rel=1e-8)
 
 

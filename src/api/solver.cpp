@@ -29,7 +29,7 @@ Shape shape_of(const VoxelArray& array) {
 Invocation invocation_of(const Request& request) {
   Invocation invocation = parse_settings("aureole", request.options);
   if (invocation.answer) throw Error("-h, -V and -gpu list are for the command line");
-  invocation.report.quiet = true;
+  invocation.report.verbosity = Verbosity::nothing;
   if (!request.voxels) return invocation;
   ParticleConfig& particle = invocation.config.particle;
   if (std::ranges::any_of(request.options, [](const auto& words) { return words.front() == "shape"; }))
@@ -65,20 +65,23 @@ Outcome Solver::solve(const Request& request) {
   state_->timer = {};
   state_->progress = 0;
   Invocation invocation = invocation_of(request);
-  Simulation simulation(std::move(invocation.config), state_->session);
+  Job job(std::move(invocation.config), state_->session);
 
   const volatile std::sig_atomic_t no_signal = 0;
   const CheckpointOptions& saving = invocation.checkpoints;
   std::optional<Checkpoints> checkpoints;
-  if (saving.seconds || saving.type || saving.load) checkpoints.emplace(simulation, saving, no_signal);
+  if (saving.seconds || saving.type || saving.load) checkpoints.emplace(job, saving, no_signal);
   std::optional<RunReport> files;
-  if (invocation.report.folder) files.emplace(simulation, invocation.report);
+  if (invocation.report.folder) files.emplace(job, invocation.report);
   Observer silent;
   CheckpointStore none;
-  Collector collector(simulation, files ? *files : silent, state_->progress);
-  if (invocation.report.geometry_file) collector.add_voxels();
+  Collector collector(job.first(), files ? *files : silent, state_->progress);
+  if (files && checkpoints) files->tell_of(*checkpoints);
   try {
-    const Result result = simulation.run(collector, checkpoints ? *checkpoints : none);
+    Dataset result = job.run(collector, checkpoints ? *checkpoints : none);
+    const Simulation& simulation = collector.simulation();
+    if (invocation.report.geometry_file) collector.add_voxels();
+    if (files && checkpoints) files->tell_of(*checkpoints);
     if (files) files->finish(result);
     if (checkpoints) checkpoints->finish();
     Outcome outcome = collector.finish(result);

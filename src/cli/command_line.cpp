@@ -1,11 +1,9 @@
-#include <fmt/ranges.h>
-
 #include <cctype>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "cli/option.hpp"
+#include "cli/sweep_options.hpp"
 #include "core/text.hpp"
 #include "io/input_files.hpp"
 #include "io/parameter_files.hpp"
@@ -43,10 +41,21 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   throw Error("unknown option {}{}", in_quotes(word), hint);
 }
 
+void apply_setting(const Setting& setting, Invocation& invocation) {
+  const std::string& name = setting.front();
+  const Option* option = find_option(name);
+  if (option == nullptr) reject_unknown("-" + name);
+  Args args(name, bind_variables(*option, {setting.begin() + 1, setting.end()}, invocation.config.sweep));
+  option->parse(args, invocation);
+  args.finish();
+  for (const Reading& reading : args.readings()) invocation.report.readings.emplace(name, reading);
+}
+
 void read_parameter_files(Invocation& invocation) {
   WantedResults& wanted = invocation.config.wanted;
-  if (wanted.needs_sphere() && !invocation.config.light.average)
-    wanted.sphere = read_sphere_rule(invocation.sphere_file);
+  // As in ADDA, an average takes no notice of an alldir_params.dat that merely lies in the folder.
+  const bool takes_rule = !invocation.config.light.average || (invocation.sphere_file && !invocation.report.as_adda);
+  if (wanted.needs_sphere() && takes_rule) wanted.sphere = read_sphere_rule(invocation.sphere_file);
   if (wanted.needs_grid()) wanted.angles = read_angle_grid(invocation.grid_file, wanted.phi_multipliers != 0);
 }
 
@@ -61,14 +70,8 @@ const Option* find_option(std::string_view name) {
 }
 
 std::vector<double> parse_values(Args& args, std::string_view what, bool range) {
-  std::vector<double> values{args.positive(range ? "min" : what)};
+  std::vector<double> values = range ? parse_range(args, true) : std::vector{args.positive(what)};
   while (!range && !args.empty()) values.push_back(args.positive(what));
-  if (range) {
-    const double first = values.front(), last = args.positive("max");
-    values.resize(args.integer("count", 1, 100'000));
-    for (std::size_t i = 1; i < values.size(); ++i)
-      values[i] = std::lerp(first, last, double(i) / double(values.size() - 1));
-  }
   args.require(std::set(values.begin(), values.end()).size() == values.size(), "a value is repeated");
   return values;
 }
@@ -93,37 +96,38 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
   Invocation invocation;
   const std::string name = std::filesystem::path(program).filename();
   invocation.report.command = {program};
-  invocation.report.as_adda = name.starts_with("adda");
+  invocation.report.as_adda = invocation.config.follows_adda = name.starts_with("adda");
+  if (invocation.report.as_adda) invocation.report.verbosity = Verbosity::steps;
   if (name == "adda_ocl") invocation.config.hardware.backend = BackendKind::opencl;
   Args sphere("shape", {"sphere"});
   invocation.config.particle.shape = make_shape(sphere);
 
-  std::map<std::string, std::vector<std::string>> seen;
-  for (auto words = settings.begin(); words != settings.end() && !invocation.answer; ++words) {
-    const std::string given = words->empty() ? "" : words->front();
-    const Option* option = find_option(given);
-    if (option == nullptr) reject_unknown("-" + given);
-    if (seen.contains(given)) throw Error("-{} is given twice", given);
-    Args args(given, seen[given] = {words->begin() + 1, words->end()});
-    invocation.report.command.push_back("-" + given);
-    std::ranges::copy(args.words(), std::back_inserter(invocation.report.command));
-    option->parse(args, invocation);
-    args.finish();
-    for (const Reading& reading : args.readings()) invocation.report.readings.emplace(given, reading);
+  // The variables come first, as any other option may use them.
+  std::vector<Setting> ordered;
+  for (const Setting& setting : settings) {
+    invocation.report.command.push_back("-" + (setting.empty() ? "" : setting.front()));
+    if (setting.empty()) reject_unknown("-");
+    invocation.report.command.insert(invocation.report.command.end(), setting.begin() + 1, setting.end());
+    setting.front() == "sweep" ? apply_setting(setting, invocation) : ordered.push_back(setting);
   }
-  if (invocation.answer) return invocation;
+  add_implied_settings(invocation.config.sweep, ordered);
+  std::map<std::string, std::vector<std::string>> seen;
+  for (const Setting& setting : ordered) {
+    if (!seen.try_emplace(setting.front(), setting.begin() + 1, setting.end()).second)
+      throw Error("-{} is given twice", setting.front());
+    apply_setting(setting, invocation);
+    if (invocation.answer) return invocation;
+  }
+  for (const auto& [one, other] : {std::pair{"lambda", "lambda_range"},
+                                   {"size", "size_range"},
+                                   {"eq_rad", "eq_rad_range"},
+                                   {"prop", "incidence"},
+                                   {"quiet", "verbose"}}) {
+    if (seen.contains(one) && seen.contains(other)) throw Error("only one of -{} and -{} may be given", one, other);
+  }
   if (invocation.report.as_adda && invocation.config.formulation.scheme == Scheme::automatic)
     invocation.config.formulation.scheme = Scheme::classic;
-  const auto text_of = [&](std::initializer_list<const char*> names) {
-    std::string text;
-    for (const char* option : names)
-      text += seen.contains(option) ? fmt::format("-{} {} ", option, fmt::join(seen[option], " ")) : "";
-    return text;
-  };
-  invocation.checkpoints.system_options = text_of({"anisotr", "beam", "beam_center", "int", "int_surf", "m", "orient",
-                                                   "pol", "polarization", "prop", "rect_dip", "shape", "surf"});
-  invocation.checkpoints.average_options = text_of({"asym", "Cpr", "Csca", "density", "derived", "eps", "lambda",
-                                                    "maxiter", "ntheta", "scat", "scat_matr", "scat_plane", "vec"});
+  if (invocation.config.sweep.variables.empty()) invocation.checkpoints.version1 = version1_options(seen);
   read_parameter_files(invocation);
   settle_input_files(invocation.config, invocation.report.readings, invocation.report.as_adda);
   return invocation;

@@ -1,5 +1,3 @@
-#include <utility>
-
 #include "cli/option.hpp"
 #include "io/list_files.hpp"
 #include "io/material_file.hpp"
@@ -15,7 +13,6 @@ constexpr std::array<Choice<ReflectionKind>, 2> reflection_kinds{{
 
 template <bool range>
 void parse_wavelengths(Args& args, Invocation& invocation) {
-  args.require(!std::exchange(invocation.has_wavelength, true), "only one of -lambda and -lambda_range may be given");
   const std::vector<double> values = parse_values(args, "wavelength", range);
   invocation.config.light.wavelength = values.front();
   if (range || values.size() > 1) invocation.config.optics.wavelengths = values;
@@ -24,6 +21,16 @@ void parse_wavelengths(Args& args, Invocation& invocation) {
 void parse_direction(Args& args, Invocation& invocation) {
   invocation.config.light.direction = args.vector();
   args.require(invocation.config.light.direction != Vec3{}, "the direction must not be zero");
+}
+
+void parse_incidence(Args& args, Invocation& invocation) {
+  // Whole quarter turns give exact zeros, which keep the problem's symmetries.
+  const auto turn = [](double degrees) {
+    const Complex z = cis(degrees * degree);
+    return std::fmod(degrees, 90) == 0 ? Complex{std::round(z.real()), std::round(z.imag())} : z;
+  };
+  const Complex polar = turn(args.real("theta")), azimuth = turn(args.empty() ? 0 : args.real("phi"));
+  invocation.config.light.direction = {polar.imag() * azimuth.real(), polar.imag() * azimuth.imag(), polar.real()};
 }
 
 void parse_jones(Args& args, Invocation& invocation) {
@@ -39,7 +46,7 @@ void parse_orientation(Args& args, Invocation& invocation) {
     light.average = parse_orientation_list(args);
   } else if (args.take("avg")) {
     light.average = read_orientation_rule(args.empty() ? std::nullopt : std::optional(args.word("filename")));
-    if (invocation.report.as_adda) light.average->automatic = false;
+    if (invocation.config.follows_adda) light.average->automatic = false;
   } else {
     light.orientation = {args.real("alpha"), args.real("beta"), args.real("gamma")};
   }
@@ -59,14 +66,18 @@ constexpr Option light_rows[] = {
      "Wavelength in the medium, or in vacuum with -mhost. Its unit, usually um, is that of all lengths. Several make a "
      "sweep. Default: 2 pi.",
      parse_wavelengths<false>},
-    {"lambda_range", "<min> <max> <count>", "A sweep over equally spaced wavelengths, written to spectrum.csv.",
-     parse_wavelengths<true>},
+    {"lambda_range", "<min> <max> <count> [log]",
+     "A sweep over wavelengths in equal steps, or in equal ratios with log.", parse_wavelengths<true>},
     {"mhost", "{<index>|<filename> [<unit>]}",
      "The transparent medium around the particle. Wavelengths are then in vacuum, and all refractive indices absolute.",
      [](Args& a, Invocation& i) {
        i.config.optics.host = a.has_number() ? Material::constant(a.positive("index")) : parse_material_file(a);
      }},
     {"prop", "<x> <y> <z>", "Direction of propagation, of any length. Default: 0 0 1.", parse_direction},
+    {"incidence", "<theta> [<phi>]",
+     "In place of -prop: the direction of propagation by its polar angle and azimuth, in degrees. Light from above a "
+     "substrate has theta over 90.",
+     parse_incidence},
     {"beam", "<type> [<args>]", "The incident field.",
      [](Args& a, Invocation& i) { i.config.light.beam = make_beam(a); }, [] { return describe(all_beams()); }},
     {"polarization", "<ReX> <ImX> <ReY> <ImY>",

@@ -52,15 +52,18 @@ int run(const std::vector<std::string>& words, Communicator& ranks, PhaseTimer& 
   }
   if (invocation.stdout_buffering) std::setvbuf(stdout, nullptr, *invocation.stdout_buffering, BUFSIZ);
   Session session{ranks, timer};
-  Simulation simulation(std::move(invocation.config), session);
-  Checkpoints checkpoints(simulation, std::move(invocation.checkpoints), stop_signal);
-  if (!simulation.config().refinement) catch_stop_signals();
-  RunReport report(simulation, std::move(invocation.report));
+  Job job(std::move(invocation.config), session);
+  Checkpoints checkpoints(job, std::move(invocation.checkpoints), stop_signal);
+  catch_stop_signals();
+  RunReport report(job, std::move(invocation.report));
+  report.tell_of(checkpoints);
   try {
-    const Result result = simulation.run(report, checkpoints);
-    report.finish(result);
+    Dataset results = job.run(report, checkpoints);
+    session.grids.clear();  // writing may need their memory
+    report.tell_of(checkpoints);
+    report.finish(results);
     checkpoints.finish();
-    return result.solves.converged ? done : unconverged;
+    return final_status(*job.first(), results) == "unconverged" ? unconverged : done;
   } catch (const Stopped& stop) {
     report.abandon(stop);
     if (ranks.is_root()) fmt::print("INFO: {}\n", stop.what());

@@ -15,7 +15,6 @@ struct Invocation {
   Config config;
   ReportOptions report;
   CheckpointOptions checkpoints;
-  bool has_wavelength = false;
   std::optional<std::string> sphere_file, grid_file;
   std::optional<int> stdout_buffering;
   std::optional<std::string> answer;  ///< To print in place of a run.

@@ -29,6 +29,7 @@ void parse_indices(Args& args, Invocation& invocation) {
 }
 
 void parse_materials(Args& args, Invocation& invocation) {
+  invocation.config.optics.materials.clear();
   do {
     const bool constant = args.has_number();
     const double real = constant ? args.within("real part", -1e6, 1e6) : 0;
@@ -42,7 +43,6 @@ void parse_sizes(Args& args, Invocation& invocation) {
   OpticsConfig& optics = invocation.config.optics;
   std::optional<double>& size =
       radii ? invocation.config.particle.grid.equivalent_radius : invocation.config.particle.grid.size;
-  args.require(!size, "the size is given twice");
   const std::vector<double> values = parse_values(args, "length", range);
   size = values.front();
   if (!range && values.size() == 1) return;
@@ -76,9 +76,10 @@ constexpr Option particle_rows[] = {
      [](Args&, Invocation& i) { i.config.particle.anisotropic = true; }},
     {"size", "<length>...", "Extent of the particle along x, in the units of -lambda. Several make a sweep.",
      parse_sizes<false, false>},
-    {"size_range", "<min> <max> <count>", "A sweep over equally spaced sizes.", parse_sizes<false, true>},
+    {"size_range", "<min> <max> <count> [log]", "A sweep over sizes in equal steps, or in equal ratios with log.",
+     parse_sizes<false, true>},
     {"eq_rad", "<radius>...", "Radius of the sphere of equal volume, in place of -size.", parse_sizes<true, false>},
-    {"eq_rad_range", "<min> <max> <count>", "A sweep over equally spaced radii.", parse_sizes<true, true>},
+    {"eq_rad_range", "<min> <max> <count> [log]", "The same over radii.", parse_sizes<true, true>},
     {"grid", "<nx> [<ny> <nz>]",
      "Voxels along each side of the box. Default: 10 |m| for each wavelength, and at least 16.", parse_grid},
     {"dpl", "<number>", "Voxels per wavelength. Only two of the size, -grid and -dpl may be given. Default: 10 |m|.",

@@ -19,6 +19,7 @@ void parse_matrices(Args& args, Invocation& invocation) {
   const Matrices chosen = args.entry(matrices).value;
   invocation.config.wanted.mueller = chosen.mueller;
   invocation.config.wanted.amplitude = chosen.amplitude;
+  invocation.config.wanted.matrices_given = true;
 }
 
 template <ScatteringPlane plane>
@@ -91,11 +92,12 @@ constexpr Option result_rows[] = {
     {"Csca", "", "Scattering cross section, by integrating the far field.", want<&WantedResults::scattering>},
     {"vec", "", "The vector Csca.g.", want<&WantedResults::scattering_vector>},
     {"asym", "", "The asymmetry vector g, with Csca and Csca.g.", want<&WantedResults::asymmetry>},
-    {"alldir_inp", "<filename>", "Quadrature for the last three options. Default: alldir_params.dat, if it exists.",
+    {"alldir_inp", "<filename>",
+     "Quadrature for the last three options. Default: alldir_params.dat if it exists, and otherwise a rule that is "
+     "exact for the particle's size.",
      [](Args& a, Invocation& i) { i.sphere_file = a.word("filename"); }},
     {"Cpr", "", "Radiation pressure, from the forces on the voxels.", want<&WantedResults::pressure>},
-    {"derived", "",
-     "Albedo and backscatter cross section; in an average also the linear depolarization ratio and circular dichroism.",
+    {"derived", "", "Albedo, backscatter cross section, depolarization ratio and circular dichroism.",
      want<&WantedResults::derived>},
     {"density", "<g/cm^3>", "The same, with the mass absorption coefficient in m^2/g for lengths in um.",
      [](Args& a, Invocation& i) {

@@ -1,5 +1,5 @@
 #include "cli/help.hpp"
-#include "cli/option.hpp"
+#include "cli/sweep_options.hpp"
 #include "core/memory.hpp"
 #include "core/text.hpp"
 #include "io/version.hpp"
@@ -68,7 +68,22 @@ void parse_prognosis(Args& args, Invocation& invocation) {
   if (!args.empty()) invocation.config.prognosis_ranks = int(args.integer("ranks", 1, 1 << 20));
 }
 
+constexpr std::array<Choice<bool>, 2> answers{{{"yes", true, "Write it."}, {"no", false, "Do not."}}};
+
 constexpr Option run_rows[] = {
+    {"sweep", "<name> {<min> <max> <count> [log]|list <value>...}",
+     "Run through these values, which @<name> stands for in any option of the particle, the light or the method, as in "
+     "-beam_center 0 0 @h -sweep h 0.05 0.1 6. If none has @<name>, they go to the option of that name. It may be "
+     "given "
+     "several times, for every combination.",
+     parse_sweep},
+    {"netcdf", "[yes|no]",
+     "Write all results to results.nc. Default: yes for sweeps, averages and large runs, but not under ADDA's names.",
+     [](Args& a, Invocation& i) { i.report.netcdf = a.empty() || a.entry(answers).value; }},
+    {"verbose", "", "Print every step and residual in place of a summary, as under ADDA's names.",
+     [](Args&, Invocation& i) { i.report.verbosity = Verbosity::steps; }},
+    {"quiet", "", "Print only warnings and errors.",
+     [](Args&, Invocation& i) { i.report.verbosity = Verbosity::warnings; }},
     {"dir", "<folder>", "Where the results go. Default: a new numbered folder, such as run000_sphere_g16_m1.5.",
      [](Args& a, Invocation& i) { i.report.folder = a.word("folder"); }},
     {"test", "", "Start the numbered folder's name with test instead of run.",

@@ -14,7 +14,7 @@
 namespace aureole {
 namespace {
 
-constexpr int checkpoint_version = 1;
+constexpr int checkpoint_version = 2;
 constexpr Index checksum_bytes = 16, piece_bytes = 1 << 24;
 static_assert(std::endian::native == std::endian::little);
 
@@ -50,8 +50,8 @@ std::string fingerprint(std::string_view bytes) {
   return checksum.text();
 }
 
-void write_checkpoint(const std::filesystem::path& path, const std::string& identity, bool resumes_by_itself,
-                      std::span<const CheckpointStore::Entry> entries, Communicator& ranks) {
+std::string write_checkpoint(const std::filesystem::path& path, const std::string& identity, bool resumes_by_itself,
+                             std::span<const CheckpointStore::Entry> entries, Communicator& ranks) {
   nlohmann::ordered_json header{{"aureole_checkpoint", checkpoint_version},
                                 {"problem", fingerprint(identity)},
                                 {"resumes_by_itself", resumes_by_itself},
@@ -60,35 +60,43 @@ void write_checkpoint(const std::filesystem::path& path, const std::string& iden
     header["entries"].push_back({{"name", name}, {"count", Index(ranks.total(double(numbers.size())))}});
   std::optional<OutputFile> file;
   Checksum checksum;
+  std::string failure;
+  const auto attempt = [&](const std::function<void()>& write) {  // after a failure the root must still take its part
+    try {
+      if (ranks.is_root() && failure.empty()) write();
+    } catch (const Error& error) {
+      failure = error.what();
+    }
+  };
   const auto append = [&](std::string_view bytes) {
     checksum.add(bytes);
-    file->write(bytes);
+    attempt([&] { file->write(bytes); });
   };
-  if (ranks.is_root()) {
-    file.emplace(path, OutputFile::Mode::durable);
-    append(header.dump() + "\n");
-  }
+  attempt([&] { file.emplace(path, OutputFile::Mode::durable); });
+  append(header.dump() + "\n");
   for (const auto& [name, numbers] : entries) {
     const std::string_view bytes(reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes());
     std::vector<std::string_view> pieces;
     for (std::size_t at = 0; at < bytes.size(); at += piece_bytes) pieces.push_back(bytes.substr(at, piece_bytes));
     ranks.stream_to_root(pieces, append);
   }
-  if (!file) return;
-  file->write(checksum.text());
-  file->close();
+  attempt([&] {
+    file->write(checksum.text());
+    file->close();
+  });
+  ranks.broadcast(failure);
+  return failure;
 }
 
-CheckpointFile::CheckpointFile(std::filesystem::path path, const std::string& identity, bool verify)
-    : path_(std::move(path)) {
+CheckpointFile::CheckpointFile(std::filesystem::path path, const std::string& identity)
+    : path_(std::move(path)), file_(path_, std::ios::binary) {
   std::string line;
-  if (!std::getline(std::ifstream(path_, std::ios::binary), line))
-    throw Error("cannot read the checkpoint {}", path_.string());
-  if (verify && !is_intact(path_)) throw Error("the checkpoint {} is damaged", path_.string());
+  if (!std::getline(file_, line)) throw Error("cannot read the checkpoint {}", path_.string());
   header_bytes_ = std::ssize(line) + 1;
   try {
     const auto header = nlohmann::json::parse(line);
-    if (header.at("aureole_checkpoint") != checkpoint_version)
+    version_ = header.at("aureole_checkpoint");
+    if (version_ > checkpoint_version)
       throw Error("the checkpoint {} is from a later version of aureole", path_.string());
     if (header.at("problem") != fingerprint(identity))
       throw Error("the checkpoint {} is of another problem", path_.string());
@@ -103,13 +111,16 @@ CheckpointFile::CheckpointFile(std::filesystem::path path, const std::string& id
   }
 }
 
+void CheckpointFile::verify() const {
+  if (!is_intact(path_)) throw Error("the checkpoint {} is damaged", path_.string());
+}
+
 std::vector<double> CheckpointFile::read(const std::string& name, Range part) const {
   const auto entry = entries_.find(name);
   if (entry == entries_.end()) return {};
   std::vector<double> numbers(std::max<Index>(0, std::min(part.end, entry->second.size()) - part.begin));
-  std::ifstream file(path_, std::ios::binary);
-  file.seekg(header_bytes_ + Index(sizeof(double)) * (entry->second.begin + part.begin));
-  if (!file.read(reinterpret_cast<char*>(numbers.data()), Index(sizeof(double) * numbers.size()))) {
+  file_.seekg(header_bytes_ + Index(sizeof(double)) * (entry->second.begin + part.begin));
+  if (!file_.read(reinterpret_cast<char*>(numbers.data()), Index(sizeof(double) * numbers.size()))) {
     throw Error("cannot read the checkpoint {}", path_.string());
   }
   return numbers;

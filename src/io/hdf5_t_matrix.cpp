@@ -104,16 +104,16 @@ std::vector<int> voxel_rows(const Particle& particle, Communicator& ranks) {
   return ranks.all_gather(std::move(rows));
 }
 
-std::string encode(const Matrix& t_matrix, const Simulation& simulation) {
+std::string encode(const Dataset& results, const Simulation& simulation) {
   const std::vector<int> voxels = voxel_rows(simulation.plan().particle, simulation.context().ranks);
   if (!simulation.context().job.is_root()) return "";
   checked(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
   const Hdf5File file;
   const Particle& particle = simulation.plan().particle;
-  const hsize_t count = t_matrix.rows;
+  const hsize_t count = results.axis("incident_mode").size;
   file.attribute("/", "storage_format_version", "v1");
   file.attribute("/", "name", simulation.config().particle.shape.name);
-  file.dataset("tmatrix", file.complex_type, {1, count, count}, t_matrix.values.data());
+  file.dataset("tmatrix", file.complex_type, {1, count, count}, results.at("t_matrix").values.data());
   const double host = simulation.config().light.host_index, wavelength = host * simulation.config().light.wavelength;
   file.dataset("vacuum_wavelength", H5T_NATIVE_DOUBLE, {1}, &wavelength);
   file.attribute("vacuum_wavelength", "unit", "um");
@@ -122,7 +122,7 @@ std::string encode(const Matrix& t_matrix, const Simulation& simulation) {
 
   std::vector<int> degrees, orders;
   std::vector<const char*> polarizations;
-  for (Index j = 0; j < t_matrix.rows; ++j) {
+  for (Index j = 0; j < Index(count); ++j) {
     const Mode mode = SphericalWaves::mode(j);
     degrees.push_back(mode.l);
     orders.push_back(mode.m);

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/memory.hpp"
+#include "results/convergence.hpp"
 
 namespace aureole {
 namespace {
@@ -39,7 +40,7 @@ std::string particle_text(const Config& config, const Plan& plan) {
   if (config.light.host_index != 1)
     text += fmt::format("Host medium: {:.10g}; the wavelength and the indices are relative to it\n",
                         config.light.host_index);
-  if (config.sweep) text += "A sweep: these lines describe its most demanding point\n";
+  if (config.is_in_sweep) text += "A sweep: these lines describe its most demanding point\n";
   text += fmt::format("box dimensions: {}\n", text_of(particle.grid.box));
   const bool anisotropic = config.particle.anisotropic;
   if (anisotropic) text += "refractive index (diagonal elements of the tensor):\n";
@@ -154,6 +155,34 @@ std::string console_header(const Simulation& simulation) {
              text_of(particle.grid.box), simulation.config().light.wavelength, particle.voxels_per_wavelength(),
              simulation.config().solver.tolerance, particle.voxels.total) +
          memory_text(simulation);
+}
+
+std::string grid_line(const Simulation& simulation) {
+  const Particle& particle = simulation.plan().particle;
+  return fmt::format("\nGrid {}: {} voxels of side {:g}, on {}\n", text_of(particle.grid.box), particle.voxels.total,
+                     particle.scale.side, simulation.hardware().description);
+}
+
+std::string summary_line(const Simulation& simulation, const Dataset& results) {
+  const Particle& particle = simulation.plan().particle;
+  const bool is_refined = !results.at("Cext").errors.empty();
+  return fmt::format(
+      "{} {}, {} voxels; scheme {}; {} iterations in {:.2f} s\nCross sections are in the square of the wavelength's "
+      "unit, usually um^2\n",
+      is_refined ? "Refined up to the grid" : "Grid", text_of(particle.grid.box), particle.voxels.total,
+      particle.discretisation.description(), solves_of(results).iterations, simulation.context().timer.elapsed());
+}
+
+std::string section_title(const Simulation& simulation, const std::string& ending) {
+  if (ending.empty()) return "\nMean over orientations\n\n";
+  if (ending == "_P") return "\nThe light of -polarization\n\n";
+  const Plan& plan = simulation.plan();
+  if (simulation.config().light.beam.kind == BeamKind::dipole)
+    return fmt::format("\nA dipole along {}\n\n", text_of(plan.laboratory.direction));
+  const bool stands_for_both = std::ranges::count(plan.polarizations, Polarization::x) == 0;
+  const Vec3 field = ending == "_Y" ? plan.laboratory.e_y : plan.laboratory.e_x;
+  return fmt::format("\nPolarization {}, along {}{}\n\n", ending.back(), text_of(field + Vec3{}),
+                     stands_for_both ? "; X gives the same" : "");
 }
 
 std::string polarizability_lines(std::span<const CVec3> polarizabilities, bool as_tensor) {

@@ -118,7 +118,7 @@ OrientationRule read_orientation_rule(const std::optional<std::string>& path) {
   return rule;
 }
 
-SphereRule read_sphere_rule(const std::optional<std::string>& path) {
+std::optional<SphereRule> read_sphere_rule(const std::optional<std::string>& path) {
   auto file = open_if_present(path, "alldir_params.dat");
   if (!file) return {};
   const SphereRule rule{file->rule("theta", true), file->rule("phi", false)};

@@ -12,7 +12,7 @@ namespace aureole {
 inline constexpr Index max_directions = 20'000'000, max_orientations = 1'100'000;
 
 OrientationRule read_orientation_rule(const std::optional<std::string>& path);
-SphereRule read_sphere_rule(const std::optional<std::string>& path);
+std::optional<SphereRule> read_sphere_rule(const std::optional<std::string>& path);
 AngleGrid read_angle_grid(const std::optional<std::string>& path, bool integrates_phi);
 
 }  // namespace aureole

@@ -1,49 +1,75 @@
 #include "io/result_files.hpp"
 
-#include <sstream>
+#include <fmt/ranges.h>
 
 #include "io/number_text.hpp"
 
 namespace aureole {
 namespace {
 
-std::string entry(std::string_view key, double value) { return fmt::format("{}\t= {:.10g}\n", key, value); }
-std::string entry(std::string_view key, const Vec3& v) {
-  return fmt::format("{}\t= ({:.10g},{:.10g},{:.10g})\n", key, v.x, v.y, v.z);
+/// Lines of the form "key = value", and the names that they have used up.
+class SectionText {
+ public:
+  SectionText(const Section& section, std::vector<double> Array::*part, std::string key_ending)
+      : section_(section), part_(part), key_ending_(std::move(key_ending)), left_(section.names()) {}
+
+  /// The lines of those names that the section lists, under a title. Nothing if it lists none.
+  std::string block(std::string_view title, const std::vector<std::pair<std::string, std::string>>& keys_and_names) {
+    std::string text;
+    for (const auto& [key, name] : keys_and_names) {
+      if (std::erase(left_, name) > 0) text += line(key, name);
+    }
+    return text.empty() || !key_ending_.empty() ? text : std::string(title) + text;
+  }
+  std::string line(const std::string& key, const std::string& name) const {
+    const std::vector<double>& numbers = section_.find(name)->*part_;
+    if (numbers.empty()) return "";
+    if (numbers.size() == 1) return fmt::format("{}{}\t= {:.10g}\n", key, key_ending_, numbers.front());
+    return fmt::format("{}{}\t= ({:.10g})\n", key, key_ending_, fmt::join(numbers, ","));
+  }
+  std::string rest(std::string_view title) {
+    std::vector<std::pair<std::string, std::string>> all;
+    for (const std::string& name : left_) all.emplace_back(name, name);
+    return block(title, all);
+  }
+
+ private:
+  const Section& section_;
+  std::vector<double> Array::*part_;
+  std::string key_ending_;
+  std::vector<std::string> left_;
+};
+
+/// ADDA's blocks in its order, and then all else. The block of Mie theory is returned apart.
+std::pair<std::string, std::string> blocks_of(const Section& section, std::vector<double> Array::*part,
+                                              const std::string& key_ending) {
+  SectionText lines(section, part, key_ending);
+  const auto same = [](std::initializer_list<const char*> names) {
+    std::vector<std::pair<std::string, std::string>> pairs;
+    for (const char* name : names) pairs.emplace_back(name, name);
+    return pairs;
+  };
+  std::string text = lines.block("", same({"Cext", "Qext", "Cabs", "Qabs"}));
+  text += lines.block("\nDecay-rate enhancement\n\n", {{"Total", "decay_total"},
+                                                       {"Radiat", "decay_radiative"},
+                                                       {"Nonrad", "decay_nonradiative"},
+                                                       {"Surface", "decay_surface"}});
+  text += lines.block("\nIntegration\n\n", same({"Csca", "Qsca", "Csca.g", "g"}));
+  if (section.listed("Cpr") != nullptr) {
+    const std::string forces = lines.line("Cext.a", "Cext.a") + lines.line("Csca.g", "Crecoil");
+    text += lines.block("\nBased on radiation forces:\n" + forces, same({"Cpr", "Qpr"}));
+  }
+  std::string mie = lines.block("\nMie theory\n\n", same({"Qext.Mie", "Qabs.Mie"}));
+  return {text + lines.rest("\nDerived quantities\n\n"), std::move(mie)};
 }
 
 }  // namespace
 
-std::string cross_sections_text(const CrossSections& sections, double geometric_cross_section) {
-  const auto with_efficiency = [&](const std::string& name, auto value) {
-    return entry("C" + name, value) + entry("Q" + name, (1 / geometric_cross_section) * value);
-  };
-  std::string text = with_efficiency("ext", sections.extinction) + with_efficiency("abs", sections.absorption);
-  if (const auto& decay = sections.decay) {
-    text += "\nDecay-rate enhancement\n\n" + entry("Total", decay->total) +
-            entry("Radiat", decay->total - decay->nonradiative) + entry("Nonrad", decay->nonradiative) +
-            (decay->surface ? entry("Surface", *decay->surface) : "");
-  }
-  if (sections.scattering || sections.scattering_vector) text += "\nIntegration\n\n";
-  if (sections.scattering) text += with_efficiency("sca", *sections.scattering);
-  if (sections.scattering_vector) text += entry("Csca.g", *sections.scattering_vector);
-  if (sections.asymmetry) text += entry("g", *sections.asymmetry);
-  if (const auto& pressure = sections.pressure) {
-    text += "\nBased on radiation forces:\n" + entry("Cext.a", pressure->incident) +
-            entry("Csca.g", pressure->scattered) + with_efficiency("pr", pressure->incident - pressure->scattered);
-  }
-  if (!sections.derived.empty()) text += "\nDerived quantities\n\n";
-  for (const auto& [name, value] : sections.derived) text += entry(name, value);
-  if (!sections.errors) return text;
+std::string cross_sections_text(const Section& section) {
+  const auto [values, mie] = blocks_of(section, &Array::values, "");
   // The same entries once more, with keys that no parser of the values will take for them.
-  std::istringstream lines(cross_sections_text(*sections.errors, geometric_cross_section));
-  text += "\nEstimated errors\n\n";
-  for (std::string line; std::getline(lines, line);) {
-    const std::size_t tab = line.find('\t');
-    const bool is_difference = line.starts_with("Radiat") || line.substr(0, tab).ends_with("pr");
-    if (tab != std::string::npos && !is_difference) text += line.insert(tab, ".error") + "\n";
-  }
-  return text;
+  const std::string errors = blocks_of(section, &Array::errors, ".error").first;
+  return values + (errors.empty() ? "" : "\nEstimated errors\n\n" + errors) + mie;
 }
 
 std::string quadrature_text(const Quadrature& quadrature) {

@@ -3,14 +3,16 @@
 
 #include <functional>
 
+#include "io/section.hpp"
 #include "io/tables.hpp"
+#include "results/convergence.hpp"
 
 namespace aureole {
 
 /// Receives a file's text piece by piece, on the root.
 using TextSink = std::function<void(std::string_view)>;
 
-std::string cross_sections_text(const CrossSections& sections, double geometric_cross_section);
+std::string cross_sections_text(const Section& section);
 std::string quadrature_text(const Quadrature& quadrature);
 
 /// The rows of all these ranks, in order.

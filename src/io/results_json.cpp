@@ -1,11 +1,14 @@
 #include "io/results_json.hpp"
 
+#include <fmt/ranges.h>
+
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "core/memory.hpp"
+#include "io/section.hpp"
 #include "io/version.hpp"
-#include "results/cross_sections.hpp"
+#include "results/convergence.hpp"
 
 namespace aureole {
 namespace {
@@ -15,7 +18,6 @@ using Json = nlohmann::ordered_json;
 constexpr int format_version = 1;
 
 Json json_of(Complex z) { return {z.real(), z.imag()}; }
-Json json_of(double value) { return value; }
 template <class T>
 Json json_of(const Triple<T>& v) {
   return {v.x, v.y, v.z};
@@ -61,41 +63,65 @@ Json convergence(const SolveReport& report) {
           {"products", report.products}};
 }
 
-Json cross_sections(const CrossSections& sections, double area) {
-  Json json;
-  const auto with_efficiency = [&](const std::string& name, auto value) {
-    json["C" + name] = json_of(value);
-    json["Q" + name] = json_of((1 / area) * value);
-  };
-  with_efficiency("ext", sections.extinction);
-  with_efficiency("abs", sections.absorption);
-  if (sections.scattering) with_efficiency("sca", *sections.scattering);
-  if (sections.scattering_vector) json["Csca.g"] = json_of(*sections.scattering_vector);
-  if (sections.asymmetry) json["g"] = json_of(*sections.asymmetry);
-  if (sections.pressure) with_efficiency("pr", sections.pressure->incident - sections.pressure->scattered);
-  if (const auto& decay = sections.decay) {
-    json["decay"] = {{"total", decay->total},
-                     {"radiative", decay->total - decay->nonradiative},
-                     {"nonradiative", decay->nonradiative},
-                     {"surface", decay->surface.value_or(1)}};
+/// The decay rates are nested under "decay".
+Json entries_of(const Section& section, std::vector<double> Array::*part) {
+  Json json = Json::object();
+  std::vector<std::string> names = section.names();
+  if (section.find("Csca_cone") != nullptr) names.emplace_back("Csca_cone");
+  for (const std::string& name : names) {
+    const std::vector<double>& numbers = section.find(name)->*part;
+    if (numbers.empty()) continue;
+    constexpr std::string_view decay = "decay_";
+    Json& entry = name.starts_with(decay) ? json["decay"][name.substr(decay.size())] : json[name];
+    entry = numbers.size() == 1 ? Json(numbers.front()) : Json(numbers);
   }
-  for (const auto& [name, value] : sections.derived) json[name] = value;
-  if (sections.scattering_in_cone) json["Csca_cone"] = *sections.scattering_in_cone;
-  if (sections.errors) {
-    json["errors"] = cross_sections(*sections.errors, area);
-    for (const char* key : {"convergence", "Cpr", "Qpr", "decay", "Csca_cone"}) json["errors"].erase(key);
-  }
-  json["convergence"] = convergence(sections.solve);
   return json;
+}
+
+Json section_json(const Dataset& results, const std::string& ending) {
+  const Section section(results, ending);
+  Json json = entries_of(section, &Array::values);
+  for (const char* key : {"Qext.Mie", "Qabs.Mie"}) json.erase(key);
+  if (json.contains("decay")) json["decay"].emplace("surface", 1.0);
+  if (Json errors = entries_of(section, &Array::errors); !errors.empty()) json["errors"] = std::move(errors);
+  json["convergence"] = convergence(solves_of(results, results.contains("status" + ending) ? ending : ""));
+  return json;
+}
+
+Json sweep_json(const Dataset& results) {
+  Json json{{"axes", Json::object()}, {"warnings", Json::object()}};
+  for (const Axis& axis : results.swept()) json["axes"][axis.name] = axis.values;
+  for (std::size_t point = 0; point < results.point_warnings.size(); ++point) {
+    if (results.point_warnings[point].empty()) continue;
+    // An ordered object would search itself for each new key.
+    json["warnings"].get_ref<Json::object_t&>().emplace_back(std::to_string(point), results.point_warnings[point]);
+  }
+  return json;
+}
+
+void add_results(const Simulation& simulation, const Dataset& results, Json& json) {
+  json["results"] = Json::object();
+  json["convergence"] = convergence(results.arrays.empty() ? SolveReport{} : solves_of(results));
+  if (results.arrays.empty()) return;
+  if (results.swept_axes > 0) {
+    json["sweep"] = sweep_json(results);
+    return;
+  }
+  for (const std::string& ending : section_endings(simulation.config(), simulation.plan()))
+    json["results"][ending.empty() ? "average" : ending.substr(1)] = section_json(results, ending);
+  if (results.contains("Qext.Mie"))
+    json["mie"] = {{"Qext", results.value("Qext.Mie")}, {"Qabs", results.value("Qabs.Mie")}};
+  if (results.contains("average_error")) json["average_error"] = results.value("average_error");
 }
 
 }  // namespace
 
-std::string final_status(const Simulation& simulation, const Result& result) {
-  return simulation.config().prognosis ? "prognosis" : result.solves.converged ? "done" : "unconverged";
+std::string final_status(const Simulation& simulation, const Dataset& results) {
+  if (simulation.config().prognosis) return "prognosis";
+  return solves_of(results).converged ? "done" : "unconverged";
 }
 
-std::string results_json(const Simulation& simulation, const RunRecord& record, const Result* result) {
+std::string results_json(const Simulation& simulation, const RunRecord& record, const Dataset* results) {
   const Context& context = simulation.context();
   Json json{{"format_version", format_version},
             {"program", program_title(false)},
@@ -109,24 +135,22 @@ std::string results_json(const Simulation& simulation, const RunRecord& record, 
             {"memory", {{"estimate_mb", simulation.memory().total() / megabyte}}},
             {"warnings", record.warnings},
             {"files", record.files}};
-  if (result != nullptr) {
-    json["results"] = Json::object();
-    for (const auto& [name, sections] : result->cross_sections) {
-      json["results"][name.empty() ? "average" : name.substr(1)] =
-          cross_sections(sections, simulation.plan().particle.geometric_cross_section());
-    }
-    if (simulation.config().wanted.mie) {
-      const MieEfficiencies exact = exact_efficiencies(simulation.config(), simulation.plan().particle);
-      json["mie"] = {{"Qext", exact.extinction}, {"Qabs", exact.absorption}};
-    }
-    if (result->average_error) json["average_error"] = *result->average_error;
-    json["convergence"] = convergence(result->solves);
+  if (!record.resumed_from.empty()) json["resumed_from"] = record.resumed_from;
+  if (results != nullptr) {
+    add_results(simulation, *results, json);
     json["memory"]["peak_mb"] = peak_memory_bytes() / megabyte;
     json["seconds"]["total"] = context.timer.elapsed();
     for (std::size_t i = 0; i < phase_names.size(); ++i)
       json["seconds"][std::string(phase_names.at(i))] = context.timer.seconds(Phase(i));
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::map<std::string, std::string> netcdf_attributes(const RunRecord& record) {
+  return {{"source", program_title(false)},
+          {"history", fmt::format("{}", fmt::join(record.command, " "))},
+          {"comment", "um stands for the unit in which the wavelength was given"},
+          {"warnings", fmt::format("{}", fmt::join(record.warnings, "\n"))}};
 }
 
 std::vector<std::string> recorded_files(const std::filesystem::path& folder) {

@@ -36,6 +36,7 @@ bool is_result_name(const std::string& name) {
                              "granules",
                              "log",
                              "results.json",
+                             "results.nc",
                              "particle.tmat.h5",
                              "spectrum.csv",
                              "orientations.csv"};

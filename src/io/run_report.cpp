@@ -5,11 +5,11 @@
 #include <cstring>
 
 #include "core/module.hpp"
-#include "io/checkpoints.hpp"
 #include "io/log_text.hpp"
 #include "io/spatial_files.hpp"
 #include "io/version.hpp"
-#include "results/cross_sections.hpp"
+#include "results/combine.hpp"
+#include "results/observable.hpp"
 
 namespace aureole {
 namespace {
@@ -22,6 +22,21 @@ std::string job_suffix() {
   return "";
 }
 
+/// Whether some results will have no other file than results.nc.
+bool needs_netcdf(const Config& config, bool is_sweep) {
+  if (is_sweep) return config.wanted.stores_fields() || config.wanted.t_matrix;
+  return config.light.average && config.wanted.stores_fields();
+}
+
+/// Loading the library takes longer than a small solve, and a run's fields would only be written twice.
+bool merits_netcdf(const Simulation& simulation, bool is_sweep) {
+  constexpr Index many_voxels = 200'000;
+  const Config& config = simulation.config();
+  if (config.follows_adda) return false;
+  const bool is_large = simulation.plan().particle.voxels.total > many_voxels && !config.wanted.stores_fields();
+  return is_sweep || config.light.average || is_large;
+}
+
 }  // namespace
 
 std::string explain(const std::exception& error) {
@@ -29,250 +44,275 @@ std::string explain(const std::exception& error) {
          (dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what());
 }
 
-RunReport::RunReport(const Simulation& simulation, ReportOptions options)
-    : simulation_(simulation),
-      context_(simulation.context()),
+RunReport::RunReport(const Job& job, ReportOptions options)
+    : first_(job.first()),
+      simulation_(first_),
+      context_(first_->context()),
       options_(std::move(options)),
-      is_root_(context_.job.is_root()),
-      speaks_(is_root_ && !options_.quiet),
-      progress_(speaks_) {
+      folder_(context_),
+      progress_(context_.job.is_root() && options_.verbosity >= Verbosity::summary) {
   const PhaseTimer::Scope scope(context_.timer, Phase::output);
+  if (!context_.job.is_root()) options_.verbosity = Verbosity::nothing;
   record_.command = options_.command;
-  if (simulation.config().wanted.t_matrix)
-    encode_t_matrix_ = reinterpret_cast<TMatrixEncoder (*)()>(module_entry("hdf5"))();
-  if (is_root_) open_folder();
-  for (const std::string& warning : simulation.plan().warnings) warn(warning);
-  for (const std::string& notice : simulation.hardware().notices) warn(notice);
-  log(log_header(simulation));
-  print(console_header(simulation));
-
-  const ParticleConfig& config = simulation.config().particle;
-  const Particle& particle = simulation.plan().particle;
-  const std::string title = program_title(options_.as_adda);
-  if (const auto& name = options_.geometry_file) {
-    constexpr std::array extensions{".geom", ".geom", ".dat", ".dat", ".vtk"};
-    save(name->empty() ? config.shape.name + (config.granules ? "_gran" : "") +
-                             extensions.at(std::size_t(options_.geometry_format))
-                       : *name,
-         [&](const TextSink& sink) {
-           write_geometry(options_.geometry_format, title, config, particle, context_, sink);
-         });
-  }
-  if (options_.store_granules && particle.granules) {
-    save("granules", [&](const TextSink& sink) { write_granules(title, *particle.granules, sink); });
-  }
+  if (!first_->config().prognosis) load_encoders(job.points() != nullptr);
+  if (context_.job.is_root()) open_folder();
+  // The warnings about a grid wait for the one that gives the results, and in a sweep each point has its own.
+  const bool is_final = first_->config().prognosis || (job.points() == nullptr && !first_->config().refinement);
+  for (const std::string& warning : is_final ? first_->plan().warnings : first_->job_warnings()) warn(warning);
+  for (const std::string& notice : first_->hardware().notices) warn(notice);
+  folder_.log(log_header(*first_));
+  if (options_.verbosity == Verbosity::steps || first_->config().prognosis) print(console_header(*first_));
+  save_particle();
   progress_.restart();
 }
 
+void RunReport::load_encoders(bool is_sweep) {
+  const Config& config = first_->config();
+  if (config.wanted.t_matrix && !is_sweep)
+    encode_t_matrix_ = reinterpret_cast<TMatrixEncoder (*)()>(module_entry("hdf5"))();
+  const bool needed = needs_netcdf(config, is_sweep);
+  if (needed && options_.netcdf == false)
+    throw Error("-netcdf no: only results.nc can hold the fields of a sweep or an average, or a sweep's T-matrices");
+  writes_netcdf_ = options_.netcdf.value_or(needed || (merits_netcdf(*first_, is_sweep) && has_module("netcdf")));
+  // The part is loaded at the end, when the solver's memory is free. A build without it says so now.
+  if (writes_netcdf_ && !has_module("netcdf")) module_entry("netcdf");
+}
+
 void RunReport::open_folder() {
-  const Config& config = simulation_.config();
+  const Config& config = first_->config();
   std::string warning;
   if (options_.folder) {
-    folder_ = *options_.folder;
-    lock_.emplace(folder_);
+    folder_.lock(*options_.folder);
     // A prognosis has no results to put in the place of earlier ones.
-    std::vector<std::string> replaceable = recorded_files(folder_);
-    if (config.prognosis && std::ranges::any_of(replaceable, [](auto& name) {
-          return name.starts_with("CrossSec") || name == "spectrum.csv";
-        }))
-      replaceable.clear();
-    warning = clear_folder(folder_, replaceable);
+    std::vector<std::string> replaceable = recorded_files(*options_.folder);
+    const auto is_result = [](const std::string& name) {
+      return name.starts_with("CrossSec") || name == "spectrum.csv";
+    };
+    if (config.prognosis && std::ranges::any_of(replaceable, is_result)) replaceable.clear();
+    warning = folder_.open_named(*options_.folder, replaceable);
   } else {
     const bool parallel = context_.job.size() > 1 || options_.command.front().ends_with("adda_mpi");
-    folder_ = make_numbered_folder(
-        options_.test_folder || config.prognosis ? "test" : "run",
-        fmt::format("{}{}_g{}_m{:.4g}{}", config.particle.shape.name, config.particle.granules ? "_gran" : "",
-                    simulation_.plan().particle.grid.box.x, config.particle.indices.front().real(),
-                    parallel ? job_suffix() : ""));
+    folder_.open_numbered(options_.test_folder || config.prognosis ? "test" : "run",
+                          fmt::format("{}{}_g{}_m{:.4g}{}", config.particle.shape.name,
+                                      config.particle.granules ? "_gran" : "", first_->plan().particle.grid.cells().x,
+                                      config.particle.indices.front().real(), parallel ? job_suffix() : ""));
   }
-  record_.files = {"log", "results.json"};
   save_record(nullptr);
-  log_.emplace(folder_ / "log", OutputFile::Mode::growing);
-  print(fmt::format("all data is saved in '{}'\n", folder_.string()));
-  log(fmt::format("Generated by {}\ncommand: '{} '\n", program_title(options_.as_adda),
-                  fmt::join(options_.command, " ")));
+  folder_.on_new_file = [this] { save_record(nullptr); };
+  print(fmt::format("all data is saved in '{}'\n", folder_.path().string()));
+  folder_.log(fmt::format("Generated by {}\ncommand: '{} '\n", program_title(options_.as_adda),
+                          fmt::join(options_.command, " ")));
   for (const auto& [option, reading] : options_.readings)
-    log(fmt::format("Read {} for -{}: {}\n", reading.path, option, reading.summary));
-  if (!first_failure_.empty()) throw Error("{}", first_failure_);  // better now than after the solve
+    folder_.log(fmt::format("Read {} for -{}: {}\n", reading.path, option, reading.summary));
+  if (!folder_.first_failure().empty()) throw Error("{}", folder_.first_failure());  // better now than after the solve
   if (!warning.empty()) warn(warning);
 }
 
-void RunReport::guarded(const std::function<void()>& write) {
-  try {
-    if (is_root_) write();
-  } catch (const Error& error) {
-    if (first_failure_.empty()) first_failure_ = error.what();
+void RunReport::save_particle() {
+  const ParticleConfig& config = simulation_->config().particle;
+  const Particle& particle = simulation_->plan().particle;
+  const std::string title = program_title(options_.as_adda);
+  if (const auto& name = options_.geometry_file) {
+    constexpr std::array extensions{".geom", ".geom", ".dat", ".dat", ".vtk"};
+    const std::string usual =
+        config.shape.name + (config.granules ? "_gran" : "") + extensions.at(std::size_t(options_.geometry_format));
+    folder_.save(name->empty() ? usual : *name, [&](const TextSink& sink) {
+      write_geometry(options_.geometry_format, title, config, particle, simulation_->context(), sink);
+    });
   }
+  if (options_.store_granules && particle.granules)
+    folder_.save("granules", [&](const TextSink& sink) { write_granules(title, *particle.granules, sink); });
+}
+
+void RunReport::save_record(const Dataset* results) {
+  record_.files = folder_.files();
+  folder_.save("results.json", [&] { return results_json(*simulation_, record_, results); });
 }
 
 void RunReport::print(std::string_view text) {
   progress_.hide();
-  if (speaks_) std::fwrite(text.data(), 1, text.size(), stdout);  // main checks the stream at the end
+  if (options_.verbosity >= Verbosity::summary)
+    std::fwrite(text.data(), 1, text.size(), stdout);  // main checks the stream
 }
 
-void RunReport::log(std::string_view text) {
-  guarded([&] {
-    log_->write(text);
-    log_->flush();
-  });
-}
-
-void RunReport::say(std::string_view text) {
-  print(text);
-  log(text);
+void RunReport::narrate(std::string_view text) {
+  if (options_.verbosity == Verbosity::steps) print(text);
+  folder_.log(text);
 }
 
 void RunReport::warn(const std::string& warning) {
+  if (std::ranges::count(record_.warnings, warning) > 0) return;
   record_.warnings.push_back(warning);
   progress_.hide();
-  if (speaks_) std::fputs(("WARNING: " + warning + "\n").c_str(), stderr);
-  log("WARNING: " + warning + "\n");
+  if (options_.verbosity != Verbosity::nothing) std::fputs(("WARNING: " + warning + "\n").c_str(), stderr);
+  folder_.log("WARNING: " + warning + "\n");
 }
 
-void RunReport::save(const std::string& name, const std::function<void(const TextSink&)>& produce) {
-  const PhaseTimer::Scope scope(context_.timer, Phase::output);
-  std::optional<OutputFile> file;
-  const auto on_file = [&](const std::function<void()>& action) {
-    bool succeeded = false;
-    guarded([&] {
-      action();
-      succeeded = true;
-    });
-    if (!succeeded) file.reset();
-  };
-  on_file([&] { file.emplace(folder_ / name); });
-  produce([&](std::string_view text) {
-    if (file) on_file([&] { file->write(text); });
-  });
-  if (file) on_file([&] { file->close(); });
-  if (!file || std::ranges::count(record_.files, name) > 0) return;
-  record_.files.push_back(name);
-  if (record_.status == "running") save_record(nullptr);
-}
-
-void RunReport::save_whole(const Rows& rows) {
-  save(rows.name, [&](const TextSink& sink) {
-    Communicator alone;
-    if (is_root_) write_table(rows, context_.threads, alone, sink);
-  });
-}
-
-void RunReport::save_record(const Result* result) {
-  guarded([&] {
-    OutputFile file(folder_ / "results.json");
-    file.write(results_json(simulation_, record_, result));
-    file.close();
-  });
+void RunReport::tell_of(const Checkpoints& checkpoints) {
+  if (record_.resumed_from != checkpoints.resumed_from()) {
+    record_.resumed_from = checkpoints.resumed_from();
+    const std::string line = fmt::format("INFO: resuming from the checkpoint {}\n", record_.resumed_from);
+    print(line);
+    folder_.log(line);
+  }
+  for (const std::string& warning : checkpoints.warnings()) warn(warning);
+  if (!checkpoints.failure().empty()) folder_.note_failure(checkpoints.failure());
 }
 
 void RunReport::solving(Polarization polarization, std::span<const CVec3> polarizabilities) {
   polarization_ = polarization;
-  const PolarizabilityModel& model = simulation_.plan().polarizability;
-  const ParticleConfig& particle = simulation_.config().particle;
-  say(fmt::format("\nhere we go, calc {}\n\n", suffix(polarization).back()));
+  const PolarizabilityModel& model = simulation_->plan().polarizability;
+  const ParticleConfig& particle = simulation_->config().particle;
+  narrate(fmt::format("\nhere we go, calc {}\n\n", ending_of(polarization).back()));
   if (polarization != Polarization::y && !model.depends_on_polarization()) return;
-  say(polarizability_lines(
+  narrate(polarizability_lines(
       polarizabilities, model.kind == PolarizabilityKind::cldr || particle.anisotropic || particle.grid.voxel_ratios));
 }
 
 void RunReport::started(Guess chosen, double residual) {
-  const SolverConfig& solver = simulation_.config().solver;
-  std::string start = chosen == Guess::zero ? "0" : chosen == Guess::right_side ? "E_inc" : "an earlier solution";
+  const SolverConfig& solver = simulation_->config().solver;
+  std::string start = "an earlier solution";
+  if (chosen == Guess::zero) start = "0";
+  if (chosen == Guess::right_side) start = "E_inc";
   if (chosen == Guess::given && solver.initial_field == InitialField::wkb) start = "result of WKB";
   if (chosen == Guess::given && solver.initial_field == InitialField::read)
     start = "from file " + solver.initial_files.at(std::size_t(polarization_));
-  say(fmt::format("x_0 = {}\nRE_000 = {:.10E}\n", start, residual));
+  narrate(fmt::format("x_0 = {}\nRE_000 = {:.10E}\n", start, residual));
   first_residual_ = last_residual_ = least_residual_ = residual;
   progress_.restart();
 }
 
 void RunReport::stepped(Index iteration, double residual, const std::function<Vector()>& /*solution*/) {
-  const std::string line = fmt::format("RE_{:03} = {:.10E}  {}", iteration, residual,
-                                       residual <= least_residual_  ? "+ "
-                                       : residual <= last_residual_ ? "-+"
-                                                                    : "- ");
-  print(line + "\n");
-  log(fmt::format("{}  progress ={: .6f}\n", line, 1 - residual / last_residual_));
+  const char* trend = residual <= last_residual_ ? "-+" : "- ";
+  if (residual <= least_residual_) trend = "+ ";
+  const std::string line = fmt::format("RE_{:03} = {:.10E}  {}", iteration, residual, trend);
+  if (options_.verbosity == Verbosity::steps) print(line + "\n");
+  folder_.log(fmt::format("{}  progress ={: .6f}\n", line, 1 - residual / last_residual_));
   last_residual_ = residual;
   least_residual_ = std::min(least_residual_, residual);
-  progress_.show(simulation_.plan().solver.fraction_done(first_residual_, least_residual_));
+  progress_.show(simulation_->plan().solver.fraction_done(first_residual_, least_residual_));
 }
 
-void RunReport::changed_course(const std::string& reason) { say("INFO: " + reason + "\n"); }
+void RunReport::changed_course(const std::string& reason) { narrate("INFO: " + reason + "\n"); }
 
 void RunReport::solved(const SolveReport& report) {
-  if (options_.print_true_residual) say(fmt::format("Final (recalculated) residual norm: {:.10E}\n", report.residual));
-}
-
-void RunReport::voxel_values(VoxelQuantity quantity, Polarization polarization, std::span<const double> values) {
-  const Rows rows = voxel_table(quantity, polarization, values, simulation_.plan().particle);
-  save(rows.name, [&](const TextSink& sink) { write_table(rows, context_.threads, context_.ranks, sink); });
-}
-
-void RunReport::near_field(Polarization polarization, std::span<const NearField> fields) {
-  const FieldPoints& where = simulation_.config().wanted.near_field;
-  const Rows rows = near_field_table(polarization, where.points, fields);
-  if (where.counts == Int3{}) {
-    save_whole(rows);
-  } else {
-    save(rows.name + ".npy", [&](const TextSink& sink) { write_near_field_npy(where, fields, sink); });
-  }
-  save(rows.name + ".vtk", [&](const TextSink& sink) { write_near_field_vtk(where, fields, context_.threads, sink); });
-}
-
-void RunReport::cross_sections(const Named<CrossSections>& values) {
-  std::string text = cross_sections_text(values.value, simulation_.plan().particle.geometric_cross_section());
-  if (simulation_.config().wanted.mie) {
-    const MieEfficiencies exact = exact_efficiencies(simulation_.config(), simulation_.plan().particle);
-    text +=
-        fmt::format("\nMie theory\n\nQext.Mie\t= {:.10g}\nQabs.Mie\t= {:.10g}\n", exact.extinction, exact.absorption);
-  }
-  print(text);
-  if (!values.value.solve.converged)
-    text += fmt::format("\nNOT CONVERGED: the residual is {:.3g}\n", values.value.solve.residual);
-  save("CrossSec" + values.name, [&](const TextSink& sink) { sink(text); });
+  if (!options_.print_true_residual) return;
+  const std::string line = fmt::format("Final (recalculated) residual norm: {:.10E}\n", report.residual);
+  print(line);
+  folder_.log(line);
 }
 
 void RunReport::orientation_done(const Orientation& orientation) {
-  say(fmt::format("ORIENTATION STEP beta={:g} gamma={:g}\n", orientation.beta, orientation.gamma));
+  narrate(fmt::format("ORIENTATION STEP beta={:g} gamma={:g}\n", orientation.beta, orientation.gamma));
 }
 
-void RunReport::sweep_rows(const std::function<std::vector<SweepRow>()>& finished) {
+void RunReport::regridded(const std::shared_ptr<const Simulation>& simulation) {
+  simulation_ = simulation;
+  narrate(grid_line(*simulation_));
+  progress_.restart();
+}
+
+void RunReport::save_section(const Dataset& results, const std::string& ending) {
+  std::string text = cross_sections_text(Section(results, ending));
+  const auto [saved, is_new] = sections_.try_emplace(ending);
+  if (saved->second == text) return;
+  saved->second = text;
+  if (options_.verbosity == Verbosity::steps && is_new) print(text);
+  const SolveReport solves = solves_of(results, results.contains("status" + ending) ? ending : "");
+  if (!solves.converged) text += fmt::format("\nNOT CONVERGED: the residual is {:.3g}\n", solves.residual);
+  folder_.save("CrossSec" + file_ending(ending), [&] { return text; });
+}
+
+void RunReport::save_fields(const Dataset& results, const std::string& ending) {
+  Threads& threads = simulation_->context().threads;
+  for (const Rows& rows : voxel_tables(results, ending))
+    folder_.save(rows.name, [&](const TextSink& sink) { write_table(rows, threads, context_.ranks, sink); });
+  const FieldPoints& where = first_->config().wanted.near_field;
+  if (where.points.empty() || !context_.job.is_root()) return;
+  const std::string name = "NearField" + file_ending(ending);
+  if (where.counts == Int3{}) {
+    for (const Rows& rows : near_field_tables(results, ending)) folder_.save(rows);
+  } else {
+    folder_.save(name + ".npy", [&](const TextSink& sink) { write_near_field_npy(where, results, ending, sink); });
+  }
+  folder_.save(name + ".vtk",
+               [&](const TextSink& sink) { write_near_field_vtk(where, results, ending, threads, sink); });
+}
+
+void RunReport::measured(Polarization polarization, const Dataset& results) {
+  const PhaseTimer::Scope scope(context_.timer, Phase::output);
+  save_section(results, ending_of(polarization));
+  save_fields(results, ending_of(polarization));
+}
+
+void RunReport::swept(const std::function<Dataset()>& so_far) {
   // The file is replaced whole, so a long list of quick points is saved only as often as keeps that cheap.
+  constexpr double pause_in_savings = 50;
   const double now = context_.timer.elapsed();
   if (!context_.job.any(now >= next_spectrum_)) return;
-  save_whole(spectrum_table(finished()));
-  next_spectrum_ = now + 20 * (context_.timer.elapsed() - now);
+  const PhaseTimer::Scope scope(context_.timer, Phase::output);
+  folder_.save(spectrum_table(so_far()));
+  next_spectrum_ = now + pause_in_savings * (context_.timer.elapsed() - now);
 }
 
-void RunReport::finish(const Result& result) {
-  Communicator alone;
-  if (!result.sweep.empty())
-    write_table(spectrum_table(result.sweep), context_.threads, alone, [&](std::string_view text) { print(text); });
-  for (const Rows& rows : tables_of(result)) save_whole(rows);
-  for (const auto& named : result.quadratures)
-    save("log" + named.name, [&](const TextSink& sink) { sink(quadrature_text(named.value)); });
-  if (result.t_matrix.rows > 0)
-    save("particle.tmat.h5", [&](const TextSink& sink) {
-      const std::string bytes = encode_t_matrix_(result.t_matrix, simulation_);
-      if (is_root_) sink(bytes);
-    });
-  if (result.average_error)
-    log(fmt::format("Relative error of the orientation average: {:.2g}\n", *result.average_error));
-  for (const std::string& warning : result.warnings) warn(warning);
-  log(timing_text(result.solves, context_.timer));
-  guarded([&] { log_->close(); });
-  log_.reset();
-  record_.status = first_failure_.empty() ? final_status(simulation_, result) : "failed";
-  save_record(&result);
-  if (context_.job.any(!first_failure_.empty())) throw Error("{}", first_failure_);
+void RunReport::print_summary(const Dataset& results) {
+  if (results.swept_axes > 0) {
+    Communicator alone;
+    write_table(spectrum_table(results), context_.threads, alone, [&](std::string_view text) { print(text); });
+    return;
+  }
+  if (options_.verbosity == Verbosity::steps) return;
+  print(summary_line(*simulation_, results));
+  for (const std::string& ending : section_endings(simulation_->config(), simulation_->plan()))
+    print(section_title(*simulation_, ending) + sections_.at(ending));
+}
+
+void RunReport::save_results(Dataset& results) {
+  const PhaseTimer::Scope scope(context_.timer, Phase::output);
+  const Config& config = simulation_->config();
+  if (simulation_ != first_) save_particle();
+  if (results.swept_axes == 0 && !config.prognosis) {
+    for (const std::string& ending : section_endings(config, simulation_->plan())) {
+      if (!config.light.average && !sections_.contains(ending)) save_fields(results, ending);
+      save_section(results, ending);
+    }
+    for (const Array& array : results.arrays) {
+      if (!array.name.starts_with(quadrature_prefix)) continue;
+      std::string name = "log_" + array.name.substr(quadrature_prefix.size());
+      if (name[name.size() - 2] == '_') name[name.size() - 2] = '-';
+      folder_.save(name, [&] { return quadrature_text(quadrature_of(array)); });
+    }
+    if (results.contains("average_error"))
+      folder_.log(fmt::format("Relative error of the orientation average: {:.2g}\n", results.value("average_error")));
+  }
+  if (!config.prognosis) print_summary(results);
+  for (const Rows& rows : tables_of(results)) folder_.save(rows);
+  if (encode_t_matrix_ != nullptr) {
+    const std::string bytes = encode_t_matrix_(results, *simulation_);
+    folder_.save("particle.tmat.h5", [&](const TextSink& sink) { sink(bytes); });
+  }
+  for (const std::string& warning : results.warnings) warn(warning);
+  if (writes_netcdf_) {
+    gather_voxels(results, context_.ranks);
+    folder_.save("results.nc", [&] { return netcdf_encoder()(results, netcdf_attributes(record_)); });
+  }
+}
+
+void RunReport::finish(Dataset& results) {
+  save_results(results);
+  folder_.log(timing_text(first_->config().prognosis ? SolveReport{} : solves_of(results), context_.timer));
+  folder_.close_log();
+  record_.status = folder_.first_failure().empty() ? final_status(*simulation_, results) : "failed";
+  save_record(&results);
+  if (context_.job.any(!folder_.first_failure().empty())) throw Error("{}", folder_.first_failure());
 }
 
 void RunReport::abandon(const std::exception& cause) {
-  if (!log_) return;
+  if (record_.status != "running") return;
+  progress_.hide();
   const bool stopped = dynamic_cast<const Stopped*>(&cause) != nullptr;
   const std::string reason = stopped ? cause.what() : explain(cause);
-  log(reason + "\n");
+  folder_.log(reason + "\n");
   record_.status = stopped ? "stopped" : "failed";
   record_.warnings.push_back(reason);
   save_record(nullptr);

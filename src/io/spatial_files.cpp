@@ -30,7 +30,11 @@ void write_each(std::size_t count, Threads& threads, const TextSink& sink, auto 
 
 }  // namespace
 
-void write_near_field_npy(const FieldPoints& where, std::span<const NearField> fields, const TextSink& sink) {
+void write_near_field_npy(const FieldPoints& where, const Dataset& results, const std::string& ending,
+                          const TextSink& sink) {
+  const std::span<const Complex> electric = results.at("E" + ending).complex_values();
+  const std::span<const Complex> magnetic = results.at("H" + ending).complex_values();
+  const std::vector<double>& places = results.at("place").values;
   static_assert(std::endian::native == std::endian::little);
   struct Record {
     Vec3 position;
@@ -45,35 +49,35 @@ void write_near_field_npy(const FieldPoints& where, std::span<const NearField> f
   header.resize(245, ' ');  // with the opening and the line's end, 256 bytes
   sink(std::string("\x93NUMPY\x01\x00\xf6\x00", 10) + header + "\n");
   std::vector<Record> records(1024);
-  for (std::size_t first = 0; first < fields.size(); first += records.size()) {
-    records.resize(std::min(records.size(), fields.size() - first));
+  for (std::size_t first = 0; first < where.points.size(); first += records.size()) {
+    records.resize(std::min(records.size(), where.points.size() - first));
     for (std::size_t i = first; Record & record : records) {
       record.position = where.points[i];
-      std::copy_n(&fields[i].electric.x, 3, record.electric);
-      std::copy_n(&fields[i].magnetic.x, 3, record.magnetic);
-      record.place = fields[i++].place;
+      std::copy_n(&electric[3 * i], 3, record.electric);
+      std::copy_n(&magnetic[3 * i], 3, record.magnetic);
+      record.place = std::int64_t(places[i++]);
     }
     sink({reinterpret_cast<const char*>(records.data()), records.size() * sizeof(Record)});
   }
 }
 
-void write_near_field_vtk(const FieldPoints& where, std::span<const NearField> fields, Threads& threads,
+void write_near_field_vtk(const FieldPoints& where, const Dataset& results, const std::string& ending, Threads& threads,
                           const TextSink& sink) {
   if (where.counts != Int3{}) {
     sink(vtk_grid(where.counts, where.points.at(0), where.step));
   } else {
     sink(fmt::format("{}DATASET POLYDATA\nPOINTS {} double\n", vtk_opening, where.points.size()));
-    write_each(fields.size(), threads, sink, [&](Index i, RowWriter& row) {
+    write_each(where.points.size(), threads, sink, [&](Index i, RowWriter& row) {
       for (int axis = 0; axis < 3; ++axis) row.general(where.points[i][axis]);
     });
   }
-  sink(fmt::format("POINT_DATA {0}\nFIELD fields 3\nE2 1 {0} double\n", fields.size()));
-  write_each(fields.size(), threads, sink, [&](Index i, RowWriter& row) { row.general(norm2(fields[i].electric)); });
-  sink(fmt::format("H2 1 {} double\n", fields.size()));
-  write_each(fields.size(), threads, sink, [&](Index i, RowWriter& row) { row.general(norm2(fields[i].magnetic)); });
-  sink(fmt::format("place 1 {} int\n", fields.size()));
-  write_each(fields.size(), threads, sink,
-             [&](Index i, RowWriter& row) { row.word(std::to_string(int(fields[i].place))); });
+  const std::size_t count = where.points.size();
+  sink(fmt::format("POINT_DATA {}\nFIELD fields 3\n", count));
+  for (const std::string name : {"E2", "H2", "place"}) {
+    const std::vector<double>& values = results.at(name == "place" ? name : name + ending).values;
+    sink(fmt::format("{} 1 {} {}\n", name, count, name == "place" ? "int" : "double"));
+    write_each(count, threads, sink, [&](Index i, RowWriter& row) { row.general(values[i]); });
+  }
 }
 
 void write_particle_vtk(const Particle& particle, const Context& context, const TextSink& sink) {

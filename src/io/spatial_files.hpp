@@ -6,8 +6,9 @@
 namespace aureole {
 
 /// For a grid of points, in version 1.0 of NumPy's format.
-void write_near_field_npy(const FieldPoints& where, std::span<const NearField> fields, const TextSink& sink);
-void write_near_field_vtk(const FieldPoints& where, std::span<const NearField> fields, Threads& threads,
+void write_near_field_npy(const FieldPoints& where, const Dataset& results, const std::string& ending,
+                          const TextSink& sink);
+void write_near_field_vtk(const FieldPoints& where, const Dataset& results, const std::string& ending, Threads& threads,
                           const TextSink& sink);
 
 /// The box's cells with their domains, 0 outside. Collective.

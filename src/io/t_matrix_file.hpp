@@ -9,6 +9,6 @@ namespace aureole {
 
 /// The bytes of the file, on the root; collective. The HDF5 part, which is loaded only when used, returns this from its
 /// entry point.
-using TMatrixEncoder = std::string (*)(const Matrix& t_matrix, const Simulation& simulation);
+using TMatrixEncoder = std::string (*)(const Dataset& results, const Simulation& simulation);
 
 }  // namespace aureole

@@ -1,14 +1,26 @@
 #include "io/tables.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <numeric>
+#include <unordered_map>
+
+#include "jobs/orientation_mean.hpp"
 
 namespace aureole {
 namespace {
 
-constexpr std::string_view polarized_heading = "Cext Cabs Csca Cext_Y Cabs_Y Csca_Y Cext_X Cabs_X Csca_X";
+using Part = std::vector<double> Array::*;
 
-Rows row_by_row(std::string name, std::string heading, std::size_t count, auto fill) {
-  return {std::move(name), std::move(heading), Index(count), [fill](Range rows, Cells& cells) {
+/// An array's values, and its errors if it has any, with the ending that each gives to a file's name.
+std::vector<std::pair<Part, std::string>> parts_of(const Array& array) {
+  if (array.errors.empty()) return {{&Array::values, ""}};
+  return {{&Array::values, ""}, {&Array::errors, "_error"}};
+}
+
+Rows row_by_row(std::string name, std::string heading, Index count, auto fill) {
+  return {std::move(name), std::move(heading), count, [fill](Range rows, Cells& cells) {
             for (Index i = rows.begin; i < rows.end; ++i) {
               fill(i, cells);
               cells.end_row();
@@ -16,117 +28,158 @@ Rows row_by_row(std::string name, std::string heading, std::size_t count, auto f
           }};
 }
 
-Rows by_angle(const std::string& stem, const Named<AngularTable>& named, const std::string& columns, auto fill) {
-  const AngularTable& table = named.value;
-  return row_by_row(stem + named.name, (table.phi.empty() ? "theta " : "theta phi ") + columns, table.theta.size(),
-                    [&table, fill](Index i, Cells& cells) {
-                      cells.fixed(table.theta[i]);
-                      if (!table.phi.empty()) cells.fixed(table.phi[i]);
-                      fill(table, i, cells);
-                    });
-}
+/// The columns that say where a row of a matrix's table is: at which point of a sweep, and in which direction.
+class RowLabels {
+ public:
+  RowLabels(const Dataset& results, std::span<const std::string> axes) {
+    for (const std::string& name : axes) count *= results.axis(name).size;
+    Index stride = count;
+    for (Index i = 0; const std::string& name : axes) {
+      const Axis& axis = results.axis(name);
+      stride /= axis.size;
+      if (i++ < results.swept_axes) {
+        add(name == "wavelength" ? "lambda" : name, {&axis.values, stride, axis.size, false});
+      } else if (name == "direction") {
+        add("theta", {&results.at("direction_theta").values, stride, axis.size, true});
+        add("phi", {&results.at("direction_phi").values, stride, axis.size, true});
+      } else {
+        add(name.ends_with("phi") ? "phi" : "theta", {&axis.values, stride, axis.size, true});
+      }
+    }
+  }
 
-Rows amplitude_table(const Named<AngularTable>& named) {
-  return by_angle("ampl", named, "s1.r s1.i s2.r s2.i s3.r s3.i s4.r s4.i",
-                  [](const AngularTable& table, Index i, Cells& cells) {
-                    for (const Complex s : table.amplitude[i]) {
-                      for (const double part : {s.real(), s.imag()}) cells.scientific(part, 10);
-                    }
-                  });
-}
+  void fill(Index row, Cells& cells) const {
+    for (const auto& [values, stride, size, is_angle] : columns_) {
+      const double value = (*values)[row / stride % size];
+      is_angle ? cells.fixed(value) : cells.general(value);
+    }
+  }
 
-Rows mueller_table(const Named<AngularTable>& named) {
-  const std::string columns = "s11 s12 s13 s14 s21 s22 s23 s24 s31 s32 s33 s34 s41 s42 s43 s44";
-  return by_angle("mueller", named, named.value.error.empty() ? columns : columns + " RMSE(integr)",
-                  [](const AngularTable& table, Index i, Cells& cells) {
-                    for (const double element : table.mueller[i]) cells.scientific(element, 10);
-                    if (!table.error.empty()) cells.scientific(table.error[i], 3);
-                  });
-}
+  std::string heading;
+  Index count = 1;
 
-void fill_polarized(const std::array<Polarized, 2>& by_polarization, Cells& cells) {
-  const auto& [y, x] = by_polarization;
-  for (const auto part : {&Polarized::extinction, &Polarized::absorption, &Polarized::unabsorbed})
-    cells.general((y.*part + x.*part) / 2);
-  for (const Polarized& light : by_polarization) {
-    for (const double value : {light.extinction, light.absorption, light.unabsorbed}) cells.general(value);
+ private:
+  struct Column {
+    const std::vector<double>* values;
+    Index stride, size;
+    bool is_angle;
+  };
+  void add(const std::string& name, const Column& column) {
+    heading += name + " ";
+    columns_.push_back(column);
+  }
+  std::vector<Column> columns_;
+};
+
+void add_matrix_tables(const Dataset& results, const Array& array, std::vector<Rows>& tables) {
+  const Index width = array.is_complex ? 8 : 16;
+  const RowLabels labels(results, std::span(array.axes).first(array.axes.size() - (array.is_complex ? 1 : 2)));
+  const Array* integral_error = results.find("RMSE_" + array.name);
+  std::string heading =
+      labels.heading + (array.is_complex ? "s1.r s1.i s2.r s2.i s3.r s3.i s4.r s4.i"
+                                         : "s11 s12 s13 s14 s21 s22 s23 s24 s31 s32 s33 s34 s41 s42 s43 s44");
+  if (integral_error != nullptr) heading += " RMSE(integr)";
+  for (const auto& [part, ending] : parts_of(array)) {
+    tables.push_back(
+        row_by_row(array.name + ending, heading, labels.count, [=, &numbers = array.*part](Index row, Cells& cells) {
+          labels.fill(row, cells);
+          for (Index i = 0; i < width; ++i) cells.scientific(numbers[row * width + i], 10);
+          if (integral_error != nullptr) cells.scientific(integral_error->values[row], 3);
+        }));
   }
 }
 
-Rows orientation_table(std::span<const OrientationRow> rows) {
-  return row_by_row("orientations.csv", fmt::format("alpha beta gamma {}", polarized_heading), rows.size(),
-                    [rows](Index i, Cells& cells) {
-                      const auto& [angles, by_polarization] = rows[i];
-                      for (const double angle : {angles.alpha, angles.beta, angles.gamma}) cells.general(angle);
-                      fill_polarized(by_polarization, cells);
+Rows orientation_table(const Dataset& results) {
+  const auto column = [&](const std::string& name) { return &results.at(std::string(orientation_prefix) + name); };
+  const Array* alpha = column("alpha");
+  const std::array angles{alpha, column("beta"), column("gamma")};
+  const std::array y{column("Cext_Y"), column("Cabs_Y"), column("Csca_Y")};
+  const std::array x{column("Cext_X"), column("Cabs_X"), column("Csca_X")};
+  const RowLabels labels(results, std::span(alpha->axes).first(results.swept_axes));
+  const Index listed = results.axis("orientation").size;
+  return row_by_row("orientations.csv",
+                    labels.heading + "alpha beta gamma Cext Cabs Csca Cext_Y Cabs_Y Csca_Y Cext_X Cabs_X Csca_X",
+                    labels.count * listed, [=](Index row, Cells& cells) {
+                      labels.fill(row / listed, cells);
+                      for (const Array* angle : angles) cells.general(angle->values[row]);
+                      for (const std::size_t i : {0, 1, 2}) cells.general((y[i]->values[row] + x[i]->values[row]) / 2);
+                      for (const auto& sections : {y, x}) {
+                        for (const Array* section : sections) cells.general(section->values[row]);
+                      }
                     });
+}
+
+Rows voxel_table(const Dataset& results, const std::string& name, const std::string& symbol,
+                 const std::string& ending) {
+  const std::vector<double>&positions = results.at("voxel_position").values, &values = results.at(name + ending).values;
+  const Index width = symbol == "F" ? 3 : 6;
+  std::unordered_map<double, std::string> coordinates;  // few, and so formatted once
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    if ((i < 3 || positions[i] != positions[i - 3]) && !coordinates.contains(positions[i]))
+      coordinates.emplace(positions[i], fmt::format("{:.10g}", positions[i]));
+  }
+  return row_by_row(name + file_ending(ending),
+                    width == 3 ? "x y z |F|^2 Fx Fy Fz"
+                               : fmt::format("x y z |{0}|^2 {0}x.r {0}x.i {0}y.r {0}y.i {0}z.r {0}z.i", symbol),
+                    results.axis(voxel_axis).size,
+                    [&positions, &values, width, coordinates = std::move(coordinates)](Index row, Cells& cells) {
+                      for (const double x : std::span(positions).subspan(3 * row, 3)) cells.spelt(x, coordinates.at(x));
+                      const auto own = std::span(values).subspan(row * width, width);
+                      cells.general(std::inner_product(own.begin(), own.end(), own.begin(), 0.0));
+                      for (const double value : own) cells.general(value);
+                    });
+}
+
+std::function<Vec3(Index)> near_field_positions(const Dataset& results) {
+  if (const Array* listed = results.find("point_position"))
+    return [&all = listed->values](Index i) { return Vec3{all[3 * i], all[3 * i + 1], all[3 * i + 2]}; };
+  return [&x = results.axis("x"), &y = results.axis("y"), &z = results.axis("z")](Index i) {
+    return Vec3{x.values[i % x.size], y.values[i / x.size % y.size], z.values[i / x.size / y.size]};
+  };
 }
 
 }  // namespace
 
-std::vector<Rows> tables_of(const Result& result) {
+std::string file_ending(const std::string& ending) { return ending.empty() ? "" : fmt::format("-{}", ending.back()); }
+
+std::vector<Rows> tables_of(const Dataset& results) {
   std::vector<Rows> tables;
-  if (!result.sweep.empty()) tables.push_back(spectrum_table(result.sweep));
-  if (!result.orientations.empty()) tables.push_back(orientation_table(result.orientations));
-  for (const auto& named : result.tables) {
-    if (!named.value.mueller.empty()) tables.push_back(mueller_table(named));
-    if (!named.value.amplitude.empty()) tables.push_back(amplitude_table(named));
+  if (results.swept_axes > 0) tables.push_back(spectrum_table(results));
+  if (results.contains(std::string(orientation_prefix) + "alpha")) tables.push_back(orientation_table(results));
+  for (const Array& array : results.arrays) {
+    if (array.name.starts_with("mueller") || array.name.starts_with("ampl")) add_matrix_tables(results, array, tables);
   }
   return tables;
 }
 
-Rows spectrum_table(std::span<const SweepRow> rows) {
-  return row_by_row("spectrum.csv", fmt::format("lambda {} eq_rad iterations_Y iterations_X status", polarized_heading),
-                    rows.size(), [rows](Index i, Cells& cells) {
-                      const SweepRow& row = rows[i];
-                      cells.general(row.wavelength);
-                      fill_polarized(row.by_polarization, cells);
-                      cells.general(row.equivalent_radius);
-                      for (const Polarized& light : row.by_polarization) cells.general(light.iterations);
-                      const int status = row.failed ? 2 : row.converged ? 0 : 1;
-                      cells.spelt(status, std::array{"ok", "unconverged", "failed"}.at(status));
-                    });
-}
-
-Rows near_field_table(Polarization polarization, std::span<const Vec3> points, std::span<const NearField> fields) {
-  return row_by_row("NearField" + suffix(polarization),
-                    "x y z |E|^2 Ex.r Ex.i Ey.r Ey.i Ez.r Ez.i Hx.r Hx.i Hy.r Hy.i Hz.r Hz.i place", fields.size(),
-                    [points, fields](Index i, Cells& cells) {
-                      const auto& [electric, magnetic, place] = fields[i];
-                      for (const double value : {points[i].x, points[i].y, points[i].z, norm2(electric)})
-                        cells.general(value);
-                      for (const Complex z : {electric.x, electric.y, electric.z, magnetic.x, magnetic.y, magnetic.z}) {
-                        for (const double part : {z.real(), z.imag()}) cells.general(part);
-                      }
-                      cells.general(place);
-                    });
-}
-
-Rows voxel_table(VoxelQuantity quantity, Polarization polarization, std::span<const double> values,
-                 const Particle& particle) {
-  const Voxels& voxels = particle.voxels;
-  const Index width = quantity == VoxelQuantity::forces ? 3 : 6;
-  std::array<std::vector<std::pair<double, std::string>>, 3> coordinates;  // few, and so formatted once
-  for (int axis = 0; axis < 3; ++axis) {
-    for (Index i = 0; i < voxels.box[axis]; ++i) {
-      const double value = particle.scale.side * voxels.position({i, i, i}, particle.lattice.sides)[axis];
-      coordinates[axis].emplace_back(value, fmt::format("{:.10g}", value));
-    }
+std::vector<Rows> voxel_tables(const Dataset& results, const std::string& ending) {
+  std::vector<Rows> tables;
+  for (const auto& [name, symbol] :
+       {std::pair{"IncBeam", "Einc"}, {"IntField", "E"}, {"DipPol", "P"}, {"RadForce", "F"}}) {
+    if (results.contains(name + ending)) tables.push_back(voxel_table(results, name, symbol, ending));
   }
-  return {std::array{"IncBeam", "IntField", "DipPol", "RadForce"}.at(std::size_t(quantity)) + suffix(polarization),
-          width == 3 ? "x y z |F|^2 Fx Fy Fz"
-                     : fmt::format("x y z |{0}|^2 {0}x.r {0}x.i {0}y.r {0}y.i {0}z.r {0}z.i",
-                                   std::array{"Einc", "E", "P"}.at(std::size_t(quantity))),
-          voxels.count, [&voxels, values, width, coordinates = std::move(coordinates)](Range rows, Cells& cells) {
-            voxels.for_each(rows, [&](Index i, const Int3& cell, int) {
-              for (int axis = 0; axis < 3; ++axis)
-                cells.spelt(coordinates[axis][cell[axis]].first, coordinates[axis][cell[axis]].second);
-              const auto own = values.subspan(i * width, width);
-              cells.general(std::inner_product(own.begin(), own.end(), own.begin(), 0.0));
-              for (const double value : own) cells.general(value);
-              cells.end_row();
-            });
-          }};
+  return tables;
+}
+
+std::vector<Rows> near_field_tables(const Dataset& results, const std::string& ending) {
+  std::vector<Rows> tables;
+  if (!results.contains("E" + ending)) return tables;
+  const Array &intensity = results.at("E2" + ending), &places = results.at("place");
+  for (const auto& [part, error_ending] : parts_of(intensity)) {
+    const std::array fields{&(results.at("E" + ending).*part), &(results.at("H" + ending).*part)};
+    tables.push_back(row_by_row(
+        "NearField" + file_ending(ending) + error_ending,
+        "x y z |E|^2 Ex.r Ex.i Ey.r Ey.i Ez.r Ez.i Hx.r Hx.i Hy.r Hy.i Hz.r Hz.i place", std::ssize(places.values),
+        [fields, &places, &squares = intensity.*part, position = near_field_positions(results)](Index i, Cells& cells) {
+          const Vec3 r = position(i);
+          for (const double value : {r.x, r.y, r.z, squares[i]}) cells.general(value);
+          for (const std::vector<double>* field : fields) {
+            for (const double value : std::span(*field).subspan(6 * i, 6)) cells.general(value);
+          }
+          cells.general(places.values[i]);
+        }));
+  }
+  return tables;
 }
 
 }  // namespace aureole

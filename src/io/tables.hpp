@@ -1,10 +1,10 @@
-// The tables of a run, for its files and for programs that call the library. They refer to their arguments.
+// A Dataset's arrays as the rows of text files, for those files and for programs that call the library. The rows refer
+// to the dataset.
 #pragma once
 
 #include <functional>
 
-#include "jobs/observer.hpp"
-#include "model/particle.hpp"
+#include "results/dataset.hpp"
 
 namespace aureole {
 
@@ -26,12 +26,18 @@ struct Rows {
   std::function<void(Range, Cells&)> produce;  ///< Threads may ask for different rows at once.
 };
 
-/// Mueller and amplitude matrices, the spectrum and the listed orientations.
-std::vector<Rows> tables_of(const Result& result);
+/// Mueller and amplitude matrices with their errors, the table of a sweep, and the listed orientations.
+std::vector<Rows> tables_of(const Dataset& results);
+/// A row for each point that is done.
+Rows spectrum_table(const Dataset& results);
+
+// These are for one polarization, such as "_Y", of a run that is neither a sweep nor an average.
 /// For this rank's voxels.
-Rows voxel_table(VoxelQuantity quantity, Polarization polarization, std::span<const double> values,
-                 const Particle& particle);
-Rows near_field_table(Polarization polarization, std::span<const Vec3> points, std::span<const NearField> fields);
-Rows spectrum_table(std::span<const SweepRow> rows);
+std::vector<Rows> voxel_tables(const Dataset& results, const std::string& ending);
+/// The near field and, if the grid was refined, its errors.
+std::vector<Rows> near_field_tables(const Dataset& results, const std::string& ending);
+
+/// "-Y" for "_Y".
+std::string file_ending(const std::string& ending);
 
 }  // namespace aureole

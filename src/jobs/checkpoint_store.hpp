@@ -1,10 +1,11 @@
 #pragma once
 
+#include <limits>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "core/types.hpp"
+#include "results/dataset_pack.hpp"
 
 namespace aureole {
 
@@ -18,8 +19,13 @@ class CheckpointStore {
   };
 
   virtual ~CheckpointStore() = default;
-  /// Part of a saved entry, cut to its length; empty if there is none.
+  /// Part of an entry of the checkpoint that the run resumed from, cut to its length; empty if there is none.
   virtual std::vector<double> recall(const std::string& /*name*/, Range /*part*/) { return {}; }
+  /// What PackEntries saved under this name.
+  virtual DatasetPack recall_pack(const std::string& name) {
+    constexpr Range whole{0, std::numeric_limits<Index>::max()};
+    return {recall(name + " index", whole), recall(name, whole)};
+  }
   /// Whether a checkpoint is wanted now.
   virtual bool is_due() { return false; }
   /// Whether a signal has asked this rank to stop. Not collective, and any thread may ask.
@@ -29,6 +35,22 @@ class CheckpointStore {
   virtual bool wants_last() const { return false; }
   /// Replaces the checkpoint. Unless it is the last, this may end the run by throwing.
   virtual void save(std::span<const Entry> /*entries*/, bool /*last*/) {}
+};
+
+/// A pack that all ranks have, as entries of a checkpoint. The pack must outlive them.
+class PackEntries {
+ public:
+  PackEntries(const std::string& name, const DatasetPack& pack, bool is_root)
+      : index_(is_root ? pack.index() : std::vector<double>{}),
+        entries_{{name + " index", index_}, {name, is_root ? pack.numbers() : std::span<const double>{}}} {}
+  PackEntries(const PackEntries&) = delete;
+  PackEntries& operator=(const PackEntries&) = delete;
+
+  const std::vector<CheckpointStore::Entry>& entries() const { return entries_; }
+
+ private:
+  std::vector<double> index_;
+  std::vector<CheckpointStore::Entry> entries_;
 };
 
 }  // namespace aureole

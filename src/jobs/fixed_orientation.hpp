@@ -6,6 +6,6 @@
 
 namespace aureole {
 
-Result run_fixed_orientation(Problem& problem, Observer& observer, CheckpointStore& checkpoints);
+Dataset run_fixed_orientation(Problem& problem, Observer& observer, CheckpointStore& checkpoints);
 
 }  // namespace aureole

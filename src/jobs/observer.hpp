@@ -1,12 +1,15 @@
 #pragma once
 
+#include <memory>
 #include <span>
 
-#include "results/result.hpp"
+#include "physics/frame.hpp"
+#include "results/dataset.hpp"
+#include "solvers/driver.hpp"
 
 namespace aureole {
 
-enum class VoxelQuantity { incident_field, internal_field, dipoles, forces };
+class Simulation;
 
 /// Follows a run. Every rank has one, and calls come from the thread that started the run.
 class Observer : public SolverMonitor {
@@ -14,13 +17,16 @@ class Observer : public SolverMonitor {
   /// `polarizabilities` are by domain, in the user's units.
   virtual void solving(Polarization /*polarization*/, std::span<const CVec3> /*polarizabilities*/) {}
   virtual void solved(const SolveReport& /*report*/) {}
-  /// Six numbers for each of this rank's voxels, or three for forces.
-  virtual void voxel_values(VoxelQuantity /*quantity*/, Polarization /*polarization*/,
-                            std::span<const double> /*values*/) {}
-  virtual void near_field(Polarization /*polarization*/, std::span<const NearField> /*fields*/) {}
-  virtual void cross_sections(const Named<CrossSections>& /*values*/) {}
+  /// The run's results now hold this polarization's final values.
+  virtual void measured(Polarization /*polarization*/, const Dataset& /*results*/) {}
+  /// If not, fields at the voxels are dropped after that call, to save their memory.
+  virtual bool keeps_voxel_fields() const { return true; }
+
+  /// Refinement has moved to this grid.
+  virtual void regridded(const std::shared_ptr<const Simulation>& /*simulation*/) {}
   virtual void orientation_done(const Orientation& /*orientation*/) {}
-  virtual void sweep_rows(const std::function<std::vector<SweepRow>()>& /*finished*/) {}
+  /// `so_far` gives the sweep's scalars, with NaN for the points to come.
+  virtual void swept(const std::function<Dataset()>& /*so_far*/) {}
   /// Through a task of many solves.
   virtual void progressed(double /*fraction*/) {}
 };

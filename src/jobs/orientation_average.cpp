@@ -1,43 +1,55 @@
 #include "jobs/orientation_average.hpp"
 
-#include "jobs/orientation_sampler.hpp"
-#include "jobs/task_pool.hpp"
-#include "system/block_solve.hpp"
+#include "jobs/far_field_sampler.hpp"
+#include "jobs/orientation_mean.hpp"
+#include "jobs/solution_sampler.hpp"
+#include "results/combine.hpp"
+#include "results/convergence.hpp"
 
 namespace aureole {
 namespace {
 
-constexpr double automatic_tolerance = 1e-3;
-
 /// Enough equally spaced angles for the mean of a trigonometric polynomial of this degree.
 AngleRule resolving(double top) { return {.last_stage = std::max(2, int(std::ceil(std::log2(top + 1))))}; }
 
+double size_parameter(const Problem& problem) { return problem.far_field.k * circumradius(problem.far_field.sampling); }
+
 /// The degree in each Euler angle beyond which the Mueller matrix is negligible.
-int mueller_degree(const Problem& problem) {
-  return 4 * band_limit(problem.far_field.k * circumradius(problem.far_field.sampling), 1) + 4;
+int mueller_degree(const Problem& problem) { return 4 * band_limit(size_parameter(problem), 1) + 4; }
+
+/// The same for the intensity in and around the particle, or for forces. Only the incident wave then turns.
+int near_field_degree(const Problem& problem) {
+  double reach = size_parameter(problem);
+  for (const Vec3& point : problem.config.wanted.near_field.points)
+    reach = std::max(reach, 2 * pi * length(point) / problem.config.light.wavelength);
+  constexpr double digits = 2;
+  return band_limit(size_parameter(problem), digits) + band_limit(reach, digits) + 2;
 }
 
 /// Stages are added until Cext settles, over no more than the orientations that the particle's rotations tell apart.
 OrientationRule automatic_rule(const Problem& problem) {
-  OrientationRule rule{resolving(mueller_degree(problem)),
-                       AngleRule::polar(7, automatic_tolerance),
-                       {.last_stage = 7, .tolerance = automatic_tolerance}};
+  constexpr double tolerance = 1e-3;
+  OrientationRule rule{
+      resolving(mueller_degree(problem)), AngleRule::polar(7, tolerance), {.last_stage = 7, .tolerance = tolerance}};
   rule.beta.min_stage = rule.gamma.min_stage = 3;
   const Particle& particle = problem.particle;
   if (problem.config.particle.symmetry == SymmetryUse::ignore || particle.granules) return rule;
   const Symmetry& has = particle.grid.symmetry;
   const bool quarter_turn =
       has.quarter_turn && std::ranges::all_of(particle.indices, [](const CVec3& m) { return m.x == m.y; });
-  rule.gamma.max = quarter_turn ? 90 : has.mirror_x && has.mirror_y ? 180 : 360;
+  if (has.mirror_x && has.mirror_y) rule.gamma.max = 180;
   if (has.mirror_z && (has.mirror_x || has.mirror_y)) rule.beta.max = 90;
-  if (quarter_turn) rule.gamma.min_stage = 2;
+  if (quarter_turn) {
+    rule.gamma.max = 90;
+    rule.gamma.min_stage = 2;
+  }
   return rule;
 }
 
 /// The solves that a rule will probably take. An adaptive one stops at about two nodes for each period of Cext.
 double expected_solves(const Problem& problem, const OrientationRule& rule) {
   if (!rule.listed.empty()) return 2 * double(rule.listed.size());
-  const double periods = problem.far_field.k * circumradius(problem.far_field.sampling) + 2;
+  const double periods = size_parameter(problem) + 2;
   const auto nodes = [&](const AngleRule& angle) {
     const double settled = std::max(std::ldexp(1, angle.min_stage), 4 * periods * (angle.max - angle.min) / 360);
     return angle.tolerance > 0 ? std::min(double(angle.nodes()), settled) : double(angle.nodes());
@@ -45,165 +57,90 @@ double expected_solves(const Problem& problem, const OrientationRule& rule) {
   return 2 * nodes(rule.beta) * nodes(rule.gamma);
 }
 
-bool modes_apply(const Problem& problem) {
-  return problem.config.light.beam.kind == BeamKind::plane && !problem.plan.polarizability.depends_on_direction() &&
-         !problem.far_field.integrates_voxels && problem.config.solver.initial_files.empty();
+/// What the solves for spherical waves are used for.
+enum class WaveUse { none, only_stored, answers };
+
+/// Leaves the waves in `basis` if they are to be solved for.
+WaveUse choose_wave_use(Problem& problem, const OrientationRule& rule, std::optional<WaveBasis>& basis) {
+  const Config& config = problem.config;
+  const bool automatic = config.light.average->automatic, stored = config.wanted.t_matrix;
+  const bool can_answer = config.light.beam.kind == BeamKind::plane &&
+                          !problem.plan.polarizability.depends_on_direction() && !problem.far_field.integrates_voxels &&
+                          config.solver.initial_files.empty();
+  // The exact average that waves give is worth some extra solves. There are at least 2 x^2 waves that matter.
+  const double affordable = (automatic ? 2 : 1) * expected_solves(problem, rule);
+  if (!stored && !(can_answer && 2 * square(size_parameter(problem)) < affordable)) return WaveUse::none;
+  basis.emplace(problem);
+  const bool answers =
+      can_answer && TMatrix::fits(problem, *basis) && (automatic || TMatrix::can_absorb_by_direction(problem, *basis));
+  if (answers && (stored || basis->cost() < affordable)) return WaveUse::answers;
+  return stored ? WaveUse::only_stored : WaveUse::none;
 }
 
-class Averager {
- public:
-  Averager(Problem& problem, const OrientationRule& rule, const TMatrix* modal, Observer& observer,
-           CheckpointStore& checkpoints)
-      : problem_(problem),
-        rule_(rule),
-        sampler_(problem, rule.alpha, modal),
-        observer_(observer),
-        modal_(modal),
-        pool_(problem.context, modal != nullptr ? no_checkpoints_ : checkpoints, "orientations", sampler_.size(),
-              {modal != nullptr ? problem.context.threads.count() : problem.concurrent_solves()},
-              [this](std::span<TaskPool::Entry> entries, int /*lane*/) { sample(entries); }) {
-    if (modal != nullptr) result_.solves = modal->solves();
+Dataset average_far_field(Problem& problem, const OrientationRule& rule, Observer& observer,
+                          CheckpointStore& checkpoints) {
+  const bool automatic = problem.config.light.average->automatic;
+  std::optional<WaveBasis> basis;
+  const WaveUse use = choose_wave_use(problem, rule, basis);
+  std::optional<TMatrix> t_matrix;
+  if (use != WaveUse::none) {
+    observer.changed_course(fmt::format("solving for {} spherical waves, up to degree {}", basis->waves().count(),
+                                        basis->waves().degree()));
+    t_matrix.emplace(problem, *basis, use == WaveUse::answers && !automatic, observer, checkpoints);
   }
 
-  Result by_list(bool saves_last) {
-    std::vector<TaskPool::Key> keys;
-    for (std::size_t i = 0; i < rule_.listed.size(); ++i) keys.emplace_back(double(i), 0);
-    Values mean(sampler_.size());
-    for (auto listed = rule_.listed.begin(); const Values& values : evaluate(keys)) {
-      mean += listed->weight * values;
-      result_.orientations.push_back({listed++->orientation, OrientationSampler::by_polarization(values)});
-    }
-    if (saves_last) pool_.save(true);
-    return finish(mean);
+  Dataset mean;
+  if (use == WaveUse::answers) {  // with no solves left, there is nothing to report or to save
+    const FarFieldSampler sampler(problem, rule.alpha, &*t_matrix);
+    Observer silent;
+    CheckpointStore none;
+    OrientationMean averager(problem.context, sampler, problem.context.threads.count(), silent, none, "orientations");
+    mean = automatic ? averager.by_gauss(rule, std::max(2 * t_matrix->degree(), mueller_degree(problem)))
+                     : averager.by_rule(rule);
+  } else {
+    const FarFieldSampler sampler(problem, rule.alpha, nullptr);
+    mean = OrientationMean(problem.context, sampler, problem.concurrent_solves(), observer, checkpoints, "orientations")
+               .by_rule(rule);
   }
+  if (t_matrix) add_solves(mean, t_matrix->solves());
+  if (problem.config.wanted.t_matrix) mean.merge(t_matrix->to_dataset());
+  return mean;
+}
 
-  Result by_romberg(bool saves_last) {
-    const OrientationRule& rule = rule_;
-    // At the poles gamma turns the particle about the same axis as alpha.
-    const auto at_pole = [&](Index node) {
-      return !rule.beta.is_point() && rule.alpha.max - rule.alpha.min == 360 &&
-             std::fmod(rule.beta.angle(node), 180) == 0;
-    };
-    const auto keys_of = [&](std::span<const NodePair> nodes) {
-      std::vector<TaskPool::Key> keys;
-      for (const auto [outer, inner] : nodes) keys.emplace_back(rule.beta.angle(outer), rule.gamma.angle(inner));
-      return keys;
-    };
-    const Mean2d average = mean_over_two_angles(
-        rule.beta, rule.gamma, [&](auto nodes) { return evaluate(keys_of(nodes)); }, at_pole,
-        [&](auto nodes) { complete(keys_of(nodes)); });
-    if (saves_last) pool_.save(true);
-    result_.quadratures.push_back({"_orient_avg", {rule.beta, rule.gamma, average.report}});
-    result_.average_error = average.report.relative_error;
-    if (!average.report.converged && rule.beta.tolerance > 0) {
-      result_.warnings.push_back(
-          fmt::format("the orientation average has a relative error of {:.2g}, above its tolerance of {:g}",
-                      average.report.relative_error, rule.beta.tolerance));
-    }
-    return finish(average.mean);
-  }
-
-  /// A product rule that is exact for functions of this degree, over the ranges that symmetry leaves in `rule_`.
-  Result by_gauss(int top) {
-    const Index turns = Index(top * rule_.gamma.max / 360) + 1;
-    const bool halved = rule_.beta.max == 90;
-    const std::vector<Node> rings = gauss_rule(halved ? top / 4 * 2 + 2 : top / 2 + 1);
-    std::vector<TaskPool::Key> keys;
-    std::vector<double> weights;
-    for (const auto [half_cosine, weight] : std::span(rings).subspan(halved ? rings.size() / 2 : 0)) {
-      for (Index turn = 0; turn < turns; ++turn) {
-        keys.emplace_back(std::acos(2 * half_cosine) / degree, rule_.gamma.max * double(turn) / double(turns));
-        weights.push_back((halved ? 2 : 1) * weight / double(turns));
-      }
-    }
-    Values mean(sampler_.size());
-    for (auto weight = weights.begin(); const Values& values : evaluate(keys)) mean += *weight++ * values;
-    result_.average_error = 0;
-    return finish(mean);
-  }
-
- private:
-  /// A key is beta and gamma, or a number in the list.
-  Orientation orientation(const TaskPool::Key& key) const {
-    return rule_.listed.empty() ? Orientation{0, key.first, key.second} : rule_.listed[Index(key.first)].orientation;
-  }
-
-  void sample(std::span<TaskPool::Entry> entries) const {
-    std::vector<Orientation> orientations;
-    for (const TaskPool::Entry& entry : entries) orientations.push_back(orientation(entry.key));
-    for (auto entry = entries.begin(); const auto& [values, report] : sampler_.sample(orientations, width_)) {
-      std::ranges::copy(values, entry->numbers.begin());
-      entry++->report = report;
-    }
-  }
-
-  void complete(std::vector<TaskPool::Key> keys) {
-    std::erase_if(keys, [&](const TaskPool::Key& key) { return pool_.is_done(key); });
-    const bool one_matrix = modal_ == nullptr && !problem_.plan.polarizability.depends_on_direction();
-    width_ = one_matrix ? block_width(problem_, 2 * std::ssize(keys)) : 1;
-    pool_.complete(TaskPool::bundled(keys, std::max<Index>(1, width_ / 2)), [&](const TaskPool::Key& key, Index done) {
-      if (modal_ != nullptr) return;
-      observer_.orientation_done(orientation(key));
-      observer_.progressed(double(done) / double(rule_.max_orientations()));
-    });
-  }
-
-  std::vector<Values> evaluate(const std::vector<TaskPool::Key>& keys) {
-    complete(keys);
-    std::vector<Values> values;
-    for (const TaskPool::Key& key : keys) {
-      result_.solves.absorb(pool_.report(key));
-      values.emplace_back(pool_.numbers(key).data(), sampler_.size());
-    }
-    return values;
-  }
-
-  Result finish(const Values& mean) {
-    sampler_.report(mean, result_);
-    observer_.cross_sections(result_.cross_sections.back());
-    return std::move(result_);
-  }
-
-  const Problem& problem_;
-  const OrientationRule& rule_;
-  OrientationSampler sampler_;
-  Observer& observer_;
-  const TMatrix* modal_;
-  CheckpointStore no_checkpoints_;
-  TaskPool pool_;
-  Index width_ = 1;
-  Result result_;
-};
+/// Fields and handed light tell apart the orientations that are alike in the far field, so no symmetry is used here.
+Dataset average_the_rest(Problem& problem, const Observables& observables, const OrientationRule& rule,
+                         Observer& observer, CheckpointStore& checkpoints) {
+  const SolutionSampler sampler(problem, observables, rule.alpha);
+  OrientationMean averager(problem.context, sampler, problem.concurrent_solves(), observer, checkpoints, "solutions");
+  if (!problem.config.light.average->automatic) return averager.by_rule(rule);
+  return averager.by_gauss({}, observables.resolve_azimuth() ? mueller_degree(problem) : near_field_degree(problem));
+}
 
 }  // namespace
 
-Result run_orientation_average(Problem& problem, Observer& observer, CheckpointStore& checkpoints) {
+Dataset run_orientation_average(Problem& problem, Observer& observer, CheckpointStore& checkpoints) {
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
-  const Config& config = problem.config;
-  const bool automatic = config.light.average.value().automatic;
-  const OrientationRule rule = automatic ? automatic_rule(problem) : *config.light.average;
-  std::optional<WaveBasis> modes;
-  std::optional<TMatrix> modal;
-  const double solves = expected_solves(problem, rule),
-               size = problem.far_field.k * circumradius(problem.far_field.sampling);
-  // There are at least 2 x^2 modes that matter. The exact average that they give is worth some extra solves.
-  const double affordable = automatic ? 2 * solves : solves;
-  if (config.wanted.t_matrix || (modes_apply(problem) && 2 * square(size) < affordable)) modes.emplace(problem);
-  const bool answers = modes && modes_apply(problem) && TMatrix::fits(problem, *modes) &&
-                       (automatic || TMatrix::can_absorb_by_direction(problem, *modes));
-  if (config.wanted.t_matrix || (answers && modes->cost() < affordable)) {
-    observer.changed_course(fmt::format("solving for {} spherical waves, up to degree {}", modes->waves().count(),
-                                        modes->waves().degree()));
-    modal.emplace(problem, *modes, answers && !automatic, observer, checkpoints);
+  const OrientationRule& given = problem.config.light.average.value();
+  const std::optional<OrientationRule> chosen = given.automatic ? std::optional(automatic_rule(problem)) : std::nullopt;
+  const OrientationRule& rule = chosen ? *chosen : given;
+  const Observables observables(problem.config);
+
+  Dataset results = observables.describe(problem);
+  gather_voxels(results, problem.context.ranks);
+  results.merge(average_far_field(problem, rule, observer, checkpoints));
+  if (!observables.are_sampled_from_far_field()) {
+    Dataset rest = average_the_rest(problem, observables.beyond_far_field(), rule, observer, checkpoints);
+    add_solves(results, solves_of(rest));
+    // A cone's Csca takes the place of the whole; in all else that both have, the far field's values stand.
+    const auto is_known = [&](const Array& array) {
+      const Array* known = results.find(array.name);
+      return known != nullptr && !(problem.config.wanted.sphere && array.name.starts_with("Csca"));
+    };
+    rest.erase_if(is_known);
+    results.merge(std::move(rest));
   }
-  Averager averager(problem, rule, modal && answers ? &*modal : nullptr, observer, checkpoints);
-  Result result = modal && answers && automatic
-                      ? averager.by_gauss(std::max(2 * modal->degree(), mueller_degree(problem)))
-                  : rule.listed.empty() ? averager.by_romberg(checkpoints.wants_last())
-                                        : averager.by_list(checkpoints.wants_last());
-  if (modal && !answers) result.solves.absorb(modal->solves());
-  if (config.wanted.t_matrix) result.t_matrix = modal->t_matrix();
-  return result;
+  observables.derive(results);
+  return results;
 }
 
 }  // namespace aureole

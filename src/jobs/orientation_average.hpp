@@ -6,6 +6,6 @@
 
 namespace aureole {
 
-Result run_orientation_average(Problem& problem, Observer& observer, CheckpointStore& checkpoints);
+Dataset run_orientation_average(Problem& problem, Observer& observer, CheckpointStore& checkpoints);
 
 }  // namespace aureole

@@ -4,8 +4,7 @@
 
 namespace aureole {
 
-/// Solves on a ladder of grids that starts around the simulation's own, and extrapolates cross sections and Mueller
-/// matrices to zero voxel size, each number with its error. It stops at the tolerance, or before running out of memory.
-Result run_refinement(const Simulation& base, Observer& observer);
+/// Solves on ever finer grids and extrapolates, until the results have the tolerance that the configuration names.
+Dataset run_refinement(const std::shared_ptr<Simulation>& first, Observer& observer, CheckpointStore& checkpoints);
 
 }  // namespace aureole

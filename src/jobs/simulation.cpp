@@ -1,11 +1,10 @@
 #include "jobs/simulation.hpp"
 
+#include <utility>
+
 #include "core/memory.hpp"
 #include "jobs/fixed_orientation.hpp"
 #include "jobs/orientation_average.hpp"
-#include "jobs/refinement.hpp"
-#include "jobs/sweep.hpp"
-#include "model/dispersion.hpp"
 #include "results/warnings.hpp"
 #include "shapes/field_file.hpp"
 
@@ -17,11 +16,22 @@ std::shared_ptr<Threads> team_of(int count, Session& session) {
   return session.threads;
 }
 
+/// A grid that the user did not name is huge mostly because two lengths are in different units.
+std::string size_hint(const Config& config) {
+  const GridRequest& grid = config.particle.grid;
+  const std::optional<double> size = grid.equivalent_radius ? 2 * *grid.equivalent_radius
+                                     : grid.size            ? grid.size
+                                                            : config.particle.shape.own_size;
+  if (!size || grid.cells.x > 0) return "";
+  return fmt::format(". The particle spans {:.3g} wavelengths; its size and -lambda must be in the same unit",
+                     *size / config.light.wavelength);
+}
+
 }  // namespace
 
-Simulation::Simulation(Config config, Session& session, const Particle* alike)
+Simulation::Simulation(Config config, Session& session)
     : session_(session),
-      config_(resolve_optics(std::move(config))),
+      config_(std::move(config)),
       warnings_(validate(config_)),
       grid_(choose_grid(config_)),
       group_(choose_group(config_, grid_, session.ranks)),
@@ -30,7 +40,7 @@ Simulation::Simulation(Config config, Session& session, const Particle* alike)
   // A device holds the large arrays, and a prognosis none; both still make the particle, which bounds the box.
   const bool on_host = config_.hardware.backend != BackendKind::opencl && !config_.prognosis;
   require_memory(least_memory(config_, grid_) / group_->size() / (on_host ? 1 : 100), "at least");
-  plan_ = make_plan(config_, make_particle(config_, grid_, context_, alike));
+  plan_ = make_plan(config_, particle_on_grid());
   plan_.solver = choose_solver(config_, plan_);
   plan_.warnings = warnings_;
   std::ranges::move(warnings_before(config_, plan_), std::back_inserter(plan_.warnings));
@@ -65,26 +75,53 @@ void Simulation::require_memory(double bytes, std::string_view bound) const {
   const MemoryLimit limit = memory_limit(context_.ranks.node().size);
   if (bytes <= limit.bytes) return;
   const Int3& box = grid_.box;
-  throw OutOfMemory("the {}x{}x{} grid needs {} {:.0f} MB of memory{}, but {} allows {:.0f} MB", box.x, box.y, box.z,
-                    bound, bytes / megabyte, context_.ranks.size() > 1 ? " on each rank" : "", limit.source,
-                    limit.bytes / megabyte);
+  const std::string ranks = context_.ranks.size() > 1 ? " on each rank" : "";
+  throw OutOfMemory("the {}x{}x{} grid needs {} {:.0f} MB of memory{}, but {} allows {:.0f} MB{}", box.x, box.y, box.z,
+                    bound, bytes / megabyte, ranks, limit.source, limit.bytes / megabyte, size_hint(config_));
 }
 
-BackendCache& Simulation::bench() const {
-  std::unique_ptr<BackendCache>& bench = session_.bench;
-  if (bench && bench->suits(hardware_, config_.hardware, context_, plan_.particle.voxels)) return *bench;
-  if (session_.history) session_.history->forget();
-  bench.reset();
-  bench = std::make_unique<BackendCache>(hardware_, config_.hardware, context_, plan_.particle.voxels,
-                                         std::vector<std::shared_ptr<void>>{group_, threads_});
-  return *bench;
+Particle Simulation::particle_on_grid() {
+  if (!session_.continuation) return make_particle(config_, grid_, context_, nullptr);
+  GridCache& cache = session_.grids[grid_.box.x];
+  const bool is_alike = cache.particle && cache.last.shape == session_.continuation->shape &&
+                        cache.particle->grid.box == grid_.box &&
+                        cache.particle->discretisation == discretisation_of(config_);
+  Particle particle = make_particle(config_, grid_, context_, is_alike ? &*cache.particle : nullptr);
+  if (!is_alike) cache.particle = particle;
+  cache.last.shape = session_.continuation->shape;
+  return particle;
 }
 
-Result Simulation::run(Observer& observer, CheckpointStore& checkpoints) {
-  if (config_.prognosis) return {};
-  if (config_.sweep) return run_sweep(*this, observer, checkpoints);
-  if (config_.refinement) return run_refinement(*this, observer);
-  Problem problem(config_, plan_, context_, bench());
+GridCache& Simulation::suitable_cache() {
+  const Voxels& voxels = plan_.particle.voxels;
+  const std::optional<Continuation>& continuation = session_.continuation;
+  // The next point of a refined sweep will climb much the same ladder, if its grids are small enough to keep.
+  constexpr double ladder_in_finest_grids = 3;
+  const bool keeps_ladder =
+      continuation && config_.discretisation && ladder_in_finest_grids * memory_.total() < continuation->bytes / 2;
+  std::erase_if(session_.grids, [&](const auto& each) { return each.first != grid_.box.x && !keeps_ladder; });
+  GridCache& cache = session_.grids[grid_.box.x];
+  if (!cache.backend || !cache.backend->suits(hardware_, config_.hardware, context_, voxels)) {
+    cache.solutions.reset();
+    cache.backend.reset();
+    cache.backend = std::make_unique<BackendCache>(hardware_, config_.hardware, context_, voxels,
+                                                   std::vector<std::shared_ptr<void>>{group_, threads_});
+  }
+  if (!continuation || config_.light.average) return cache;
+  constexpr double max_remembered = 48;
+  constexpr double tracks = 4;  // two polarizations, each solved twice for a metal
+  const double vector_bytes = 3 * sizeof(Complex) * double(voxels.total) / context_.ranks.size();
+  const double bytes = continuation->bytes / (keeps_ladder ? 2 * ladder_in_finest_grids : 1);
+  const auto capacity = Index(std::min(max_remembered, bytes / ((tracks + 1) * vector_bytes)));
+  if (std::exchange(cache.last.line, continuation->line) != continuation->line) cache.solutions.reset();
+  if (!cache.solutions && capacity > 0) cache.solutions.emplace(capacity);
+  if (cache.solutions) cache.solutions->move_to(continuation->position);
+  return cache;
+}
+
+Dataset Simulation::run(Observer& observer, CheckpointStore& checkpoints) {
+  GridCache& cache = suitable_cache();
+  Problem problem(config_, plan_, context_, *cache.backend);
   const std::unique_ptr<PhaseTimer, decltype([](PhaseTimer* timer) { timer->synchronise_with({}); })> unhook(
       &context_.timer);
   if (config_.hardware.synchronise_phases) {
@@ -95,20 +132,15 @@ Result Simulation::run(Observer& observer, CheckpointStore& checkpoints) {
     });
   }
   problem.cancelled = session_.cancelled;
-  if (session_.history) problem.history = &*session_.history;
+  problem.is_signalled = [&] { return checkpoints.is_signalled(); };
+  if (cache.solutions) problem.history = &*cache.solutions;
   if (config_.has_many_solves()) problem.spare_bytes = spare_bytes();
   problem.given_beams = std::move(given_beams_);
   problem.given_fields = std::move(given_fields_);
-  Result result = config_.light.average ? run_orientation_average(problem, observer, checkpoints)
-                                        : run_fixed_orientation(problem, observer, checkpoints);
-  std::ranges::move(warnings_after(plan_, result), std::back_inserter(result.warnings));
-  if (!result.solves.converged) {
-    result.warnings.push_back(
-        fmt::format("the solver did not converge: the residual is {:.3g}, above {:g}, after {} iterations{}",
-                    result.solves.residual, plan_.solver.tolerance, result.solves.iterations,
-                    result.solves.iterations >= plan_.solver.max_iterations ? " (see -maxiter)" : ""));
-  }
-  return result;
+  Dataset results = config_.light.average ? run_orientation_average(problem, observer, checkpoints)
+                                          : run_fixed_orientation(problem, observer, checkpoints);
+  for (const std::string& warning : warnings_after(plan_, results)) results.warn(warning);
+  return results;
 }
 
 }  // namespace aureole

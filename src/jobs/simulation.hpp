@@ -2,33 +2,21 @@
 
 #include "jobs/checkpoint_store.hpp"
 #include "jobs/observer.hpp"
-#include "system/backend_cache.hpp"
-#include "system/warm_start.hpp"
+#include "jobs/session.hpp"
 
 namespace aureole {
 
-/// What simulations that run one after another share.
-struct Session {
-  Communicator& ranks;
-  PhaseTimer& timer;
-  std::shared_ptr<Accelerators> accelerators = {};
-  const std::atomic<bool>* cancelled = nullptr;  ///< Once another thread sets it, the run throws Cancelled.
-  std::shared_ptr<Threads> threads = {};
-  std::unique_ptr<BackendCache> bench = {};
-  std::optional<WarmStart> history = {};  ///< If set, each solve starts from those before it.
-};
-
-/// Config to Plan to Result. It neither prints nor writes.
+/// One problem on one grid, in one orientation or averaged over many. It neither prints nor writes.
 class Simulation {
  public:
   /// Checks everything that can be checked, makes the particle and reads the field files, but allocates nothing large.
-  /// See make_particle for `alike`.
-  Simulation(Config config, Session& session, const Particle* alike = nullptr);
+  /// The configuration must have its dispersion resolved.
+  Simulation(Config config, Session& session);
 
-  Result run(Observer& observer, CheckpointStore& checkpoints);
+  Dataset run(Observer& observer, CheckpointStore& checkpoints);
 
-  /// The session's, made anew unless it suits this simulation.
-  BackendCache& bench() const;
+  /// Those of the plan's warnings that are about the options, whatever their numbers.
+  const std::vector<std::string>& job_warnings() const { return warnings_; }
   Session& session() const { return session_; }
   const Config& config() const { return config_; }
   const Plan& plan() const { return plan_; }
@@ -42,6 +30,9 @@ class Simulation {
   double spare_bytes() const;
 
  private:
+  /// The session's cache for this grid, less what does not suit this simulation.
+  GridCache& suitable_cache();
+  Particle particle_on_grid();
   void require_memory(double bytes, std::string_view bound) const;
 
   Session& session_;

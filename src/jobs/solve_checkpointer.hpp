@@ -4,7 +4,7 @@
 
 #include "jobs/checkpoint_store.hpp"
 #include "jobs/observer.hpp"
-#include "system/solution.hpp"
+#include "results/observable.hpp"
 #include "system/warm_start.hpp"
 
 namespace aureole {
@@ -30,10 +30,10 @@ class SolveCheckpointer final : public SolveHooks {
     return solution.solve(*this);
   }
 
-  /// Returns work(is_signalled), for long work after a solve. If a signal cuts that short, the solutions are saved.
+  /// Returns work(), for long work after a solve. If a signal cuts that short, the solutions are saved.
   auto unless_stopped(auto work) {
     try {
-      return work([this] { return checkpoints_.is_signalled(); });
+      return work();
     } catch (const Cancelled&) {
       if (checkpoints_.is_due()) save(false);
       throw;
@@ -72,7 +72,7 @@ class SolveCheckpointer final : public SolveHooks {
 
  private:
   static std::string name(Polarization polarization, Damping damping) {
-    return "x" + suffix(polarization) + (damping == Damping::reversed ? " reversed" : "");
+    return std::string("x-") + ending_of(polarization).back() + (damping == Damping::reversed ? " reversed" : "");
   }
 
   void keep(const Vector& x) {

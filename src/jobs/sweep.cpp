@@ -3,23 +3,15 @@
 #include <deque>
 #include <utility>
 
+#include "jobs/job.hpp"
 #include "jobs/task_pool.hpp"
-#include "model/dispersion.hpp"
+#include "results/combine.hpp"
+#include "results/convergence.hpp"
 
 namespace aureole {
 namespace {
 
-/// A row's numbers are whether it failed, then a Polarized for Y and one for X.
-constexpr Index row_size = 9;
-
-void fill_row(const Result& result, std::span<double> row) {
-  for (const int i : {0, 1}) {
-    const CrossSections& sections = (i == 0 ? result.cross_sections.front() : result.cross_sections.back()).value;
-    std::ranges::copy(
-        std::array{sections.extinction, sections.absorption, sections.unabsorbed, double(sections.solve.iterations)},
-        row.begin() + 1 + 4 * i);
-  }
-}
+TaskPool::Key key_of(Index point) { return {double(point), 0}; }
 
 /// Small boxes gain more from a thread for each point than from sharing each product.
 int lanes_for(const Simulation& base, Index points, double spare_bytes) {
@@ -30,153 +22,154 @@ int lanes_for(const Simulation& base, Index points, double spare_bytes) {
                     cell_count(base.plan().particle.grid.box) < cells_per_thread * threads;
   const Index most = std::min(points / (2 * context.job.size()), Index(spare_bytes / 2 / base.memory().total()));
   const Index lanes = pays ? std::clamp<Index>(most, 1, threads) : 1;
-  const bool agreed =
-      context.job.total(std::abs(double(lanes) - context.job.total(double(lanes)) / context.job.size())) == 0;
-  return agreed ? int(lanes) : 1;
+  const double mean = context.job.total(double(lanes)) / context.job.size();
+  return context.job.all(double(lanes) == mean) ? int(lanes) : 1;
 }
 
-double equivalent_radius(const Simulation& base, const SweepPoint& point) {
-  const ParticleConfig& particle = base.config().particle;
-  const double own_size = particle.grid.equivalent_radius.value_or(particle.grid.size.value_or(1));
-  return base.plan().particle.equivalent_radius() * (point.second > 0 ? point.second / own_size : 1);
+/// Iterations go about as the square of a dielectric's phase shift, or of a metal's quality factor.
+double relative_cost(const Config& config, const Simulation& base) {
+  constexpr double highest_quality = 15, easiest = 2;
+  const auto size_of = [](const GridRequest& grid) { return grid.equivalent_radius.value_or(grid.size.value_or(1)); };
+  const double radius =
+      base.plan().particle.equivalent_radius() * size_of(config.particle.grid) / size_of(base.config().particle.grid);
+  double hardest = 0;
+  for (const Complex m : config.particle.indices) {
+    const double phase_shift = 2 * pi * radius / config.light.wavelength * std::abs(m - 1.0);
+    const double quality = std::min(highest_quality, std::norm(m) / std::abs(square(m).imag()));
+    hardest = std::max(hardest, square(m).real() < 0 ? quality : phase_shift);
+  }
+  return easiest + square(hardest);
 }
 
 /// Each worker gets a run of neighbouring points of about the same cost, in bundles that the workers take in turn.
-std::vector<TaskPool::Bundle> in_runs(const Simulation& base, const std::vector<SweepPoint>& points, int workers) {
-  const Config& whole = *base.config().sweep;
-  std::vector<double> costs;
-  for (const SweepPoint& point : points) {
-    // Iterations go about as the square of a dielectric's phase shift, or of a metal's quality factor.
-    const Config config = at_point(whole, point);
-    const double size_parameter = 2 * pi * equivalent_radius(base, point) / config.light.wavelength;
-    double hardest = 0;
-    for (const Complex m : config.particle.indices) {
-      hardest = std::max(hardest, square(m).real() < 0 ? std::min(15.0, std::norm(m) / std::abs(square(m).imag()))
-                                                       : size_parameter * std::abs(m - 1.0));
-    }
-    costs.push_back(2 + square(hardest));
-  }
-  const Index steps = ceil_div(std::ssize(points), workers);
+std::vector<TaskPool::Bundle> in_runs(const SweepPoints& points, const Simulation& base, int workers) {
+  std::vector<double> costs(points.size(), 1);
+  for (Index point = 0; point < points.size() && workers > 1; ++point)
+    costs[point] = relative_cost(points.at(point), base);
+  const Index steps = ceil_div(points.size(), workers);
   const std::vector<Index> cuts = balanced_cuts(costs, int(steps * workers));
-  std::vector<TaskPool::Bundle> bundles;
+  std::vector<TaskPool::Bundle> bundles(steps * workers);
   for (Index i = 0; i < steps * workers; ++i) {
     const Index part = i % workers * steps + i / workers;
-    bundles.emplace_back(points.begin() + cuts[part], points.begin() + cuts[part + 1]);
+    for (Index point = cuts[part]; point < cuts[part + 1]; ++point) bundles[i].push_back(key_of(point));
   }
   return bundles;
+}
+
+Dataset failed_point(const std::string& reason) {
+  Dataset results = to_dataset(SolveReport{});
+  results.find("status")->values = {double(Status::failed)};
+  results.warn(reason);
+  return results;
 }
 
 /// Solves points one after another, each from the set-up and the solutions of those before.
 class Chain {
  public:
-  Chain(const Simulation& base, int lanes, double spare_bytes)
-      : base_(base),
-        whole_(*base.config().sweep),
-        hardware_(whole_.hardware),
+  Chain(const SweepPoints& points, const Simulation& base, int lanes, double spare_bytes)
+      : points_(points),
+        base_(base),
+        hardware_(base.config().hardware),
         session_{lanes > 1 ? alone_ : base.context().ranks, base.context().timer, base.session().accelerators,
                  base.session().cancelled} {
-    hardware_.backend = base.hardware().accelerators ? BackendKind::opencl : BackendKind::cpu;
+    // The points of a refined sweep have grids of every size, so each chooses for itself.
+    if (!base.config().refinement || lanes > 1)
+      hardware_.backend = base.hardware().accelerators ? BackendKind::opencl : BackendKind::cpu;
     if (lanes > 1) {
       session_.threads = std::make_shared<Threads>(base.context().threads);
       hardware_.threads = session_.threads->count();
       hardware_.synchronise_phases = false;
     }
-    constexpr double max_remembered = 48;
-    constexpr double tracks = 4;  // two polarizations, each solved twice for a metal
-    const double vector_bytes = 3 * sizeof(Complex) * double(base.plan().particle.voxels.total) / session_.ranks.size();
-    const auto capacity = Index(std::min(max_remembered, spare_bytes / ((tracks + 1) * vector_bytes)));
-    if (capacity > 0 && !whole_.light.average && !whole_.solver.save_memory) session_.history.emplace(capacity);
+    session_.continuation.emplace().bytes = base.config().solver.save_memory ? 0 : spare_bytes;
   }
 
-  SolveReport solve(const TaskPool::Key& point, std::span<double> row) {
-    if (auto& history = session_.history) {
-      const bool over_wavelengths = whole_.optics.wavelengths.size() > 1;
-      if (std::exchange(last_size_, point.second) != point.second && over_wavelengths) history->forget();
-      history->move_to(over_wavelengths ? 1 / point.first : point.second);
-    }
+  Dataset solve(Index point) {
+    move_to(point);
     try {
       Observer silent;
       CheckpointStore none;
-      const Result solved = Simulation(config_at(point), session_, &base_.plan().particle).run(silent, none);
-      fill_row(solved, row);
-      return solved.solves;
+      const auto simulation = std::make_shared<Simulation>(config_at(point), session_);
+      Dataset results = run_point(simulation, silent, none);
+      gather_voxels(results, session_.ranks);
+      for (const std::string& warning : simulation->plan().warnings) {
+        if (std::ranges::count(base_.job_warnings(), warning) == 0) results.warn(warning);
+      }
+      return results;
     } catch (const Error& error) {
       if (session_.ranks.size() > 1) throw;  // the other ranks may not know of it
-      failures.push_back(fmt::format("at the wavelength {:g}: {}", point.first, error.what()));
-      constexpr double nan = std::numeric_limits<double>::quiet_NaN();
-      std::ranges::copy(std::array{1.0, nan, nan, nan, 0.0, nan, nan, nan, 0.0}, row.begin());
-      return {.converged = false};
+      return failed_point(error.what());
     }
   }
 
-  std::vector<std::string> failures;
-
  private:
-  Config config_at(const TaskPool::Key& point) const {
-    const Particle& particle = base_.plan().particle;
-    const Int3 box = particle.grid.cells();
-    const Index jagged = particle.grid.jagged;
-    Config config = at_point(whole_, point);
-    config.discretisation = particle.discretisation;
-    config.particle.grid.voxels_per_wavelength.reset();
-    config.particle.grid.cells = {box.x / jagged, box.y / jagged, box.z / jagged};
-    config.particle.seed = particle.granules ? particle.granules->seed : 0;
-    config.wanted = {};
-    config.wanted.mueller = false;
+  /// Solutions are followed along the fastest variable that has several values. They are smoothest in the frequency.
+  void move_to(Index point) {
+    const std::vector<SweepVariable>& variables = points_.variables();
+    std::size_t along = variables.size() - 1;
+    while (along > 0 && variables[along].values.size() == 1) --along;
+    const double value = points_.values_at(point)[along];
+    Continuation& continuation = session_.continuation.value();
+    continuation.position = variables[along].name == "wavelength" ? 1 / value : value;
+    continuation.line = point / std::ssize(variables[along].values);
+    continuation.shape = points_.family_of(point);
+  }
+
+  Config config_at(Index point) {
+    Config config = points_.at(point);
     config.hardware = hardware_;
+    if (const auto& granules = base_.plan().particle.granules) config.particle.seed = granules->seed;
+    if (base_.plan().plane) config.wanted.theta_steps = base_.plan().theta_steps;
+    GridRequest& grid = config.particle.grid;
+    if (config.refinement || grid.cells.x > 0 || config.particle.shape.cells) return config;
+    // A family shares the grid of its most demanding point, so that its results show no steps.
+    if (const Index family = points_.family_of(point); std::exchange(family_, family) != family)
+      shared_cells_ = cells_across(choose_grid(points_.at(points_.most_demanding(family))));
+    if (grid.size || grid.equivalent_radius || config.particle.shape.own_size) grid.voxels_per_wavelength.reset();
+    grid.cells.x = shared_cells_;
     return config;
   }
 
+  const SweepPoints& points_;
   const Simulation& base_;
-  const Config& whole_;
   HardwareConfig hardware_;
   Communicator alone_;
   Session session_;
-  double last_size_ = 0;
+  Index family_ = -1, shared_cells_ = 0;
 };
 
 }  // namespace
 
-Result run_sweep(const Simulation& base, Observer& observer, CheckpointStore& checkpoints) {
-  const Config& whole = *base.config().sweep;
+Dataset run_sweep(const SweepPoints& points, const Simulation& base, Observer& observer, CheckpointStore& checkpoints) {
   const Context& context = base.context();
-  const std::vector<TaskPool::Key> points = points_of(whole);
-  base.session().bench.reset();
+  base.session().grids.clear();
   const double spare_bytes = base.spare_bytes();
-  const int lanes = lanes_for(base, std::ssize(points), spare_bytes);
+  const int lanes = lanes_for(base, points.size(), spare_bytes);
   std::deque<Chain> chains;
-  for (int lane = 0; lane < lanes; ++lane) chains.emplace_back(base, lanes, spare_bytes / 2 / lanes);
-  TaskPool pool(context, checkpoints, "sweep", row_size, {lanes, true},
-                [&](std::span<TaskPool::Entry> entries, int lane) {
-                  for (TaskPool::Entry& entry : entries) entry.report = chains[lane].solve(entry.key, entry.numbers);
-                });
+  for (int lane = 0; lane < lanes; ++lane) chains.emplace_back(points, base, lanes, spare_bytes / 2 / lanes);
+  TaskPool pool(context, checkpoints, "sweep", {lanes, true}, [&](const TaskPool::Bundle& keys, int lane) {
+    std::vector<Dataset> results;
+    for (const TaskPool::Key& key : keys) results.push_back(chains[lane].solve(Index(key.first)));
+    return results;
+  });
 
-  const Index count = std::ssize(points);
-  const auto rows_so_far = [&] {
-    std::vector<SweepRow> rows;
-    for (const TaskPool::Key& point : points) {
-      if (!pool.is_done(point)) continue;
-      const auto row = pool.numbers(point);
-      rows.push_back({point.first,
-                      equivalent_radius(base, point),
-                      row[0] != 0,
-                      pool.report(point).converged,
-                      {{{row[1], row[2], row[3], row[4]}, {row[5], row[6], row[7], row[8]}}}});
-    }
-    return rows;
+  const DatasetPack& done = pool.results();
+  std::vector<Axis> axes;
+  for (const auto& [name, units, values] : points.variables()) axes.push_back(Axis::of(name, units, values));
+  const auto scalars_so_far = [&] {
+    return stack(axes, [&](Index point) {
+      Dataset results = done.contains(key_of(point)) ? done.at(key_of(point)) : Dataset{};
+      results.erase_if([&](const Array& array) { return !results.is_scalar_or_vector(array); });
+      return results;
+    });
   };
-  pool.complete(in_runs(base, points, lanes * context.job.size() / context.ranks.size()),
-                [&](const TaskPool::Key&, Index done) {
-                  observer.sweep_rows(rows_so_far);
-                  observer.progressed(double(done) / double(count));
-                });
-  Result result;
-  result.sweep = rows_so_far();
-  for (const Chain& chain : chains) std::ranges::copy(chain.failures, std::back_inserter(result.warnings));
-  for (const TaskPool::Key& point : points) result.solves.absorb(pool.report(point));
-  if (!result.solves.converged)
-    result.warnings.emplace_back("some points failed or did not converge; spectrum.csv marks them");
-  return result;
+  pool.complete(in_runs(points, base, lanes * context.job.size() / context.ranks.size()), [&](auto /*keys*/) {
+    if (done.size() < points.size()) observer.swept(scalars_so_far);
+    observer.progressed(double(done.size()) / double(points.size()));
+  });
+  chains.clear();
+  Dataset results = stack(axes, [&](Index point) { return done.at(key_of(point)); });
+  if (!solves_of(results).converged) results.warn("some points failed or did not converge; spectrum.csv marks them");
+  return results;
 }
 
 }  // namespace aureole

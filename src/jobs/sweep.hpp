@@ -1,10 +1,11 @@
 #pragma once
 
 #include "jobs/simulation.hpp"
+#include "model/sweep_points.hpp"
 
 namespace aureole {
 
-/// Solves every point of the sweep of which `base` is the most demanding, on its grid.
-Result run_sweep(const Simulation& base, Observer& observer, CheckpointStore& checkpoints);
+/// The results of all points, stacked. `base` is that of the most demanding point, and says what they run on.
+Dataset run_sweep(const SweepPoints& points, const Simulation& base, Observer& observer, CheckpointStore& checkpoints);
 
 }  // namespace aureole

@@ -7,13 +7,14 @@
 #include "jobs/task_pool.hpp"
 #include "linalg/block_algebra.hpp"
 #include "observables/harmonic_projection.hpp"
-#include "results/cross_sections.hpp"
+#include "results/convergence.hpp"
 #include "system/block_solve.hpp"
+#include "system/energy_balance.hpp"
 
 namespace aureole {
 namespace {
 
-/// What Cabs weighs the squared dipole moments with; see basic_cross_sections.
+/// What Cabs weighs the squared dipole moments with; see energy_balance.
 std::vector<Sym3> loss_blocks(const Problem& problem) {
   return VoxelPolarizability(problem.plan, problem.plan.frame, Polarization::y, Damping::forward)
       .blocks(loss_weight(problem));
@@ -48,6 +49,14 @@ std::vector<TaskPool::Bundle> bundles_of(const std::vector<TaskPool::Key>& keys,
 
 }  // namespace
 
+Dataset to_dataset(const WaveAnswer& answer) {
+  Dataset results = to_dataset(answer.solve);
+  results.set({"absorption", "um^2", ""}, answer.absorption);
+  results.set({"far_field", "1", ""}, {Axis::counting("harmonic", std::ssize(answer.far_field))}, answer.far_field);
+  results.set({"losses", "1", ""}, {Axis::counting("unknown", std::ssize(answer.losses))}, answer.losses);
+  return results;
+}
+
 bool TMatrix::fits(const Problem& problem, const WaveBasis& modes) {
   return matrix_bytes(modes) < problem.spare_bytes / 2;
 }
@@ -79,43 +88,49 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
   }
   const Index width = block_width(problem, std::ssize(keys));
 
-  // A mode's numbers are its absorption, its far field, and its dipoles times the root of their loss.
   const auto root_of_loss = [loss = loss_weight(problem)](Complex alpha, Complex volume_chi) {
     return std::sqrt(loss(alpha, volume_chi));
   };
-  const auto solve_modes = [&](std::span<TaskPool::Entry> entries, int /*lane*/) {
-    const auto values = [&](Index i) { return reinterpret_cast<Complex*>(entries[i].numbers.data()); };
+  const auto solve_modes = [&](const TaskPool::Bundle& bundle, int /*lane*/) {
+    std::vector<WaveAnswer> answers(bundle.size());
+    std::vector<std::vector<Complex>> losses(bundle.size());
     std::vector<Complex> samples;
     const auto take = [&](Index i, const Solution& solved, const SolveReport& report) {
-      entries[i].report = report;
-      entries[i].report.residual *= problem.plan.solver.tolerance / modes.tolerance(Index(entries[i].key.first));
-      values(i)[0] = basic_cross_sections(problem, solved).absorption;
+      answers[i].solve = report;
+      answers[i].solve.residual *= problem.plan.solver.tolerance / modes.tolerance(Index(bundle[i].first));
+      answers[i].absorption = energy_balance(solved).absorption;
       projection.sample(problem.far_field, solved.dipoles(), samples);
       if (kept == 0) return;
-      std::ranges::copy(
-          problem.space.read(solved.system().weighted(problem.space.clone(solved.dipoles()), root_of_loss)),
-          values(i) + 1 + count);
+      losses[i] = problem.space.read(solved.system().weighted(problem.space.clone(solved.dipoles()), root_of_loss));
+      losses[i].resize(kept);
+      answers[i].losses = losses[i];
     };
-    const auto make = [&](Index i) { return modes.solution(Index(entries[i].key.first)); };
-    solve_batch(problem, {std::ssize(entries), make, take}, width);
+    const auto make = [&](Index i) { return modes.solution(Index(bundle[i].first)); };
+    solve_batch(problem, {std::ssize(bundle), make, take}, width);
     const Matrix far = projection.expand(samples, kernels);
-    for (Index i = 0; i < far.rows; ++i) std::copy_n(&far(i, 0), count, values(i) + 1);
+    std::vector<Dataset> results;
+    for (Index i = 0; i < std::ssize(bundle); ++i) {
+      answers[i].far_field = {&far(i, 0), std::size_t(count)};
+      results.push_back(aureole::to_dataset(answers[i]));
+    }
+    return results;
   };
-  TaskPool pool(problem.context, checkpoints, fmt::format("modes {} {}", count, kept), 2 * (1 + count + kept),
-                {problem.concurrent_solves()}, solve_modes);
+  TaskPool pool(problem.context, checkpoints, fmt::format("modes {} {}", count, kept), {problem.concurrent_solves()},
+                solve_modes);
+  const DatasetPack& answers = pool.results();
   pool.complete(bundles_of(keys, modes, width),
-                [&](const TaskPool::Key&, Index done) { observer.progressed(double(done) / double(keys.size())); });
+                [&](auto /*done*/) { observer.progressed(double(answers.size()) / double(keys.size())); });
   if (checkpoints.wants_last()) pool.save(true);
 
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
   const std::vector<Complex> none(kept);
   std::vector<const void*> losses(count, none.data());
   for (const TaskPool::Key& key : keys) {
-    const auto* values = reinterpret_cast<const Complex*>(pool.numbers(key).data());
-    solves_.absorb(pool.report(key));
-    mean_absorption_ += values[0].real() / (8 * pi);
-    std::copy_n(values + 1, count, &far_(Index(key.first), 0));
-    losses[Index(key.first)] = values + 1 + count;
+    const Dataset answer = answers.at(key);
+    solves_.absorb(solves_of(answer));
+    mean_absorption_ += answer.value("absorption") / (8 * pi);
+    std::ranges::copy(answer.at("far_field").complex_values(), &far_(Index(key.first), 0));
+    losses[Index(key.first)] = answers.values(key, "losses").data();
   }
   if (kept > 0) absorption_ = gram_matrix(losses, kept, kernels, problem.context.threads);
 }
@@ -184,7 +199,7 @@ std::array<std::vector<CVec3>, 2> TMatrix::far_fields(const std::array<Scattered
   return fields;
 }
 
-Matrix TMatrix::t_matrix() const {
+Dataset TMatrix::to_dataset() const {
   // A standing wave is 4 pi i^l times the regular one, and an outgoing wave's amplitude is -(-i)^l times its harmonic.
   const int degree = problem_.config.wanted.t_matrix_degree;
   const Index count = degree > 0 ? SphericalWaves(degree).count() : waves_.count();
@@ -199,7 +214,10 @@ Matrix TMatrix::t_matrix() const {
       t(i, j) = -cis(pi / 2 * (SphericalWaves::mode(i).l - SphericalWaves::mode(j).l)) * sum / (4 * pi);
     }
   }
-  return t;
+  Dataset results;
+  results.set({"t_matrix", "1", "T-matrix; modes go by l, then m, then electric and magnetic", Rule::amplitude},
+              {Axis::counting("scattered_mode", count), Axis::counting("incident_mode", count)}, t.values);
+  return results;
 }
 
 }  // namespace aureole

@@ -3,8 +3,18 @@
 #include "jobs/checkpoint_store.hpp"
 #include "jobs/observer.hpp"
 #include "jobs/wave_basis.hpp"
+#include "results/cross_sections.hpp"
 
 namespace aureole {
+
+/// What the solve for one spherical wave gives.
+struct WaveAnswer {
+  double absorption;
+  std::span<const Complex> far_field;  ///< In harmonics.
+  std::span<const Complex> losses;  ///< The dipoles times the root of their loss, if absorption is kept by direction.
+  SolveReport solve;
+};
+Dataset to_dataset(const WaveAnswer& answer);
 
 /// The answer to every plane wave at once, from one solve for each mode. It needs a polarizability that does not depend
 /// on the direction.
@@ -20,7 +30,7 @@ class TMatrix {
 
   /// Areas are in the user's units; far fields as in FarField.
   struct Scattered {
-    Polarized sections;
+    CrossSections sections;
     std::vector<Complex> coefficients;
   };
   /// For the Y and X polarizations.
@@ -29,7 +39,8 @@ class TMatrix {
                                                std::span<const Vec3> directions) const;
 
   int degree() const { return waves_.degree(); }
-  Matrix t_matrix() const;
+  /// The array t_matrix, up to the degree that the configuration names.
+  Dataset to_dataset() const;
   const SolveReport& solves() const { return solves_; }
 
  private:

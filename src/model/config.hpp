@@ -8,6 +8,7 @@
 #include "core/instruction_set.hpp"
 #include "matvec/convolution.hpp"
 #include "model/formulation.hpp"
+#include "model/sweep.hpp"
 #include "observables/romberg.hpp"
 #include "observables/scattering_matrix.hpp"
 #include "physics/beam.hpp"
@@ -74,14 +75,12 @@ struct LightConfig {
   std::optional<ReflectionKind> reflection;
 };
 
-/// What depends on the wavelength. resolve_optics turns it into plain numbers.
+/// What depends on the wavelength. resolve_dispersion turns it into plain numbers.
 struct OpticsConfig {
   std::vector<Material> materials;
   std::optional<Material> host;
-  std::vector<double> wavelengths, sizes;
+  std::vector<double> wavelengths, sizes;  ///< To sweep over.
   bool sizes_are_radii = false;
-
-  bool is_sweep() const { return !wavelengths.empty() || !sizes.empty(); }
 };
 
 struct SolverConfig {
@@ -104,13 +103,14 @@ struct FieldPoints {
 
 struct WantedResults {
   bool mueller = true, amplitude = false;
+  bool matrices_given = false;  ///< Whether the user chose those two.
   std::optional<Index> theta_steps;
   std::optional<ScatteringPlane> plane;
   bool grid = false;
   int phi_multipliers = 0;  ///< Bits for 1, cos 2 phi, sin 2 phi, cos 4 phi and sin 4 phi.
   AngleGrid angles;
   bool scattering = false, scattering_vector = false, asymmetry = false, pressure = false;
-  SphereRule sphere;
+  std::optional<SphereRule> sphere;  ///< Without one, integrals over directions are exact.
   bool torque = false;
   FieldPoints near_field;
   bool mie = false;
@@ -120,9 +120,10 @@ struct WantedResults {
   int t_matrix_degree = 0;  ///< Zero leaves it to the program.
   bool incident_field = false, internal_field = false, dipoles = false, forces = false;
 
-  bool stores_fields() const {
-    return incident_field || internal_field || dipoles || forces || !near_field.points.empty();
-  }
+  bool stores_voxels() const { return incident_field || internal_field || dipoles || forces; }
+  bool stores_fields() const { return stores_voxels() || !near_field.points.empty(); }
+  /// A sweep has scattering matrices only if they are asked for.
+  bool names_matrices() const { return matrices_given || theta_steps || plane || needs_grid(); }
   bool needs_forces() const { return pressure || forces || torque; }
   bool any_matrix() const { return mueller || amplitude; }
   bool needs_grid() const { return grid || phi_multipliers != 0; }
@@ -149,12 +150,18 @@ struct Config {
   SolverConfig solver;
   WantedResults wanted;
   HardwareConfig hardware;
-  std::optional<Discretisation> discretisation;  ///< Set when several runs must share one.
-  std::shared_ptr<const Config> sweep;           ///< The whole sweep of which this is the most demanding point.
-  std::optional<double> refinement;              ///< The relative error to refine the grid for.
+  Sweep sweep;
+  std::optional<double> refinement;  ///< The relative error to refine the grid for.
+  bool follows_adda = false;         ///< Keeps ADDA's defaults and conventions, where ours differ.
   bool prognosis = false;
   std::optional<int> prognosis_ranks;
 
+  // Jobs set these for the simulations that they make.
+  std::optional<Discretisation> discretisation;  ///< That which the grids of a refinement share.
+  bool is_in_sweep = false;
+  Index sweep_points = 0;  ///< Of the sweep whose threads, ranks and device this simulation is to choose.
+
+  bool is_sweep() const { return !sweep.variables.empty() || !optics.wavelengths.empty() || !optics.sizes.empty(); }
   bool has_many_solves() const { return light.average || wanted.t_matrix; }
 };
 

@@ -5,7 +5,6 @@
 #include "shapes/boundary.hpp"
 
 namespace aureole {
-namespace {
 
 Discretisation discretisation_of(const Config& config) {
   const ParticleConfig& particle = config.particle;
@@ -13,6 +12,8 @@ Discretisation discretisation_of(const Config& config) {
   if (config.discretisation) return *config.discretisation;
   return choose_discretisation(config, std::span(particle.indices).first(used));
 }
+
+namespace {
 
 std::vector<CVec3> indices_by_domain(const ParticleConfig& config) {
   const auto index = [&](std::size_t i) {

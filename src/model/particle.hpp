@@ -51,7 +51,10 @@ struct Particle {
 /// The voxels that are at least half full, each of its main domain: what a file of the shape lists.
 Voxels solid_voxels(const Particle& particle, Communicator& ranks);
 
+Discretisation discretisation_of(const Config& config);
 Grid choose_grid(const Config& config);
+/// What -grid would have to be to give this grid.
+inline Index cells_across(const Grid& grid) { return grid.cells().x / grid.jagged; }
 /// `alike`, if not null, has the same shape, grid and discretisation, and lends its voxels.
 Particle make_particle(const Config& config, const Grid& grid, const Context& context, const Particle* alike);
 

@@ -80,11 +80,8 @@ void check_light(const Config& config) {
   const bool wkb = config.solver.initial_field == InitialField::wkb, force = wanted.needs_forces();
   exclude(light.centre.has_value(), "-beam_center",
           {{light.beam.centre.has_value(), "a centre among the arguments of -beam"}});
-  exclude(force, "-Cpr, -store_force or -torque",
-          {{beam == BeamKind::read, "-beam read"},
-           {light.average && beam != BeamKind::plane, "-orient avg and a -beam other than plane"}});
-  exclude(wanted.torque || light.jones, "-torque or -polarization",
-          {{light.average.has_value(), "-orient avg"}, {config.sweep != nullptr, "a sweep"}});
+  const std::string_view average = light.average && !light.average->listed.empty() ? "-orient list" : "-orient avg";
+  exclude(force, "-Cpr, -store_force or -torque", {{beam == BeamKind::read, "-beam read"}});
   exclude(light.jones.has_value(), "-polarization",
           {{beam == BeamKind::read || beam == BeamKind::dipole, "-beam read or dipole"},
            {!config.solver.initial_files.empty(), "-init_field read"}});
@@ -94,27 +91,17 @@ void check_light(const Config& config) {
            {beam != BeamKind::plane, "a -beam other than plane"},
            {light.average || (light.orientation && std::cos(light.orientation->beta * degree) != 1),
             "an -orient that tilts the beam"}});
-  exclude(light.average.has_value(), "-orient avg",
-          {{light.direction.has_value(), "-prop"},
-           {beam == BeamKind::read, "-beam read"},
-           {wanted.stores_fields(), "options that store fields"},
-           {wanted.needs_grid(), "-store_scat_grid or -phi_integr"}});
+  exclude(light.average.has_value(), average,
+          {{light.direction.has_value(), "-prop, since the orientations are relative to the light"},
+           {beam == BeamKind::read, "-beam read, whose field belongs to one orientation"},
+           {wanted.amplitude && !wanted.mueller && !config.follows_adda,
+            "-scat_matr ampl, since amplitudes have no mean over orientations"}});
   exclude(config.refinement.has_value(), "-refine",
-          {{wanted.stores_fields(), "options that store fields"},
-           {beam == BeamKind::read || !config.solver.initial_files.empty(), "fields read from files"},
-           {config.particle.granules.has_value(), "-granul"},
-           {config.particle.shape.name == "line", "-shape line"}});
-  exclude(config.sweep != nullptr, "a sweep, which gives cross sections only,",
-          {{wanted.stores_fields() || wanted.t_matrix, "options that store fields or the T-matrix"},
-           {wanted.needs_grid() || wanted.amplitude || wanted.theta_steps || wanted.plane,
-            "options for scattering matrices"},
-           {wanted.pressure || wanted.asymmetry || wanted.scattering_vector || wanted.derived || wanted.mie,
-            "-Cpr, -asym, -vec, -derived or -mie"},
-           {config.refinement.has_value(), "-refine"}});
+          {{beam == BeamKind::read || !config.solver.initial_files.empty(), "fields read from files for one grid"},
+           {config.particle.granules.has_value(), "-granul, whose granules are placed on one grid"},
+           {config.particle.shape.name == "line", "-shape line, which is one voxel thick on any grid"}});
   exclude(wanted.t_matrix, "-store_tmatrix",
-          {{light.substrate.has_value(), "-surf"},
-           {config.refinement.has_value(), "-refine"},
-           {!config.solver.initial_files.empty(), "-init_field read"}});
+          {{light.substrate.has_value(), "-surf"}, {!config.solver.initial_files.empty(), "-init_field read"}});
   exclude(wanted.derived, "-derived or -density", {{beam != BeamKind::plane, "a -beam other than plane"}});
   exclude(wanted.mie, "-mie",
           {{config.particle.shape.sphere_layers.empty() || config.particle.granules,

@@ -10,10 +10,10 @@ namespace aureole {
 namespace {
 
 /// At a point in cell numbers.
-NearField plain_sum(const Lattice& lattice, std::span<const Source> sources, const Vec3& point) {
+NearField plain_sum(const Lattice& lattice, std::span<const VoxelDipole> sources, const Vec3& point) {
   const double k = lattice.k;
   NearField sum;
-  for (const Source& source : sources) {
+  for (const VoxelDipole& source : sources) {
     const Vec3 offset = elementwise(point - to_real(source.cell), lattice.sides);
     const auto f = spherical_wave_derivatives<3>(k, length(offset));
     sum += {point_factors(f, k, 0).at(offset) * source.dipole, Complex{0, -k} * f[1] * cross(offset, source.dipole)};
@@ -22,7 +22,7 @@ NearField plain_sum(const Lattice& lattice, std::span<const Source> sources, con
 }
 
 std::optional<LatticeField> lattice_for(const FieldTile& tile, const SourceLattice& from,
-                                        std::span<const Source> sources, Threads& threads) {
+                                        std::span<const VoxelDipole> sources, Threads& threads) {
   if (tile.way == FieldTile::Way::plain_sum) return std::nullopt;
   LatticeSums sums = tile.way == FieldTile::Way::joined_box
                          ? sums_on_joined_box(from, sources, tile.region, threads)
@@ -32,8 +32,8 @@ std::optional<LatticeField> lattice_for(const FieldTile& tile, const SourceLatti
 
 }  // namespace
 
-void add_direct_field(const DirectFieldSetting& setting, std::span<const Source> sources, std::span<const Vec3> points,
-                      std::span<NearField> fields, Threads& threads) {
+void add_direct_field(const DirectFieldSetting& setting, std::span<const VoxelDipole> sources,
+                      std::span<const Vec3> points, std::span<NearField> fields, Threads& threads) {
   const auto& [voxel_lattice, precision, instruction_set] = setting.method;
   const TileSetting tiling{{setting.box, voxel_lattice, precision, instruction_set},
                            double(sources.size()),

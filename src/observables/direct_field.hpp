@@ -20,7 +20,7 @@ struct DirectFieldSetting {
 
 /// Adds the field that the voxels send straight to each point, and sets the point's place. The sources are in file
 /// order, and the points in voxel sides from the centre of the box.
-void add_direct_field(const DirectFieldSetting& setting, std::span<const Source> sources, std::span<const Vec3> points,
-                      std::span<NearField> fields, Threads& threads);
+void add_direct_field(const DirectFieldSetting& setting, std::span<const VoxelDipole> sources,
+                      std::span<const Vec3> points, std::span<NearField> fields, Threads& threads);
 
 }  // namespace aureole

@@ -10,7 +10,7 @@ Int3 corner_offset(int corner) { return {corner % 2, corner / 2 % 2, corner / 4}
 
 }  // namespace
 
-LatticeField::LatticeField(const SourceLattice& from, std::span<const Source> sources, const Region& region,
+LatticeField::LatticeField(const SourceLattice& from, std::span<const VoxelDipole> sources, const Region& region,
                            LatticeSums sums, Threads& threads)
     : lattice_(from.lattice),
       middle_(0.5 * to_real(from.box - Int3{1, 1, 1})),

@@ -10,7 +10,7 @@ class LatticeField {
  public:
   static constexpr double bytes_per_cell = 200;  ///< The sums and the corners.
 
-  LatticeField(const SourceLattice& from, std::span<const Source> sources, const Region& region, LatticeSums sums,
+  LatticeField(const SourceLattice& from, std::span<const VoxelDipole> sources, const Region& region, LatticeSums sums,
                Threads& threads);
 
   /// At a point in cell numbers.

@@ -11,9 +11,9 @@ namespace aureole {
 namespace {
 
 /// The cells of a region and of the sources, counted from `origin`.
-std::vector<Run> runs_of(const Region& region, std::span<const Source> sources, const Int3& origin) {
+std::vector<Run> runs_of(const Region& region, std::span<const VoxelDipole> sources, const Int3& origin) {
   std::vector<Run> runs;
-  for (const Source& source : sources) {
+  for (const VoxelDipole& source : sources) {
     if (!region.contains(source.cell)) append_voxel(runs, source.cell - origin, 0);
   }
   const Int3 low = region.low - origin, size = region.size();
@@ -37,12 +37,12 @@ class BlockConvolution {
         threads_(threads) {}
 
   /// For the block whose first cell this is.
-  void add(const Int3& first, std::span<const Source> sources, LatticeSums& sums) {
+  void add(const Int3& first, std::span<const VoxelDipole> sources, LatticeSums& sums) {
     const Region block{first, first + last_ + Int3{1, 1, 1}};
-    const auto is_in_block = [&](const Source& source) { return block.contains(source.cell); };
+    const auto is_in_block = [&](const VoxelDipole& source) { return block.contains(source.cell); };
     if (std::ranges::none_of(sources, is_in_block)) return;
     for_cells(array_, [&](const Int3& cell) { at(cell) = kernel(region_.low + cell - (first + last_)); });
-    for (const Source& source : sources) {
+    for (const VoxelDipole& source : sources) {
       if (is_in_block(source)) at(source.cell - first).dipole = source.dipole;
     }
     transform(numbers_in_entry, FftwPlan::Direction::forward);
@@ -135,7 +135,7 @@ bool Region::contains(const Int3& cell) const {
   return along(0) && along(1) && along(2);
 }
 
-LatticeSums sums_on_joined_box(const SourceLattice& from, std::span<const Source> sources, const Region& region,
+LatticeSums sums_on_joined_box(const SourceLattice& from, std::span<const VoxelDipole> sources, const Region& region,
                                Threads& threads) {
   Communicator alone;
   PhaseTimer unused;  // phases of the root alone would not be collective
@@ -180,12 +180,12 @@ Int3 block_transform_lengths(const Region& region, const Int3& block) {
   return {smooth_length(offsets.x), smooth_length(offsets.y), smooth_length(offsets.z)};
 }
 
-LatticeSums sums_by_blocks(const SourceLattice& from, std::span<const Source> sources, const Region& region,
+LatticeSums sums_by_blocks(const SourceLattice& from, std::span<const VoxelDipole> sources, const Region& region,
                            const Int3& block, Threads& threads) {
   const auto cells = Index(cell_count(region.size()));
   LatticeSums sums{std::vector<CVec3>(cells), std::vector<CVec3>(cells)};
   BlockConvolution convolution(from.lattice, region, block, threads);
-  const auto layer = [](const Source& source) { return source.cell.z; };
+  const auto layer = [](const VoxelDipole& source) { return source.cell.z; };
   for (Index z = 0; z < from.box.z; z += block.z) {
     const std::span slab(std::ranges::lower_bound(sources, z, {}, layer),
                          std::ranges::lower_bound(sources, z + block.z, {}, layer));

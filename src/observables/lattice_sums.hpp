@@ -11,7 +11,7 @@
 namespace aureole {
 
 /// A voxel, its dipole moment, and the field of all voxels within it.
-struct Source {
+struct VoxelDipole {
   Int3 cell;
   CVec3 dipole, field;
 };
@@ -45,12 +45,12 @@ struct SourceLattice {
 };
 
 /// By the solver's convolution, on a box that holds both the particle's and the region. The sources are in file order.
-LatticeSums sums_on_joined_box(const SourceLattice& from, std::span<const Source> sources, const Region& region,
+LatticeSums sums_on_joined_box(const SourceLattice& from, std::span<const VoxelDipole> sources, const Region& region,
                                Threads& threads);
 
 /// By a convolution for each `block` of the particle's box, whose tensor covers only the offsets from that block to the
 /// region. It has no symmetry to use, and so is slower for each cell, but needs no memory for the space between.
-LatticeSums sums_by_blocks(const SourceLattice& from, std::span<const Source> sources, const Region& region,
+LatticeSums sums_by_blocks(const SourceLattice& from, std::span<const VoxelDipole> sources, const Region& region,
                            const Int3& block, Threads& threads);
 
 /// The sides of that convolution's array, and its bytes for each cell.

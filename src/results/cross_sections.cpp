@@ -1,93 +1,87 @@
+// Extinction, absorption and scattering, which every run gives.
 #include "results/cross_sections.hpp"
 
-#include "physics/gauss_rule.hpp"
+#include "results/scattering_integrals.hpp"
+#include "system/energy_balance.hpp"
 
 namespace aureole {
+namespace {
 
-void add_derived_quantities(const Problem& problem, double backscatter, CrossSections& sections) {
-  const Particle& particle = problem.particle;
-  sections.derived.insert(sections.derived.end(), {{"albedo", sections.unabsorbed / sections.extinction},
-                                                   {"Cbk", backscatter},
-                                                   {"Qbk", backscatter / particle.geometric_cross_section()}});
-  if (const auto& density = problem.config.wanted.density) {  // um^2 over um^3 g/cm^3 is m^2/g
-    sections.derived.push_back(
-        {"MAC", sections.absorption / (*density * 4 * pi / 3 * cube(particle.equivalent_radius()))});
+Dataset describe_problem(const Problem& problem) {
+  const LightConfig& light = problem.config.light;
+  return size_dataset(light.wavelength * light.host_index, problem.particle.equivalent_radius());
+}
+
+Dataset measure_cross_sections(const Solution& solution) {
+  const Config& config = solution.problem.config;
+  // Over a substrate Csca takes an integral. ADDA's names give it only when it is asked for, or in a sweep.
+  const bool needs_no_scattering =
+      config.follows_adda && !config.is_in_sweep && !config.wanted.derived && !config.light.average;
+  if (!needs_no_scattering) return to_dataset(cross_sections_of(solution), config);
+  const EnergyBalance balance = energy_balance(solution);
+  Dataset results = to_dataset({balance.extinction, balance.absorption, 0}, config);
+  results.erase_if([](const Array& array) { return array.name == "Csca"; });
+  return results;
+}
+
+void derive_efficiencies(const Config& /*config*/, Dataset& results, const std::string& ending) {
+  for (const char* name : {"ext", "abs", "sca"}) {
+    if (results.contains(std::string("C") + name + ending)) derive_efficiency(results, name, ending);
   }
 }
 
-CrossSections basic_cross_sections(Problem& problem, const Solution& solved) {
-  const EnergyBalance balance = energy_balance(problem, solved);
-  CrossSections sections;
-  sections.extinction = balance.extinction;
-  sections.absorption = balance.absorption;
-  sections.decay = balance.decay;
-  return sections;
+}  // namespace
+
+Dataset size_dataset(double wavelength, double equivalent_radius) {
+  Dataset results;
+  results.set({"wavelength", "um", "Wavelength, as it was given", Rule::per_grid, Goal::none, false}, wavelength);
+  results.set({"eq_rad", "um", "Radius of the sphere of equal volume", Rule::additive, Goal::none, false},
+              equivalent_radius);
+  return results;
 }
 
-double unabsorbed(const Problem& problem, const Solution& solved, const CrossSections& sections) {
-  const double difference = sections.extinction - sections.absorption;
-  if (problem.plan.substrate || std::abs(difference) >= 0.01 * std::abs(sections.extinction)) return difference;
-  const FarField& far = problem.far_field;
-  const SphereNodes sphere = sphere_rule(2 * far.degree(4));
-  double sum = 0;
-  for (auto weight = sphere.weights.begin(); const CVec3& f : far.amplitudes(solved.dipoles(), sphere.directions))
-    sum += *weight++ * norm2(f);
-  return square(problem.particle.scale.side / far.k) * sum;
+bool difference_gives_scattering(double extinction, double absorption) {
+  constexpr double min_albedo = 0.01;  // below which the solver's error would show in the difference
+  return std::abs(extinction - absorption) >= min_albedo * std::abs(extinction);
 }
 
-MieEfficiencies exact_efficiencies(const Config& config, const Particle& particle) {
-  const std::vector<double>& diameters = config.particle.shape.sphere_layers;
-  std::vector<SphereLayer> layers;
-  for (std::size_t i = diameters.size(); i-- > 0;) {
-    if (diameters[i] > 0)
-      layers.push_back({pi * diameters[i] * particle.scale.extent / config.light.wavelength, particle.indices[i].x});
+CrossSections cross_sections_of(const Solution& solution) {
+  const EnergyBalance balance = energy_balance(solution);
+  if (solution.problem.background->is_uniform() && difference_gives_scattering(balance.extinction, balance.absorption))
+    return {balance.extinction, balance.absorption, balance.extinction - balance.absorption};
+  return {balance.extinction, balance.absorption, integrate_over_all_directions(solution).scattering};
+}
+
+Dataset to_dataset(const CrossSections& sections, const Config& config) {
+  Dataset results;
+  results.set({"Cext", "um^2", "Extinction cross section", Rule::additive, Goal::cross_section}, sections.extinction);
+  results.set({"Cabs", "um^2", "Absorption cross section", Rule::additive, Goal::cross_section}, sections.absorption);
+  // A sweep's table always has this column.
+  const Goal goal = config.is_in_sweep ? Goal::cross_section : Goal::none;
+  results.set({"Csca", "um^2", "Scattering cross section", Rule::additive, goal, false}, sections.scattering);
+  if (config.wanted.derived) {  // -Csca may put a cone's value in the place of the whole
+    results.set({"Csca_whole", "um^2", "Scattering into all directions", Rule::additive, Goal::none, false},
+                sections.scattering);
   }
-  return mie_efficiencies(layers);
+  return results;
 }
 
-std::vector<Named<Quadrature>> integrate_scattering(Problem& problem, const Solution& solved, CrossSections& sections) {
-  const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
-  const WantedResults& wanted = problem.config.wanted;
-  const AngleRule &polar = wanted.sphere.theta, &around = wanted.sphere.phi;
-  const FarField& far = problem.far_field;
-  std::vector<Vec3> directions;
-  for (Index i = 0; i < polar.nodes(); ++i) {
-    for (Index j = 0; j < around.nodes(); ++j) {
-      directions.push_back(
-          observe_at(solved.frame, far.substrate.has_value(), 0, polar.angle(i), around.angle(j)).direction);
-    }
-  }
-  const std::vector<CVec3> amplitudes = far.amplitudes(solved.dipoles(), directions);
-
-  const double factor = 4 * pi * problem.flux_factor() * square(problem.particle.scale.side / far.k);
-  std::vector<Named<Quadrature>> records;
-  const auto integral = [&](const std::string& name, auto weight) {
-    const Mean2d result = mean_over_two_angles(polar, around, [&](std::span<const NodePair> nodes) {
-      std::vector<Values> values;
-      for (const auto [i, j] : nodes) {
-        const Index at = i * around.nodes() + j;
-        const double medium = far.is_in_substrate(directions[at]) ? (1.0 / far.substrate->index.value()).real() : 1;
-        values.push_back({medium * norm2(amplitudes[at]) * weight(directions[at])});
-      }
-      return values;
-    });
-    records.push_back({"_int_" + name + suffix(solved.polarization), {polar, around, result.report}});
-    return factor * result.mean[0];
-  };
-  if (wanted.scattering || wanted.asymmetry) sections.scattering = integral("Csca", [](const Vec3&) { return 1.0; });
-  const double covered =
-      (std::cos(polar.min * degree) - std::cos(polar.max * degree)) * (around.max - around.min) / 720;
-  if (sections.scattering && covered < 1) sections.scattering_in_cone = covered * *sections.scattering;
-  if (!wanted.scattering_vector && !wanted.asymmetry) return records;
-  const Frame& frame = solved.frame;
-  const std::array basis = far.substrate ? std::array<Vec3, 3>{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}
-                                         : std::array{frame.e_x, frame.e_y, frame.direction};
-  Vec3& vector = sections.scattering_vector.emplace();
-  for (int axis = 0; axis < 3; ++axis) {
-    vector[axis] = integral(std::string("asym_") + "xyz"[axis], [&](const Vec3& n) { return dot(n, basis[axis]); });
-  }
-  if (wanted.asymmetry) sections.asymmetry = 1 / sections.scattering.value() * vector;
-  return records;
+void derive_efficiency(Dataset& results, const std::string& name, const std::string& ending) {
+  Array efficiency = results.at(fmt::format("C{}{}", name, ending));
+  efficiency.name.front() = 'Q';
+  efficiency.units.assign(1, '1');
+  efficiency.meaning = fmt::format("C{} over the cross section of the sphere of equal volume", name);
+  efficiency.rule = Rule::ratio;
+  efficiency.goal = Goal::none;
+  const double area = pi * square(results.value("eq_rad"));
+  for (double& value : efficiency.values) value /= area;
+  results.set(std::move(efficiency));
 }
+
+extern const Observable cross_sections{.is_wanted = [](const Config&) { return true; },
+                                       .describe = describe_problem,
+                                       .measure = measure_cross_sections,
+                                       .derive = derive_efficiencies,
+                                       .is_sampled_from_far_field = true};
 
 }  // namespace aureole

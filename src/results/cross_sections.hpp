@@ -1,24 +1,26 @@
 #pragma once
 
-#include "physics/mie.hpp"
-#include "results/result.hpp"
-#include "system/energy_balance.hpp"
+#include "results/observable.hpp"
 
 namespace aureole {
 
-/// Albedo, backscatter and mass absorption.
-void add_derived_quantities(const Problem& problem, double backscatter, CrossSections& sections);
+/// Areas are in the user's units.
+struct CrossSections {
+  double extinction, absorption;
+  double scattering;  ///< Into all directions.
+};
 
-/// Extinction, absorption and, for a dipole source, decay rates.
-CrossSections basic_cross_sections(Problem& problem, const Solution& solved);
+/// Where Cext - Cabs is the scattering and has its digits, it stands in for the far field's integral.
+bool difference_gives_scattering(double extinction, double absorption);
 
-/// Cext - Cabs; or, where that would be lost in the solver's error, the integral of the far field.
-double unabsorbed(const Problem& problem, const Solution& solved, const CrossSections& sections);
+CrossSections cross_sections_of(const Solution& solution);
 
-/// The exact result for the layered sphere that the particle stands for.
-MieEfficiencies exact_efficiencies(const Config& config, const Particle& particle);
+/// The arrays wavelength and eq_rad.
+Dataset size_dataset(double wavelength, double equivalent_radius);
+/// As the arrays Cext, Cabs and Csca.
+Dataset to_dataset(const CrossSections& sections, const Config& config);
 
-/// Adds what the user wants of Csca, Csca.g and g. Returns a record of each integral.
-std::vector<Named<Quadrature>> integrate_scattering(Problem& problem, const Solution& solved, CrossSections& sections);
+/// Sets the efficiency Q<name> of the cross section C<name>.
+void derive_efficiency(Dataset& results, const std::string& name, const std::string& ending);
 
 }  // namespace aureole

@@ -1,14 +1,12 @@
 // The total field is the incident one, that of the voxels, and the substrate's answer to the voxels.
-#include "results/near_field.hpp"
-
 #include "observables/direct_field.hpp"
-#include "observables/substrate_field.hpp"
+#include "results/observable.hpp"
 
 namespace aureole {
 namespace {
 
 /// All voxels, on every rank.
-std::vector<Source> gather_sources(Problem& problem, const Solution& solved) {
+std::vector<VoxelDipole> gather_sources(Problem& problem, const Solution& solved) {
   const Voxels& voxels = problem.particle.voxels;
   const std::vector<Complex> dipoles = problem.space.read(solved.dipoles());
   Vector field = solved.system().weighted(problem.space.clone(solved.dipoles()), [](Complex alpha, Complex volume_chi) {
@@ -16,7 +14,7 @@ std::vector<Source> gather_sources(Problem& problem, const Solution& solved) {
   });
   problem.convolutions.direct_interaction()->apply(solved.dipoles(), field, 1, &field);
   const std::vector<Complex> fields = problem.space.read(field);
-  std::vector<Source> own(voxels.count);
+  std::vector<VoxelDipole> own(voxels.count);
   voxels.for_each({0, voxels.count}, [&](Index i, const Int3& cell, int) {
     own[i].cell = cell;
     std::copy_n(&dipoles[3 * i], 3, &own[i].dipole.x);
@@ -25,56 +23,32 @@ std::vector<Source> gather_sources(Problem& problem, const Solution& solved) {
   return problem.context.ranks.all_gather(std::move(own));
 }
 
-/// On one side of the substrate, if there is one. A dipole source's field has no part below, and no reflection, here.
-std::function<NearField(const Vec3&)> incident_near_field(const Problem& problem, const Solution& solved, bool below) {
-  const double k = problem.particle.lattice.k, step = difference_step(k);
-  const bool is_plane = problem.config.light.beam.kind == BeamKind::plane;
-  if (is_plane || below) {
-    return [k, waves = is_plane ? plane_waves(problem, solved.frame, solved.polarization, below)
-                                : std::vector<PlaneWave>{}](const Vec3& r) {
-      NearField sum;
-      for (const PlaneWave& wave : waves) sum += field_of(wave, k, r);
-      return sum;
-    };
-  }
-  return [k, step, electric = incident_field(problem, solved.frame, solved.polarization)](const Vec3& r) {
-    const auto difference = [&](int axis) {
-      Vec3 shift;
-      shift[axis] = step;
-      return electric(r + shift) - electric(r - shift);
-    };
-    return NearField{electric(r), Complex{0, -0.5 / (step * k)} * curl(difference)};
-  };
-}
-
-DipolesOverSubstrate dipoles_over_substrate(const Problem& problem, const Frame& frame,
-                                            std::span<const Source> sources) {
-  const Particle& particle = problem.particle;
-  DipolesOverSubstrate dipoles{{}, {}, problem.plan.substrate.value(), particle.lattice.k};
-  for (const Source& source : sources) {
+PointDipoles all_dipoles(const Solution& solved, std::span<const VoxelDipole> sources) {
+  const Particle& particle = solved.problem.particle;
+  PointDipoles dipoles;
+  for (const VoxelDipole& source : sources) {
     dipoles.positions.push_back(particle.voxels.position(source.cell, particle.lattice.sides));
     dipoles.moments.push_back(source.dipole);
   }
-  if (problem.config.light.beam.kind == BeamKind::dipole) {
-    dipoles.positions.push_back(frame.centre);
-    dipoles.moments.push_back(dipole_moment(problem, frame));
+  if (const std::optional<Emitter> emitter = solved.light->emitter()) {
+    dipoles.positions.push_back(emitter->position);
+    dipoles.moments.push_back(emitter->moment);
   }
   return dipoles;
 }
 
 /// What this rank adds to the fields: its share of the substrate's answer, and on the root all the rest.
-std::vector<NearField> own_share(const Problem& problem, const Solution& solved, std::span<const Source> sources,
+std::vector<NearField> own_share(const Problem& problem, const Solution& solved, std::span<const VoxelDipole> sources,
                                  Threads& threads) {
   const Particle& particle = problem.particle;
   std::vector<Vec3> points = problem.config.wanted.near_field.points;
   for (Vec3& point : points) point = 1 / particle.scale.side * point;
-  const auto& substrate = problem.plan.substrate;
-  const auto is_below = [&](const Vec3& r) { return substrate && r.z + substrate->depth < 0; };
+  const Background& background = *problem.background;
 
   std::vector<NearField> fields(points.size());
-  if (substrate) {
-    add_substrate_field(dipoles_over_substrate(problem, solved.frame, sources), points, fields,
-                        problem.far_field.sampling.kernels, problem.context.ranks, threads);
+  if (!background.is_uniform()) {
+    background.add_answer(all_dipoles(solved, sources), points, fields, problem.far_field.sampling.kernels,
+                          problem.context.ranks, threads);
   }
   if (!problem.context.ranks.is_root()) return fields;
 
@@ -82,37 +56,75 @@ std::vector<NearField> own_share(const Problem& problem, const Solution& solved,
   add_direct_field({.box = particle.grid.box,
                     .method = {particle.lattice, precision, problem.config.hardware.instruction_set},
                     .is_sparse = problem.plan.direct_product,
-                    .floor = substrate ? -substrate->depth : -std::numeric_limits<double>::infinity()},
+                    .floor = background.floor()},
                    sources, points, fields, threads);
-  const auto above = incident_near_field(problem, solved, false), below = incident_near_field(problem, solved, true);
   threads.for_ranges(std::ssize(points), 256, [&](Range part) {
     for (Index i = part.begin; i < part.end; ++i) {
-      if (is_below(points[i])) fields[i].place = NearField::in_substrate;
-      fields[i] += (is_below(points[i]) ? below : above)(points[i]);
+      if (points[i].z < background.floor()) fields[i].place = NearField::in_substrate;
+      fields[i] += solved.light->at(points[i]);
       if (!std::isfinite(norm2(fields[i].electric))) throw Error("-near_field: a point lies on a dipole");
     }
   });
   return fields;
 }
 
-void sum_over_ranks(std::vector<NearField>& fields, Communicator& ranks) {
-  std::vector<CVec3> parts(fields.size());
-  for (const auto member : {&NearField::electric, &NearField::magnetic}) {
-    std::ranges::transform(fields, parts.begin(), member);
-    ranks.sum(std::span(&parts.front().x, 3 * parts.size()));
-    for (std::size_t i = 0; i < parts.size(); ++i) fields[i].*member = parts[i];
+std::vector<Axis> axes_of(const FieldPoints& where) {
+  if (where.counts == Int3{}) return {Axis::counting("point", std::ssize(where.points))};
+  std::vector<Axis> axes;
+  for (int axis = 3; axis-- > 0;) {
+    std::vector<double> coordinates(where.counts[axis]);
+    for (Index i = 0; i < where.counts[axis]; ++i)
+      coordinates[i] = where.points.front()[axis] + where.step[axis] * double(i);
+    axes.push_back(Axis::of({"xyz"[axis]}, "um", std::move(coordinates)));
   }
+  return axes;
 }
 
-}  // namespace
+/// Each rank gives its share, and gets the sum.
+Dataset near_field_dataset(const std::vector<NearField>& fields, const FieldPoints& where, Communicator& ranks) {
+  const std::vector<Axis> at_points = axes_of(where);
+  std::vector<Axis> with_components = at_points;
+  with_components.push_back(Axis::components());
+  Dataset results;
+  for (const auto& [name, meaning, member] : {std::tuple{"E", "Electric field", &NearField::electric},
+                                              {"H", "Magnetic field, Gaussian", &NearField::magnetic}}) {
+    std::vector<CVec3> vectors(fields.size());
+    std::ranges::transform(fields, vectors.begin(), member);
+    const std::span parts(&vectors.front().x, 3 * vectors.size());
+    ranks.sum(parts);
+    results.set({name, "1", meaning, Rule::amplitude}, with_components, parts);
+    std::vector<double> squares(fields.size());
+    std::ranges::transform(vectors, squares.begin(), [](const CVec3& v) { return norm2(v); });
+    results.set({std::string(name) + "2", "1", std::string(meaning) + ", squared", Rule::additive,
+                 member == &NearField::electric ? Goal::field : Goal::none},
+                at_points, std::move(squares));
+  }
+  std::vector<double> places(fields.size());
+  std::ranges::transform(fields, places.begin(), &NearField::place);
+  ranks.sum(places);  // only the root has them
+  results.set({"place", "1", "0 outside, 1 inside, 2 at the surface, 3 in the substrate", Rule::per_grid}, at_points,
+              std::move(places));
+  return results;
+}
 
-std::vector<NearField> near_fields(Problem& problem, const Solution& solved,
-                                   const std::function<bool()>& is_signalled) {
+Dataset describe_points(const Problem& problem) {
+  const FieldPoints& where = problem.config.wanted.near_field;
+  Dataset results;
+  if (where.counts != Int3{}) return results;
+  const double* first = &where.points.front().x;
+  results.set({"point_position", "um", "Where the field is given", Rule::per_grid},
+              {axes_of(where).front(), Axis::components()}, std::vector(first, first + 3 * where.points.size()));
+  return results;
+}
+
+/// Once a signal comes or the run is cancelled, all ranks throw Cancelled.
+Dataset measure_near_field(const Solution& solved) {
+  Problem& problem = solved.problem;
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
   Communicator& ranks = problem.context.ranks;
-  const std::vector<Source> sources = gather_sources(problem, solved);
+  const std::vector<VoxelDipole> sources = gather_sources(problem, solved);
   Threads threads = problem.context.threads.checking([&] {
-    if (is_signalled() || (problem.cancelled != nullptr && *problem.cancelled)) throw Cancelled();
+    if (problem.is_signalled() || (problem.cancelled != nullptr && *problem.cancelled)) throw Cancelled();
   });
   std::vector<NearField> fields;
   bool finished = true;
@@ -122,9 +134,14 @@ std::vector<NearField> near_fields(Problem& problem, const Solution& solved,
     finished = false;
   }
   if (!ranks.all(finished)) throw Cancelled();
-  if (problem.plan.substrate && ranks.size() > 1) sum_over_ranks(fields, ranks);
-  if (!ranks.is_root()) return {};
-  return fields;
+  return near_field_dataset(fields, problem.config.wanted.near_field, ranks);
 }
+
+}  // namespace
+
+extern const Observable near_fields{
+    .is_wanted = [](const Config& config) { return !config.wanted.near_field.points.empty(); },
+    .describe = describe_points,
+    .measure = measure_near_field};
 
 }  // namespace aureole

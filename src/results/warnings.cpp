@@ -1,6 +1,7 @@
 #include "results/warnings.hpp"
 
 #include "model/laminate.hpp"
+#include "results/convergence.hpp"
 
 namespace aureole {
 namespace {
@@ -39,11 +40,6 @@ std::vector<std::string> warnings_before(const Config& config, const Plan& plan)
   const std::vector<Complex> indices = used_indices(particle);
   std::vector<std::string> warnings;
   check_domains(config.particle, particle, warnings);
-  if (particle.discretisation.lattice && config.formulation.scheme == Scheme::automatic &&
-      config.formulation.boundary == Boundary::automatic) {
-    warnings.push_back("the contrast is high, so the scheme is " + particle.discretisation.description() +
-                       "; -scheme classic gives ADDA's numbers");
-  }
   if (!particle.discretisation.lattice && std::ranges::any_of(indices, is_high_contrast)) {
     warnings.emplace_back(
         "at this contrast ADDA's discretisation may err by tens of percent; see -scheme accurate and -refine");
@@ -78,27 +74,35 @@ std::vector<std::string> warnings_before(const Config& config, const Plan& plan)
     warnings.push_back(
         fmt::format("no size is given, so it follows the wavelength: {:.6g} along x", particle.scale.extent));
   }
-  const SphereRule& sphere = config.wanted.sphere;
-  if (config.wanted.needs_sphere() &&
-      (sphere.theta.max - sphere.theta.min != 180 || sphere.phi.max - sphere.phi.min != 360)) {
+  const std::optional<SphereRule>& sphere = config.wanted.sphere;
+  if (config.follows_adda && sphere &&
+      (sphere->theta.max - sphere->theta.min != 180 || sphere->phi.max - sphere->phi.min != 360)) {
     warnings.emplace_back(
-        "the angles cover part of the sphere: as in ADDA, Csca is 4 pi times their mean; results.json has their "
-        "integral as Csca_cone");
+        "the angles cover part of the sphere: as in ADDA, Csca is 4 pi times their mean, and Csca_cone in results.json "
+        "is their integral");
   }
   return warnings;
 }
 
-std::vector<std::string> warnings_after(const Plan& plan, const Result& result) {
+std::vector<std::string> warnings_after(const Plan& plan, const Dataset& results) {
   const bool passive =
       std::ranges::all_of(used_indices(plan.particle), [](Complex m) { return square(m).imag() >= 0; });
   // The absorption of a blend is a difference, good to the solver's tolerance.
   const double noise = reversed_weight(plan.particle) > 0 ? 100 * plan.solver.tolerance : 1e-9;
-  for (const auto& [name, sections] : result.cross_sections) {
-    if (passive && sections.absorption < -noise * std::abs(sections.extinction)) {
-      return {"absorption is negative in a passive particle: the polarizability or the grid does not suit it"};
-    }
+  std::vector<std::string> warnings;
+  const auto is_negative = [&](const std::string& ending) {
+    return results.value("Cabs" + ending) < -noise * std::abs(results.value("Cext" + ending));
+  };
+  if (passive && (is_negative("_Y") || is_negative("_X")))
+    warnings.emplace_back(
+        "absorption is negative in a passive particle: the polarizability or the grid does not suit it");
+  if (const SolveReport solves = solves_of(results); !solves.converged) {
+    warnings.push_back(
+        fmt::format("the solver did not converge: the residual is {:.3g}, above {:g}, after {} iterations{}",
+                    solves.residual, plan.solver.tolerance, solves.iterations,
+                    solves.iterations >= plan.solver.max_iterations ? " (see -maxiter)" : ""));
   }
-  return {};
+  return warnings;
 }
 
 }  // namespace aureole

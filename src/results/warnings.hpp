@@ -2,11 +2,11 @@
 #pragma once
 
 #include "model/plan.hpp"
-#include "results/result.hpp"
+#include "results/dataset.hpp"
 
 namespace aureole {
 
 std::vector<std::string> warnings_before(const Config& config, const Plan& plan);
-std::vector<std::string> warnings_after(const Plan& plan, const Result& result);
+std::vector<std::string> warnings_after(const Plan& plan, const Dataset& results);
 
 }  // namespace aureole

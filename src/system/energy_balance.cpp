@@ -11,35 +11,37 @@ VoxelPolarizability::Function loss_weight(const Problem& problem) {
   };
 }
 
-EnergyBalance energy_balance(Problem& problem, const Solution& solved) {
+EnergyBalance energy_balance(const Solution& solved) {
+  Problem& problem = solved.problem;
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
   const double k = problem.particle.lattice.k, area = square(problem.particle.scale.side);
   const Vector& dipoles = solved.dipoles();
-  const Vector incident = solved.light.field();
+  const Vector incident = solved.light->field();
   const auto sums = problem.space.run(Pass().dotc(incident, dipoles).dotu(incident, dipoles));
   const double lost = solved.dissipation(loss_weight(problem));
-  const double factor = 4 * pi * k * problem.flux_factor();
+  const double factor = 4 * pi * k / incident_flux(problem);
   EnergyBalance balance{};
   balance.extinction =
       area * factor * sums[0].imag() * problem.far_field.voxel_factor(to_complex(k * solved.frame.direction)).real();
   balance.absorption = area * factor * lost;
   if (!std::isfinite(balance.extinction + balance.absorption)) throw Error("the cross sections are not finite");
-  if (problem.config.light.beam.kind == BeamKind::dipole) {
+  if (const std::optional<Emitter> emitter = solved.light->emitter()) {
     const double per_free_power = factor * 3 * k * k / (8 * pi),
-                 surface = 1 + per_free_power * solved.light.self_reflection().imag();
+                 surface = 1 + per_free_power * emitter->self_reflection.imag();
     balance.decay = {surface + per_free_power * sums[1].imag(), per_free_power * lost,
-                     problem.plan.substrate ? std::optional(surface) : std::nullopt};
+                     problem.background->is_uniform() ? std::nullopt : std::optional(surface)};
   }
   return balance;
 }
 
-double weakest_share(Problem& problem, const Solution& solved) {
-  const Vector incident = solved.light.field();
+double weakest_share(const Solution& solved) {
+  Problem& problem = solved.problem;
+  const Vector incident = solved.light->field();
   const Vector& dipoles = solved.dipoles();
   const auto sums = problem.space.run(Pass().dotc(incident, dipoles).dotc(incident, incident).dotc(dipoles, dipoles));
   const double extinction = std::abs(sums[0].imag()) / std::sqrt(sums[1].real()) / std::sqrt(sums[2].real());
-  if (problem.config.light.beam.kind != BeamKind::dipole) return extinction;
-  const auto rates = energy_balance(problem, solved).decay.value();
+  if (!solved.light->emitter()) return extinction;
+  const auto rates = energy_balance(solved).decay.value();
   constexpr double sensitivity = 10;  // of absorption to the residual, beside that of extinction
   return std::min(extinction, std::abs(1 - rates.nonradiative / rates.total) / sensitivity);
 }

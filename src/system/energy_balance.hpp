@@ -20,10 +20,10 @@ struct EnergyBalance {
 /// Absorption is 4 pi k times the sum of the squared dipole moments with this weight.
 VoxelPolarizability::Function loss_weight(const Problem& problem);
 
-EnergyBalance energy_balance(Problem& problem, const Solution& solved);
+EnergyBalance energy_balance(const Solution& solved);
 
 /// The least of Cext over its bound from the norms of E and P and, for a dipole source, of its radiative over its total
 /// rate.
-double weakest_share(Problem& problem, const Solution& solved);
+double weakest_share(const Solution& solved);
 
 }  // namespace aureole

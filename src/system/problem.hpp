@@ -2,8 +2,8 @@
 
 #include <atomic>
 
-#include "observables/far_field.hpp"
 #include "system/backend_cache.hpp"
+#include "system/background.hpp"
 
 namespace aureole {
 
@@ -24,6 +24,7 @@ struct Problem {
         space(backend.space()),
         folding(plan.solver.stages.front().folds ? backend.folding(mirror_axes(config, plan)) : nullptr),
         convolutions(plan, context, backend, bench.store(), config.solver.save_memory && !config.has_many_solves()),
+        background(make_background(config, plan)),
         far_field{{context, space, particle.voxels, particle.lattice.sides,
                    kernels_for<HostKernels>(config.hardware.instruction_set)},
                   particle.lattice.k,
@@ -52,12 +53,6 @@ struct Problem {
 
   int concurrent_solves() const { return backend.is_reentrant() ? plan.concurrent_solves : 1; }
 
-  /// Cross sections are relative to the incident flux, which is that in the substrate for light from below.
-  double flux_factor() const {
-    const bool from_below = plan.substrate && config.light.beam.kind == BeamKind::plane && plan.frame.direction.z > 0;
-    return from_below ? 1 / plan.substrate->index.value().real() : 1;
-  }
-
   const Config& config;
   const Plan& plan;
   const Particle& particle;
@@ -66,8 +61,11 @@ struct Problem {
   Space& space;
   const std::unique_ptr<Folding> folding;
   ConvolutionCache convolutions;
+  const std::unique_ptr<Background> background;
   const FarField far_field;
   const std::atomic<bool>* cancelled = nullptr;
+  /// Whether a signal has asked the run to stop. Long work outside the solver asks this, from any thread.
+  std::function<bool()> is_signalled = [] { return false; };
   WarmStart* history = nullptr;
   double spare_bytes = 0;  ///< See Simulation::spare_bytes.
   /// This rank's part of the files of `-beam read` and `-init_field read`, by polarization.

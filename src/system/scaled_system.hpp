@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/voxel_polarizability.hpp"
-#include "system/incident_field.hpp"
+#include "system/source.hpp"
 
 namespace aureole {
 
@@ -9,7 +9,7 @@ namespace aureole {
 class ScaledSystem final : public LinearSystem {
  public:
   /// `light` must outlive it.
-  ScaledSystem(Problem& problem, VoxelPolarizability response, const IncidentField& light, Parity parity)
+  ScaledSystem(Problem& problem, VoxelPolarizability response, const Source& light, Parity parity)
       : response(std::move(response)), parity(parity), problem_(problem), light_(light) {}
 
   Space& space() override { return problem_.space; }
@@ -30,7 +30,7 @@ class ScaledSystem final : public LinearSystem {
   const MaterialTensors& roots(Precision precision);
 
   Problem& problem_;
-  const IncidentField& light_;
+  const Source& light_;
   std::array<MaterialTensors, 2> roots_;  // by precision
 };
 

@@ -33,39 +33,39 @@ void add_wkb_phase(const Problem& problem, std::vector<Complex>& field) {
 }  // namespace
 
 Solution::Solution(Problem& problem, const Frame& frame, Polarization polarization)
-    : frame(frame),
+    : problem(problem),
+      frame(frame),
       polarization(polarization),
-      light(problem, frame, polarization),
+      light(make_source(problem, frame, polarization)),
       solver(problem.plan.solver),
-      problem_(problem),
       checks_shares_(solver.stages.size() > 1) {
   add_systems(field_parity(problem.config, problem.particle, frame, polarization));
 }
 
 Solution::Solution(Problem& problem, Vector incident, Parity parity, double tolerance)
-    : frame(problem.plan.frame),
+    : problem(problem),
+      frame(problem.plan.frame),
       polarization(Polarization::y),
-      light(problem, std::move(incident)),
-      solver(problem.plan.solver),
-      problem_(problem) {
+      light(make_source(problem, std::move(incident))),
+      solver(problem.plan.solver) {
   solver.tolerance = tolerance;
   add_systems(parity);
 }
 
 void Solution::add_systems(Parity parity) {
-  for (const Damping damping : dampings_of(problem_.particle))
-    systems_.emplace_back(problem_, VoxelPolarizability(problem_.plan, frame, polarization, damping), light, parity);
+  for (const Damping damping : dampings_of(problem.particle))
+    systems_.emplace_back(problem, VoxelPolarizability(problem.plan, frame, polarization, damping), *light, parity);
 }
 
 Vector Solution::first_guess(const ScaledSystem& system) const {
   std::vector<Complex> field;
-  if (problem_.config.solver.initial_field == InitialField::read) {
-    field = problem_.given_fields.at(std::size_t(polarization));
+  if (problem.config.solver.initial_field == InitialField::read) {
+    field = problem.given_fields.at(std::size_t(polarization));
   } else {
-    field = problem_.space.read(light.field());
-    add_wkb_phase(problem_, field);
+    field = problem.space.read(light->field());
+    add_wkb_phase(problem, field);
   }
-  return system.weighted(problem_.upload(field), [](Complex alpha, Complex volume_chi) {
+  return system.weighted(problem.upload(field), [](Complex alpha, Complex volume_chi) {
     return alpha == 0.0 ? 0 : volume_chi / std::sqrt(alpha);
   });
 }
@@ -80,13 +80,13 @@ SolveReport Solution::solve(SolveHooks& hooks) {
 }
 
 Vector Solution::solve_one(ScaledSystem& system, SolveHooks& hooks, SolveReport& report) {
-  const SolverConfig& config = problem_.config.solver;
+  const SolverConfig& config = problem.config.solver;
   Vector x = hooks.start(system.response.damping(), system, report);
-  Guess guess = problem_.history != nullptr ? Guess::extrapolated : Guess::given;
+  Guess guess = problem.history != nullptr ? Guess::extrapolated : Guess::given;
   if (!x.storage && (config.initial_field == InitialField::read || config.initial_field == InitialField::wkb))
     x = first_guess(system);
   if (!x.storage) {
-    x = problem_.space.make(Precision::fp64);
+    x = problem.space.make(Precision::fp64);
     // Trying x = b costs a product in full precision, more than it saves the default solver.
     guess = config.initial_field == InitialField::incident                                ? Guess::right_side
             : config.initial_field == InitialField::automatic && config.method != nullptr ? Guess::better_of_both
@@ -100,11 +100,10 @@ Vector Solution::solve_one(ScaledSystem& system, SolveHooks& hooks, SolveReport&
 
 /// A substrate, a source near by or a second material can weaken a result in ways that the plan did not foresee.
 SolveReport Solution::go_deeper(ScaledSystem& system, Vector& x, SolveReport report, SolverMonitor& monitor) {
-  const bool may_cancel = problem_.plan.substrate || problem_.config.light.beam.kind == BeamKind::dipole ||
-                          problem_.particle.indices.size() > 1;
+  const bool may_cancel = !problem.background->is_uniform() || light->emitter() || problem.particle.indices.size() > 1;
   for (SolverPlan deeper = solver; may_cancel && checks_shares_ && report.converged;) {
-    dipoles_ = system.dipoles(problem_.space.clone(x));
-    deeper.tolerance = tolerance_for_share(weakest_share(problem_, *this), problem_.config.solver.tolerance);
+    dipoles_ = system.dipoles(problem.space.clone(x));
+    deeper.tolerance = tolerance_for_share(weakest_share(*this), problem.config.solver.tolerance);
     dipoles_ = {};
     if (report.residual < 3 * deeper.tolerance) break;
     monitor.changed_course(fmt::format("a result is weak; going on to a residual of {:.2g}", deeper.tolerance));
@@ -120,8 +119,8 @@ SolveReport Solution::go_deeper(ScaledSystem& system, Vector& x, SolveReport rep
 /// The shares add up to 1, so that the blend is excited by the same light. They bring its two parts as near as can be
 /// to the ratio 1 : weight. Unlike fixed shares, that also cancels the dampings in the denominator of a resonance.
 void Solution::blend(Vector other) {
-  Space& space = problem_.space;
-  const double weight = reversed_weight(problem_.particle);
+  Space& space = problem.space;
+  const double weight = reversed_weight(problem.particle);
   const Vector both = space.clone(weight * dipoles_ + other, Precision::fp64);
   const auto sums = space.run(Pass().dotc(both, dipoles_).dotc(both, both));
   const Complex share = sums[1] == 0.0 ? 0 : weight * sums[0] / sums[1];
@@ -132,15 +131,21 @@ void Solution::blend(Vector other) {
 }
 
 Vector Solution::field_through(const VoxelPolarizability::Function& per_dipole) const {
-  Vector field = system().weighted(problem_.space.clone(dipoles_), per_dipole);
-  if (mismatch_.storage) problem_.space.run(Pass().set(field, field + mismatch_));
+  Vector field = system().weighted(problem.space.clone(dipoles_), per_dipole);
+  if (mismatch_.storage) problem.space.run(Pass().set(field, field + mismatch_));
   return field;
+}
+
+CVec3 Solution::incident_direction() const {
+  if (polarization != Polarization::given) return to_complex(frame.polarization(polarization));
+  const auto& [x, y] = problem.config.light.jones.value();
+  return x * frame.e_x + y * frame.e_y;
 }
 
 Vector Solution::exciting_field() const { return field_through(per_polarizability); }
 
 double Solution::dissipation(const VoxelPolarizability::Function& loss) const {
-  Space& space = problem_.space;
+  Space& space = problem.space;
   return space.dotc(dipoles_, system().weighted(space.clone(dipoles_), loss)).real() -
          (mismatch_.storage ? space.dotc(dipoles_, mismatch_).imag() : 0);
 }
@@ -148,15 +153,14 @@ double Solution::dissipation(const VoxelPolarizability::Function& loss) const {
 Vector Solution::internal_field() const {
   // E = P / (V chi), except where there is next to no material: there it is the exciting field.
   const auto is_void = [](Complex volume_chi) { return std::abs(volume_chi) < 1e-9; };
-  Space& space = problem_.space;
+  Space& space = problem.space;
   Vector field = field_through([&](Complex, Complex volume_chi) { return is_void(volume_chi) ? 0 : 1.0 / volume_chi; });
   const std::vector<Sym3> voids =
       system().response.blocks([&](Complex, Complex volume_chi) { return is_void(volume_chi) ? 1 : 0; });
-  if (problem_.context.ranks.total(double(std::ranges::count_if(voids, [](const Sym3& v) { return v != Sym3{}; }))) ==
-      0)
+  if (problem.context.ranks.total(double(std::ranges::count_if(voids, [](const Sym3& v) { return v != Sym3{}; }))) == 0)
     return field;
-  Vector exciting = light.field();
-  problem_.convolutions.interaction(Precision::fp64)->apply(dipoles_, exciting, 1, &exciting);
+  Vector exciting = light->field();
+  problem.convolutions.interaction(Precision::fp64)->apply(dipoles_, exciting, 1, &exciting);
   space.multiply(space.make_tensors(voids, Precision::fp64), exciting, field, 1, &field);
   return field;
 }

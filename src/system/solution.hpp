@@ -27,6 +27,9 @@ class Solution {
   ScaledSystem& system() { return systems_.front(); }
   const ScaledSystem& system() const { return systems_.front(); }
 
+  /// The unit vector of the polarization.
+  CVec3 incident_direction() const;
+
   SolveReport solve(SolveHooks& hooks);
 
   // These need solve().
@@ -37,9 +40,10 @@ class Solution {
   /// The sum over voxels of |P|^2 times this function of the polarizability, which is its absorbing part.
   double dissipation(const VoxelPolarizability::Function& loss) const;
 
+  Problem& problem;
   const Frame frame;
   const Polarization polarization;
-  const IncidentField light;
+  const std::unique_ptr<Source> light;
   SolverPlan solver;
 
  private:
@@ -50,7 +54,6 @@ class Solution {
   void blend(Vector other);
   Vector field_through(const VoxelPolarizability::Function& per_dipole) const;
 
-  Problem& problem_;
   bool checks_shares_ = false;
   std::deque<ScaledSystem> systems_;
   Vector dipoles_;

@@ -15,7 +15,6 @@ class WarmStart {
 
   /// Solutions should be smooth in this number.
   void move_to(double position) { position_ = position; }
-  void forget() { tracks_.clear(); }
 
   /// No vector if there is nothing to go by. Its products are added to `report`.
   Vector guess(const std::string& solve, LinearSystem& system, SolveReport& report) const;

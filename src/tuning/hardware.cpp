@@ -76,7 +76,7 @@ std::unique_ptr<Communicator> choose_group(const Config& config, const Grid& gri
   constexpr double bytes_per_cell = 600;        // a generous bound on any solve
   constexpr double least_solves_per_group = 4;  // with fewer, groups finish too unevenly
   const double mean_limit = job.total(memory_limit(job.node().size).bytes) / job.size();
-  int size = (config.light.average || config.sweep) && !config.prognosis ? 1 : job.size();
+  int size = (config.light.average || config.sweep_points > 0) && !config.prognosis ? 1 : job.size();
   while (size < job.size() &&
          (job.size() % size != 0 || bytes_per_cell * cell_count(grid.box) / size > mean_limit / 2 ||
           job.size() > size * solve_count(config) / least_solves_per_group))

@@ -135,7 +135,7 @@ double near_field_bytes(const Config& config, const Plan& plan, double spare_byt
   for (Vec3& point : points) point = 1 / particle.scale.side * point;
   const auto voxels = double(particle.voxels.total);
   constexpr double for_each_point = 2 * sizeof(Vec3) + sizeof(NearField) + sizeof(Index);
-  const double held = for_each_point * double(points.size()) + sizeof(Source) * voxels;
+  const double held = for_each_point * double(points.size()) + sizeof(VoxelDipole) * voxels;
   const Precision precision = config.solver.tolerance < 1e-6 ? Precision::fp64 : Precision::fp32;
   const TileSetting setting{{particle.grid.box, particle.lattice, precision, config.hardware.instruction_set},
                             voxels,

@@ -40,7 +40,7 @@ double iterations(const Config& config, const Plan& plan) {
       preconditioned && particle.discretisation.smooth ? per_index_of_smooth_metal : per_index_of_stepped_metal;
   const double for_five_digits =
       least_iterations + resonances / (1 + damping_by_absorption * decay) + per_index * metal;
-  const double warm_start = config.sweep ? warm_start_share : 1;
+  const double warm_start = config.sweep_points > 0 ? warm_start_share : 1;
   return std::min(warm_start * for_five_digits * -std::log10(plan.solver.tolerance) / 5,
                   double(plan.solver.max_iterations));
 }
@@ -58,10 +58,8 @@ double solves(const Config& config, const Plan& plan) {
 double solve_count(const Config& config) {
   const auto& average = config.light.average;
   constexpr double usual_modes = 200;
-  const auto points = [](const std::vector<double>& list) { return std::max(1.0, double(list.size())); };
-  if (config.sweep)
-    return points(config.sweep->optics.wavelengths) * points(config.sweep->optics.sizes) * solve_count(*config.sweep);
-  return average ? double(average->max_orientations()) : config.wanted.t_matrix ? usual_modes : 1;
+  const double each = average ? double(average->max_orientations()) : config.wanted.t_matrix ? usual_modes : 1;
+  return each * double(std::max<Index>(config.sweep_points, 1));
 }
 
 double cpu_seconds(const Config& config, const Plan& plan, int threads) {

@@ -48,7 +48,7 @@ void parse_as_files(std::string_view bytes) {
   for (const bool integrates : {false, true}) expect_only_errors([&] { read_angle_grid("input", integrates); });
   expect_only_errors(
       [] { read_field_file("input", {.box = {}, .runs = {}, .cuts = {}, .slab = {}, .count = 2, .total = 2}); });
-  expect_only_errors([] { CheckpointFile("input", "", false).read("x-Y", {0, 8}); });
+  expect_only_errors([] { CheckpointFile("input", "").read("x-Y", {0, 8}); });
 }
 
 void parse_as_command_line(std::string text) {

@@ -10,10 +10,10 @@ namespace aureole {
 namespace {
 
 /// Random dipoles in about half the cells of a box.
-std::vector<Source> scattered_sources(const Int3& box) {
+std::vector<VoxelDipole> scattered_sources(const Int3& box) {
   std::mt19937 random(1);
   std::normal_distribution<double> normal;
-  std::vector<Source> sources;
+  std::vector<VoxelDipole> sources;
   for (Index i = 0; i < box.x * box.y * box.z; ++i) {
     CVec3 dipole;
     for (int c = 0; c < 3; ++c) dipole[c] = {normal(random), normal(random)};
@@ -26,9 +26,9 @@ struct ExactSums {
   CVec3 electric, magnetic, potential;
 };
 
-ExactSums exact_sums(const Lattice& lattice, std::span<const Source> sources, const Vec3& point) {
+ExactSums exact_sums(const Lattice& lattice, std::span<const VoxelDipole> sources, const Vec3& point) {
   ExactSums sums;
-  for (const Source& source : sources) {
+  for (const VoxelDipole& source : sources) {
     const Vec3 r = elementwise(point - to_real(source.cell), lattice.sides);
     const double k = lattice.k, distance = length(r);
     if (distance == 0) continue;
@@ -43,7 +43,7 @@ ExactSums exact_sums(const Lattice& lattice, std::span<const Source> sources, co
 TEST(LatticeSums, EqualPlainSumsInsideAndOutsideTheBox) {
   Threads threads(2);
   const SourceLattice from{{7, 5, 6}, {0.6, {1, 0.8, 0.5}}, Precision::fp64, best_instruction_set()};
-  const std::vector<Source> sources = scattered_sources(from.box);
+  const std::vector<VoxelDipole> sources = scattered_sources(from.box);
   for (const Region& region : {Region{{-2, 1, 3}, {4, 8, 7}}, Region{{20, -15, -9}, {25, -11, -3}}}) {
     for (const LatticeSums& sums :
          {sums_on_joined_box(from, sources, region, threads), sums_by_blocks(from, sources, region, from.box, threads),
@@ -62,7 +62,7 @@ TEST(LatticeSums, EqualPlainSumsInsideAndOutsideTheBox) {
 TEST(LatticeField, FollowsADistantWaveOnACoarseLattice) {
   Threads threads(1);
   const SourceLattice from{{8, 8, 8}, {0.9, {1, 1, 1}}, Precision::fp64, best_instruction_set()};
-  const std::vector<Source> sources = scattered_sources(from.box);
+  const std::vector<VoxelDipole> sources = scattered_sources(from.box);
   for (const Vec3& point : {Vec3{3.3, 4.6, 60.5}, {-30.2, 40.5, 20.9}, {500.4, -0.5, 7.7}}) {
     const Region region = Region::around(point);
     const LatticeField lattice(from, sources, region, sums_by_blocks(from, sources, region, from.box, threads),

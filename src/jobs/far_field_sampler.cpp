@@ -1,0 +1,189 @@
+#include "jobs/far_field_sampler.hpp"
+
+#include "results/combine.hpp"
+#include "results/convergence.hpp"
+#include "results/radiation_force.hpp"
+#include "results/scattering_matrices.hpp"
+#include "system/block_solve.hpp"
+
+namespace aureole {
+namespace {
+
+/// After a turn about the beam, Y and X both give their mean, and vectors keep only their part along the beam.
+void mix_polarizations(FarFieldSample& sample) {
+  auto& [y, x] = sample.by_polarization;
+  for (const auto part : {&CrossSections::extinction, &CrossSections::absorption, &CrossSections::scattering})
+    y.sections.*part = (y.sections.*part + x.sections.*part) / 2;
+  y.integrals = {(y.integrals.scattering + x.integrals.scattering) / 2,
+                 {0, 0, (y.integrals.moment.z + x.integrals.moment.z) / 2}};
+  y.backward.dichroism = (y.backward.dichroism + x.backward.dichroism) / 2;
+  x = y;
+}
+
+}  // namespace
+
+bool mixes_polarizations(const AngleRule& alpha) {
+  return !alpha.is_point() && std::fmod(alpha.max - alpha.min, 180) == 0;
+}
+
+Dataset to_dataset(const FarFieldSample& sample, const Config& config, const Plan& plan) {
+  const auto& [y, x] = sample.by_polarization;
+  Dataset results;
+  results.set({"Cext", "um^2", "Extinction cross section"}, (y.sections.extinction + x.sections.extinction) / 2);
+  for (const Polarization polarization : {Polarization::y, Polarization::x}) {
+    const auto& [sections, integrals, backward] = sample.by_polarization.at(std::size_t(polarization));
+    const std::string ending = ending_of(polarization);
+    results.merge(to_dataset(sections, config), ending);
+    results.merge(to_dataset(integrals, config.wanted), ending);
+    if (config.wanted.pressure) results.merge(pressure_dataset({0, 0, sections.extinction}, integrals.moment), ending);
+    if (config.wanted.derived) results.merge(to_dataset(backward), ending);
+  }
+  if (plan.plane) results.merge(plane_mueller_dataset(plan, sample.mueller));
+  results.merge(to_dataset(sample.solves));
+  return results;
+}
+
+FarFieldSampler::FarFieldSampler(Problem& problem, const AngleRule& alpha, const TMatrix* t_matrix)
+    : problem_(problem),
+      alpha_(alpha),
+      t_matrix_(t_matrix),
+      degree_(t_matrix != nullptr ? t_matrix->degree() + 1
+                                  : problem.far_field.degree(2 - std::log10(problem.plan.solver.tolerance))),
+      mueller_circle_(2 * (degree_ + 2), plane_angles(problem.plan).values, problem.far_field.sampling.kernels),
+      circles_(degree_, mueller_circle_.sampled_angles(), problem.far_field.sampling.kernels) {
+  for (const double theta : mueller_circle_.sampled_angles()) angles_.push_back(cis(theta * degree));
+  if (problem.config.wanted.needs_sphere() || problem.config.wanted.pressure) sphere_ = sphere_rule(2 * degree_);
+}
+
+Index FarFieldSampler::width(Index orientations) const {
+  if (t_matrix_ != nullptr || problem_.plan.polarizability.depends_on_direction()) return 1;
+  return block_width(problem_, 2 * orientations);
+}
+
+/// One orientation, and the scattering planes in which it is seen.
+struct FarFieldSampler::View {
+  Frame frame;
+  std::vector<GreatCircles::Circle> circles = {};
+  std::vector<Vec3> normals = {};
+  Values weights = {};  // of the planes
+  GreatCircles::Samples samples = {};
+  /// By polarization: in the samples' directions, which end with the sphere's nodes, backwards and forwards.
+  std::array<std::vector<CVec3>, 2> fields = {};
+  FarFieldSample result = {};
+};
+
+FarFieldSampler::View FarFieldSampler::view(const Orientation& solved_at, const AngleRule& turns) const {
+  const Plan& plan = problem_.plan;
+  View view{in_particle_frame(plan.laboratory, solved_at)};
+  for (Index node = 0; node < turns.nodes() && plan.plane; ++node) {
+    const Frame turned =
+        in_particle_frame(plan.laboratory, {solved_at.alpha + turns.angle(node), solved_at.beta, solved_at.gamma});
+    const Observation sideways = observe_in_plane(turned, *plan.plane, 0, 90);
+    view.circles.push_back({turned.direction, sideways.direction});
+    view.normals.push_back(sideways.perpendicular);
+  }
+  view.weights = weights_of(turns);
+  view.samples = circles_.samples(view.circles);
+  std::vector<Vec3>& directions = view.samples.directions;
+  directions.insert(directions.end(), sphere_.directions.begin(), sphere_.directions.end());
+  directions.insert(directions.end(), {-view.frame.direction, view.frame.direction});
+  return view;
+}
+
+void FarFieldSampler::solve(std::span<View> views, Index width) const {
+  if (t_matrix_ != nullptr) {
+    for (View& view : views) {
+      const auto waves = t_matrix_->scatter(view.frame);
+      for (const Index i : {0, 1}) view.result.by_polarization.at(i).sections = waves.at(i).sections;
+      view.fields = t_matrix_->far_fields(waves, view.samples.directions);
+    }
+    return;
+  }
+  const auto make = [&](Index i) {
+    return std::make_unique<Solution>(problem_, views[i / 2].frame, Polarization(i % 2));
+  };
+  const auto take = [&](Index i, const Solution& solved, const SolveReport& report) {
+    View& view = views[i / 2];
+    view.result.solves.absorb(report);
+    view.result.by_polarization.at(i % 2).sections = cross_sections_of(solved);
+    view.fields.at(i % 2) = problem_.far_field.amplitudes(solved.dipoles(), view.samples.directions);
+  };
+  solve_batch(problem_, {2 * std::ssize(views), make, take}, width);
+}
+
+void FarFieldSampler::add_integrals(View& view) const {
+  const double area = square(problem_.particle.scale.side / problem_.far_field.k);
+  const Frame& frame = view.frame;
+  for (const std::size_t polarization : {0, 1}) {
+    const std::vector<CVec3>& field = view.fields.at(polarization);
+    const std::size_t first = field.size() - 2 - sphere_.weights.size();
+    ScatteringIntegrals& integrals = view.result.by_polarization.at(polarization).integrals;
+    Vec3 moment;
+    for (std::size_t i = 0; i < sphere_.weights.size(); ++i) {
+      const double share = area * sphere_.weights[i] * norm2(field[first + i]);
+      integrals.scattering += share;
+      moment = moment + share * sphere_.directions[i];
+    }
+    integrals.moment = {dot(moment, frame.e_x), dot(moment, frame.e_y), dot(moment, frame.direction)};
+  }
+}
+
+void FarFieldSampler::add_backscatter(View& view, bool mixed) const {
+  const double area = 4 * pi * square(problem_.particle.scale.side / problem_.far_field.k);
+  const Frame& frame = view.frame;
+  const auto& [f_y, f_x] = view.fields;
+  const std::size_t backward = f_y.size() - 2;
+  const Complex xx = dot(f_x[backward], frame.e_x), yy = dot(f_y[backward], frame.e_y);
+  const Complex xy = dot(f_x[backward], frame.e_y), yx = dot(f_y[backward], frame.e_x);
+  auto& [y, x] = view.result.by_polarization;
+  y.backward = {area * std::norm(yy), area * std::norm(yx), -2 * area * dot(f_y.back(), frame.e_x).imag()};
+  x.backward = {area * std::norm(xx), area * std::norm(xy), 2 * area * dot(f_x.back(), frame.e_y).imag()};
+  if (!mixed) return;
+  // The means over the direction of a linear polarization.
+  const double shared = (std::norm(xx - yy) + std::norm(xy + yx)) / 2;
+  y.backward.copolarized = area / 4 * (std::norm(xx + yy) + shared);
+  y.backward.crosspolarized = area / 4 * (std::norm(xy - yx) + shared);
+}
+
+void FarFieldSampler::add_mueller(View& view) const {
+  const std::vector<CVec3> f_y = circles_.interpolate(view.samples, view.fields[0]),
+                           f_x = circles_.interpolate(view.samples, view.fields[1]);
+  std::vector<MuellerMatrix> means(angles_.size());
+  for (std::size_t row = 0, at = 0; row < angles_.size(); ++row) {
+    for (std::size_t node = 0; node < view.circles.size(); ++node, ++at) {
+      const auto& [start, turn] = view.circles[node];
+      const Observation observation{angles_[row].real() * start + angles_[row].imag() * turn, view.normals[node]};
+      const MuellerMatrix matrix =
+          mueller_matrix(amplitude_matrix(view.frame, observation, f_x[at], f_y[at]), view.weights[node]);
+      for (int i = 0; i < 16; ++i) means[row][i] += matrix[i];
+    }
+  }
+  view.result.mueller = mueller_circle_.interpolate(std::move(means));
+}
+
+std::vector<Dataset> FarFieldSampler::sample(std::span<const Orientation> orientations, Index width) const {
+  // ADDA's names give unpolarized results alone, which do not depend on the turn.
+  const bool mixed = light_is_on_axis(problem_) &&
+                     (mixes_polarizations(alpha_) || (problem_.config.follows_adda && !alpha_.is_point()));
+  const Values weights = mixed ? Values{1} : weights_of(alpha_);
+  std::vector<Dataset> samples(orientations.size());
+  for (Index node = 0; node < std::ssize(weights); ++node) {
+    std::vector<View> views;
+    for (Orientation orientation : orientations) {
+      orientation.alpha += mixed ? 0 : alpha_.angle(node);
+      views.push_back(view(orientation, mixed ? alpha_ : AngleRule{.max = 0}));
+    }
+    solve(views, width);
+    const PhaseTimer::Scope scope(problem_.context.timer, Phase::fields);
+    for (std::size_t i = 0; i < views.size(); ++i) {
+      add_integrals(views[i]);
+      add_backscatter(views[i], mixed);
+      add_mueller(views[i]);
+      if (mixed) mix_polarizations(views[i].result);
+      add_weighted(samples[i], weights[node], to_dataset(views[i].result, problem_.config, problem_.plan));
+    }
+  }
+  return samples;
+}
+
+}  // namespace aureole

@@ -1,0 +1,29 @@
+#include "jobs/job.hpp"
+
+#include "jobs/refinement.hpp"
+#include "jobs/sweep.hpp"
+#include "model/dispersion.hpp"
+
+namespace aureole {
+
+Job::Job(Config config, Session& session) {
+  if (config.is_sweep()) {
+    const SweepPoints& points = points_.emplace(std::move(config));
+    config = points.at(points.most_demanding());
+    config.sweep_points = points.size();
+  }
+  first_ = std::make_shared<Simulation>(resolve_dispersion(std::move(config)), session);
+}
+
+Dataset Job::run(Observer& observer, CheckpointStore& checkpoints) {
+  if (first_->config().prognosis) return {};
+  if (points_) return run_sweep(*points_, *first_, observer, checkpoints);
+  return run_point(first_, observer, checkpoints);
+}
+
+Dataset run_point(const std::shared_ptr<Simulation>& simulation, Observer& observer, CheckpointStore& checkpoints) {
+  if (simulation->config().refinement) return run_refinement(simulation, observer, checkpoints);
+  return simulation->run(observer, checkpoints);
+}
+
+}  // namespace aureole

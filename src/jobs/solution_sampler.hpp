@@ -1,0 +1,23 @@
+#pragma once
+
+#include "jobs/orientation_sampler.hpp"
+#include "results/observable.hpp"
+
+namespace aureole {
+
+/// Averages any observables, by measuring them on a solution for each orientation, turn and polarization.
+class SolutionSampler final : public OrientationSampler {
+ public:
+  SolutionSampler(Problem& problem, Observables observables, const AngleRule& alpha);
+
+  std::vector<Dataset> sample(std::span<const Orientation> orientations, Index width) const override;
+
+ private:
+  Dataset mean_over_turns(const Orientation& orientation) const;
+
+  Problem& problem_;
+  Observables observables_;
+  AngleRule alpha_;
+};
+
+}  // namespace aureole

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "model/config.hpp"
+
+namespace aureole {
+
+/// The plain configurations of which a sweep consists. They fall into families, whose members differ only in their size
+/// and wavelength.
+class SweepPoints {
+ public:
+  /// Tries every point, so that a value which is refused ends the job before it starts.
+  explicit SweepPoints(Config whole);
+
+  /// With the sizes and wavelengths.
+  const std::vector<SweepVariable>& variables() const { return variables_; }
+  /// Its materials and host, unresolved.
+  const OpticsConfig& optics() const { return plain_.optics; }
+  Index size() const { return size_; }
+  Index family_of(Index point) const { return point / family_size_; }
+  std::vector<double> values_at(Index point) const;
+
+  /// With its dispersion resolved.
+  Config at(Index point) const;
+  /// The point that has the most wavelengths across the particle: in a family, or in all.
+  Index most_demanding(Index family) const { return most_demanding_[family]; }
+  Index most_demanding() const { return most_demanding_of_all_; }
+
+ private:
+  Config plain_;
+  Sweep own_;
+  std::vector<SweepVariable> variables_;
+  bool over_sizes_, over_radii_, over_wavelengths_;
+  Index size_ = 1, family_size_ = 1, most_demanding_of_all_ = 0;
+  std::vector<Index> most_demanding_;
+};
+
+}  // namespace aureole

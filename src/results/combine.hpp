@@ -1,0 +1,21 @@
+// The ways in which jobs put the results of many solves together. They go by each array's rule, and know no names.
+#pragma once
+
+#include <functional>
+
+#include "parallel/communicator.hpp"
+#include "results/dataset.hpp"
+
+namespace aureole {
+
+/// Adds a term to a weighted mean, which starts empty. All terms must have the same arrays.
+void add_weighted(Dataset& mean, double weight, Dataset term);
+
+/// One dataset from those of a sweep's points, the last axis changing fastest. An array that a point lacks, or has
+/// with shorter axes, is filled up with NaN. An array that is named like a swept axis gives way to it.
+Dataset stack(const std::vector<Axis>& swept, const std::function<Dataset(Index point)>& at);
+
+/// Gives every rank the whole of the arrays that were split among them by voxels. Collective.
+void gather_voxels(Dataset& results, Communicator& ranks);
+
+}  // namespace aureole

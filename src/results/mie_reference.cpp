@@ -1,0 +1,29 @@
+// The exact efficiencies of the layered sphere that the particle stands for.
+#include "physics/mie.hpp"
+#include "results/observable.hpp"
+
+namespace aureole {
+namespace {
+
+Dataset describe_mie(const Problem& problem) {
+  const Particle& particle = problem.particle;
+  const std::vector<double>& diameters = problem.config.particle.shape.sphere_layers;
+  const double outer_size = pi * particle.scale.extent / problem.config.light.wavelength;
+  std::vector<SphereLayer> layers;
+  for (std::size_t i = diameters.size(); i-- > 0;) {
+    if (diameters[i] > 0) layers.push_back({outer_size * diameters[i], particle.indices[i].x});
+  }
+  const MieEfficiencies exact = mie_efficiencies(layers);
+  Dataset results;
+  results.set({"Qext.Mie", "1", "Extinction efficiency by Mie theory", Rule::per_grid}, exact.extinction);
+  results.set({"Qabs.Mie", "1", "Absorption efficiency by Mie theory", Rule::per_grid}, exact.absorption);
+  return results;
+}
+
+}  // namespace
+
+extern const Observable mie_reference{.is_wanted = [](const Config& config) { return config.wanted.mie; },
+                                      .describe = describe_mie,
+                                      .is_sampled_from_far_field = true};
+
+}  // namespace aureole

@@ -1,0 +1,93 @@
+// The force and the torque of the light, from the forces on the voxels.
+#include "results/radiation_force.hpp"
+
+#include "observables/forces.hpp"
+#include "results/cross_sections.hpp"
+
+namespace aureole {
+namespace {
+
+/// About the box's centre: the moments of the forces, and Re(conj(P) x E)/2 with the field of radiation reaction in E.
+Vec3 total_torque(const Solution& solution, std::span<const Vec3> forces) {
+  Problem& problem = solution.problem;
+  const Particle& particle = problem.particle;
+  const Complex reaction{0, 2 * cube(particle.lattice.k) / 3};
+  const std::vector<Complex> p = problem.space.read(solution.dipoles());
+  const std::vector<Complex> e = problem.space.read(
+      problem.space.clone(solution.exciting_field() + reaction * solution.dipoles(), Precision::fp64));
+  Vec3 torque;
+  particle.voxels.for_each({0, particle.voxels.count}, [&](Index i, const Int3& cell, int) {
+    const CVec3 spin = cross(CVec3{std::conj(p[3 * i]), std::conj(p[3 * i + 1]), std::conj(p[3 * i + 2])},
+                             CVec3{e[3 * i], e[3 * i + 1], e[3 * i + 2]});
+    torque = torque + cross(particle.voxels.position(cell, particle.lattice.sides), forces[i]) +
+             0.5 * Vec3{spin.x.real(), spin.y.real(), spin.z.real()};
+  });
+  problem.context.ranks.sum(std::span(&torque.x, 3));
+  return torque;
+}
+
+Dataset measure_forces(const Solution& solution) {
+  Problem& problem = solution.problem;
+  const WantedResults& wanted = problem.config.wanted;
+  const Frame& frame = solution.frame;
+  const Forces forces = radiation_forces(
+      problem.space, [&](const ConvolutionSpec& spec) { return problem.convolutions.make(spec); },
+      problem.particle.lattice, solution.dipoles(), [&](int axis) { return solution.light->gradient(axis); },
+      wanted.forces || wanted.torque);
+  const double area = square(problem.particle.scale.side);
+  const auto in_beam_basis = [&](const Vec3& f) {
+    return 8 * pi * area * Vec3{dot(f, frame.e_x), dot(f, frame.e_y), dot(f, frame.direction)};
+  };
+  Dataset results = pressure_dataset(in_beam_basis(forces.incident), -in_beam_basis(forces.scattered));
+  if (wanted.torque) {
+    const Vec3 torque = in_beam_basis(problem.particle.lattice.k * total_torque(solution, forces.by_voxel));
+    for (int axis = 0; axis < 3; ++axis) {
+      results.set({std::string("Ctrq.") + "XYa"[axis], "um^2", "8 pi k times a component of the torque"}, torque[axis]);
+    }
+  }
+  if (wanted.forces) {
+    std::vector<double> values;
+    values.reserve(3 * forces.by_voxel.size());
+    for (const Vec3& force : forces.by_voxel)
+      values.insert(values.end(), {area * force.x, area * force.y, area * force.z});
+    results.set({"RadForce", "um^2", "Force on each voxel, in the particle's frame"},
+                {Axis::voxels(problem.particle.voxels.count), Axis::components()}, std::move(values));
+  }
+  return results;
+}
+
+void derive_pressure(const Config& /*config*/, Dataset& results, const std::string& ending) {
+  results.set({"Cpr" + ending, "um^2", "Radiation-pressure cross section", Rule::ratio, Goal::local},
+              results.vector("Cext.a" + ending) - results.vector("Crecoil" + ending));
+  derive_efficiency(results, "pr", ending);
+}
+
+/// For a plane wave, the whole force follows from Cext and the far field.
+bool is_pressure_of_plane_wave(const Config& config) {
+  return !config.wanted.torque && !config.wanted.forces && config.light.beam.kind == BeamKind::plane;
+}
+
+}  // namespace
+
+Dataset pressure_dataset(const Vec3& incident, const Vec3& scattered) {
+  Dataset results;
+  results.set({"Cext.a", "um^2", "8 pi times the force of the incident field", Rule::additive, Goal::none, false},
+              incident);
+  results.set({"Crecoil", "um^2", "-8 pi times the force of the scattered field", Rule::additive, Goal::none, false},
+              scattered);
+  return results;
+}
+
+extern const Observable radiation_pressure{
+    .is_wanted = [](const Config& config) { return config.wanted.pressure && is_pressure_of_plane_wave(config); },
+    .measure = measure_forces,
+    .derive = derive_pressure,
+    .is_sampled_from_far_field = true};
+
+extern const Observable torque_and_voxel_forces{
+    .is_wanted =
+        [](const Config& config) { return config.wanted.needs_forces() && !is_pressure_of_plane_wave(config); },
+    .measure = measure_forces,
+    .derive = derive_pressure};
+
+}  // namespace aureole

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "results/observable.hpp"
+
+namespace aureole {
+
+/// The scattered power and its first moment over directions, as areas in the user's units.
+struct ScatteringIntegrals {
+  double scattering = 0;
+  Vec3 moment;  ///< Csca.g, along the background's axes.
+};
+
+/// By a rule that is exact for the particle's size. Collective.
+ScatteringIntegrals integrate_over_all_directions(const Solution& solution);
+
+/// As the arrays Csca and Csca.g, where they are wanted.
+Dataset to_dataset(const ScatteringIntegrals& integrals, const WantedResults& wanted);
+
+}  // namespace aureole

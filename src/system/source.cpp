@@ -1,0 +1,182 @@
+#include "system/source.hpp"
+
+namespace aureole {
+namespace {
+
+/// The shares of the Y and X polarizations.
+std::vector<std::pair<Polarization, Complex>> parts_of(const Problem& problem, Polarization polarization) {
+  if (polarization != Polarization::given) return {{polarization, 1}};
+  const auto& [x, y] = problem.config.light.jones.value();
+  return {{Polarization::y, y}, {Polarization::x, x}};
+}
+
+class PlaneWaveSource final : public Source {
+ public:
+  PlaneWaveSource(Problem& problem, const Frame& frame, Polarization polarization) : problem_(problem) {
+    for (const auto& [part, share] : parts_of(problem, polarization)) {
+      for (const bool below : {false, true}) {
+        for (const PlaneWave& wave : problem.background->dressed_wave(frame, frame.polarization(part), below))
+          (below ? below_ : above_).push_back({share * wave.amplitude, wave.wavevector});
+      }
+    }
+    for (const PlaneWave& wave : above_) factors_.push_back(separated(wave));
+  }
+
+  /// It is made anew each time, which is as fast as a copy and holds no memory.
+  Vector field() const override { return sum_of(factors_); }
+
+  Vector gradient(int axis) const override {
+    std::vector<SeparableField> derivatives;
+    derivatives.reserve(above_.size());
+    for (const auto& [amplitude, wavevector] : above_)
+      derivatives.push_back(separated({imaginary_unit * wavevector[axis] * amplitude, wavevector}));
+    return sum_of(derivatives);
+  }
+
+  NearField at(const Vec3& point) const override {
+    NearField sum;
+    for (const PlaneWave& wave : point.z < problem_.background->floor() ? below_ : above_)
+      sum += field_of(wave, problem_.particle.lattice.k, point);
+    return sum;
+  }
+
+ private:
+  SeparableField separated(const PlaneWave& wave) const {
+    return separate(wave, problem_.particle.voxels, problem_.particle.lattice.sides);
+  }
+  Vector sum_of(const std::vector<SeparableField>& waves) const {
+    const PhaseTimer::Scope scope(problem_.context.timer, Phase::fields);
+    Vector sum = problem_.space.make(Precision::fp64);
+    problem_.space.fill(waves, sum);
+    return sum;
+  }
+
+  Problem& problem_;
+  std::vector<PlaneWave> above_, below_;
+  std::vector<SeparableField> factors_;
+};
+
+using FieldFunction = std::function<CVec3(const Vec3&)>;
+
+/// A field with a formula in the particle's medium. Its derivatives are central differences, good to about 1e-9.
+class FormulaSource : public Source {
+ public:
+  /// `reflected`, if there is one, is added at the voxels.
+  FormulaSource(Problem& problem, FieldFunction direct, const FieldFunction& reflected = {})
+      : problem_(problem),
+        direct_(std::move(direct)),
+        step_(std::min(3e-5 / problem.particle.lattice.k, 1e-2)),
+        stored_(
+            problem.sample([&](Index, const Vec3& r) { return reflected ? direct_(r) + reflected(r) : direct_(r); })) {}
+
+  Vector field() const override { return problem_.space.clone(stored_); }
+  Vector gradient(int axis) const override {
+    return problem_.sample([&](Index, const Vec3& r) { return derivative(r, axis); });
+  }
+  NearField at(const Vec3& point) const override {
+    if (point.z < problem_.background->floor()) return {};
+    const CVec3 curl_of_e = curl([&](int axis) { return derivative(point, axis); });
+    return {direct_(point), Complex{0, -1 / problem_.particle.lattice.k} * curl_of_e};
+  }
+
+ private:
+  CVec3 derivative(const Vec3& r, int axis) const {
+    Vec3 shift;
+    shift[axis] = step_;
+    return 0.5 / step_ * (direct_(r + shift) - direct_(r - shift));
+  }
+
+  Problem& problem_;
+  FieldFunction direct_;
+  double step_;
+  Vector stored_;
+};
+
+/// A Gaussian or Bessel beam.
+FieldFunction beam_field(const Problem& problem, const Frame& frame, Polarization polarization) {
+  const double side = problem.particle.scale.side;
+  Frame in_user_units = frame;
+  in_user_units.centre = side * frame.centre;
+  return [&beam = problem.config.light.beam, k = problem.particle.lattice.k / side, side, in_user_units,
+          parts = parts_of(problem, polarization)](const Vec3& r) {
+    CVec3 sum;
+    for (const auto& [part, share] : parts) sum = sum + share * profile_field(beam, k, in_user_units, part, side * r);
+    return sum;
+  };
+}
+
+class DipoleSource final : public FormulaSource {
+ public:
+  DipoleSource(Problem& problem, const Emitter& emitter)
+      : FormulaSource(problem, direct_field(problem, emitter), reflected_field(problem, emitter)), emitter_(emitter) {
+    if (problem.background->is_uniform()) return;
+    const double heights = 2 * (emitter.position.z - problem.background->floor());
+    const Sym3 reflection = problem.convolutions.reflection(heights, 1, 0)({0, 0, heights});
+    emitter_.self_reflection = dot(emitter.moment, reflect(reflection, emitter.moment));
+  }
+
+  std::optional<Emitter> emitter() const override { return emitter_; }
+
+ private:
+  static FieldFunction direct_field(const Problem& problem, const Emitter& emitter) {
+    return [green = make_interaction(problem.plan.interaction, problem.particle.lattice), emitter](const Vec3& r) {
+      if (length(r - emitter.position) < 1e-9)
+        throw Error(
+            "-beam dipole: the source is at a voxel's centre or a point of the field; move it with -beam_center");
+      return green.at(r - emitter.position) * emitter.moment;
+    };
+  }
+
+  static FieldFunction reflected_field(Problem& problem, const Emitter& emitter) {
+    if (problem.background->is_uniform()) return {};
+    const Particle& particle = problem.particle;
+    const Vec3 source = emitter.position, corner = particle.voxels.position({}, particle.lattice.sides);
+    const double lift = source.z - 2 * problem.background->floor();  // adding z gives the sum of the two heights
+    const double widest = std::hypot(std::abs(source.x) - corner.x, std::abs(source.y) - corner.y) + 1e-9;
+    return
+        [=, reflection = problem.convolutions.reflection(lift + corner.z, particle.grid.box.z, widest)](const Vec3& r) {
+          return reflect(reflection({r.x - source.x, r.y - source.y, r.z + lift}), emitter.moment);
+        };
+  }
+
+  Emitter emitter_;
+};
+
+class StoredSource final : public Source {
+ public:
+  StoredSource(Space& space, Vector field) : space_(space), stored_(std::move(field)) {}
+
+  Vector field() const override { return space_.clone(stored_); }
+  Vector gradient(int /*axis*/) const override { throw Error("a field given at the voxels has no known gradient"); }
+  NearField at(const Vec3& /*point*/) const override { throw Error("a field given at the voxels is known only there"); }
+
+ private:
+  Space& space_;
+  Vector stored_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> make_source(Problem& problem, Vector field) {
+  return std::make_unique<StoredSource>(problem.space, std::move(field));
+}
+
+std::unique_ptr<Source> make_source(Problem& problem, const Frame& frame, Polarization polarization) {
+  const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
+  switch (problem.config.light.beam.kind) {
+    case BeamKind::plane: return std::make_unique<PlaneWaveSource>(problem, frame, polarization);
+    case BeamKind::read: return make_source(problem, problem.upload(problem.given_beams.at(std::size_t(polarization))));
+    case BeamKind::dipole: {
+      const CVec3 moment = to_complex(1 / cube(problem.particle.lattice.k) * frame.direction);
+      return std::make_unique<DipoleSource>(problem, Emitter{frame.centre, moment, 0});
+    }
+    default: return std::make_unique<FormulaSource>(problem, beam_field(problem, frame, polarization));
+  }
+}
+
+double incident_flux(const Problem& problem) {
+  if (problem.config.light.beam.kind != BeamKind::plane) return 1;
+  return problem.background->index_towards(-problem.plan.frame.direction).real();
+}
+
+}  // namespace aureole
