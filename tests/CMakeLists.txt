@@ -6,7 +6,7 @@ endif()
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 target_link_libraries(unit_tests PRIVATE aureole_library GTest::gtest_main)
-target_compile_options(unit_tests PRIVATE -O1)
+target_compile_options(unit_tests PRIVATE $<IF:$<BOOL:${AUREOLE_SANITIZE}>,-O0,-O1>)
 # Only scripts/fuzz links this; building it here keeps it in step, and under the linters.
 add_library(fuzz_parsers OBJECT fuzz/parsers.cpp)
 target_link_libraries(fuzz_parsers PRIVATE aureole_library)

@@ -1,3 +1,4 @@
+import h5py
 import mie
 import numpy as np
 import pytest
@@ -17,8 +18,6 @@ def fine_rule(tmp_path):
 
 
 def t_matrix(result):
-    import h5py
-
     with h5py.File(result.folder / "particle.tmat.h5") as file:
         assert file.attrs["storage_format_version"] == "v1"
         return file["tmatrix"][0], file["modes/l"][:], file["modes/m"][:], file["modes/polarization"].asstr()[:]
@@ -79,6 +78,28 @@ def test_a_spheres_t_matrix_holds_mies_coefficients(run):
     t, degrees, _, kinds = t_matrix(run("-eq_rad 1.5 -m 1.6 0.05 -grid 20 -scheme accurate -store_tmatrix 4"))
     _, a, b = mie.coefficients(1.6 + 0.05j, 1.5)
     assert t == pytest.approx(np.diag(np.where(kinds == "electric", -a[degrees - 1], -b[degrees - 1])), abs=2e-3)
+
+
+@needs_hdf5
+@pytest.mark.parametrize(
+    "body, shape, sizes",
+    [
+        ("sphere", "sphere", {"radius": 1}),
+        ("box 0.5 1.5", "rectangular_cuboid", {"lengthx": 2, "lengthy": 1, "lengthz": 3}),
+        ("prism 6 1", None, {"size_along_x": 2}),
+        ("coated 0.5 -m 1.5 0 1.2 0", None, {"size_along_x": 2}),
+    ],
+)
+def test_the_t_matrix_file_has_a_mesh_and_only_the_shapes_of_its_format(run, body, shape, sizes):
+    result = run(f"-shape {body} -grid 4 -size 2 -store_tmatrix 1")
+    with h5py.File(result.folder / "particle.tmat.h5") as file:
+        geometries = [group["geometry"] for name, group in file.items() if name.startswith("scatterer")]
+        mesh = file["computation/mesh"][...]
+        assert len(np.unique(mesh[:, :3], axis=0)) == result.record["inputs"]["voxels"]
+        assert set(mesh[:, 3]) == set(range(1, len(geometries) + 1))
+        for geometry in geometries:
+            assert geometry.attrs.get("shape") == shape
+            assert {name: size[()] for name, size in geometry.items()} == pytest.approx(sizes)
 
 
 @needs_hdf5
