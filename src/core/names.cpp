@@ -32,7 +32,9 @@ constexpr std::string_view fillers =
 std::string spelled_out(std::string_view text) {
   std::string result;
   while (!text.empty()) {
-    const auto* symbol = std::ranges::find_if(symbols, [&](const Respelling& s) { return text.starts_with(s.first); });
+    const auto opens_text = [&](const Respelling& s) { return text.starts_with(s.first); };
+    const bool is_plain = text[0] == ' ' || (text[0] >= '0' && text[0] <= 'z');
+    const auto* symbol = is_plain ? std::end(symbols) : std::ranges::find_if(symbols, opens_text);
     const bool is_symbol = symbol != std::end(symbols);
     result += is_symbol ? symbol->second : text.substr(0, 1);
     text.remove_prefix(is_symbol ? symbol->first.size() : 1);
@@ -82,10 +84,10 @@ std::string key_of(std::span<const std::string> words) {
 }
 
 bool is_among(std::string_view word, std::string_view list) {
-  while (!list.empty()) {
-    const std::size_t end = std::min(list.find(' '), list.size());
-    if (list.substr(0, end) == word) return true;
-    list.remove_prefix(std::min(end + 1, list.size()));
+  if (word.empty()) return false;
+  for (std::size_t at = list.find(word); at != list.npos; at = list.find(word, at + 1)) {
+    const std::size_t end = at + word.size();
+    if ((at == 0 || list[at - 1] == ' ') && (end == list.size() || list[end] == ' ')) return true;
   }
   return false;
 }

@@ -12,7 +12,7 @@ namespace aureole {
 namespace {
 
 // Bounds on the work that a file of text, given by mistake, can cause.
-constexpr std::size_t most_remarks = 100, longest_remark = 1000;
+constexpr std::size_t most_remarks = 100, longest_remark = 1000, most_tries = 10;
 
 Index count_names(std::string_view order) { return std::ranges::count(order, ' ') + 1; }
 
@@ -48,7 +48,7 @@ bool departs_from(const Heading& heading, const Heading& usual) {
 NumberRows::NumberRows(TextReader& file, TableKind kind, const Unit* first_unit)
     : file_(file), kind_(std::move(kind)), first_unit_(first_unit) {
   find_first_row();
-  if (!has_heading() && !adopt_nearest_heading()) {
+  if (!has_heading() && !adopt_nearest_heading(most_remarks)) {
     refuse_unclear_heading();
     adopt_usual_order();
   }
@@ -60,12 +60,13 @@ NumberRows::NumberRows(TextReader& file, TableKind kind, const Unit* first_unit)
 
 void NumberRows::find_first_row() {
   const Index narrowest = count_names(kind_.orders.front());
+  std::size_t tries = 0;
   while (file_.next_line()) {
     if (is_count_line()) continue;
     if (file_.leading_numbers() >= narrowest) return;
     // Under a heading, a row may open with a label or a gap.
     const bool follows_text = !remarks_.empty() && !remarks_.back().resembles_row;
-    if (follows_text && file_.numbers() >= narrowest && adopt_nearest_heading()) return;
+    if (follows_text && file_.numbers() >= narrowest && ++tries <= most_tries && adopt_nearest_heading(2)) return;
     remember_line();
   }
   for (const Remark& remark : remarks_) {
@@ -106,9 +107,10 @@ bool NumberRows::is_understood(const Heading& heading, Index width) const {
   return std::ssize(heading.columns) == width && heading.known() >= 2;
 }
 
-bool NumberRows::adopt_nearest_heading() {
+/// Looks at so many of the lines above the row.
+bool NumberRows::adopt_nearest_heading(std::size_t lines) {
   const bool may_be_numbered = kind_.is_loose && (file_.cell(0) == "0" || file_.cell(0) == "1");
-  for (auto remark = remarks_.rbegin(); remark != remarks_.rend(); ++remark) {
+  for (auto remark = remarks_.rbegin(); remark != remarks_.rend() && lines > 0; ++remark, --lines) {
     if (remark->is_comment && !kind_.comments_may_name) continue;
     for (const Index width : {file_.size(), file_.fixed_cells()}) {
       Heading heading = read_heading(remark->text, width, kind_.quantities);

@@ -61,7 +61,7 @@ class NumberRows {
   bool is_count_line();
   void remember_line();
   bool is_understood(const Heading& heading, Index width) const;
-  bool adopt_nearest_heading();
+  bool adopt_nearest_heading(std::size_t lines);
   void refuse_unclear_heading() const;
   void adopt_usual_order();
   void refuse_damaged_rows() const;
