@@ -23,7 +23,7 @@ std::string digest_of_file(const std::string& path) {
   std::ifstream file(path, std::ios::binary);
   std::string chunk(1 << 20, '\0'), digest = "file";
   while (file.read(chunk.data(), std::ssize(chunk)).gcount() > 0)
-    digest = std::to_string(std::hash<std::string>()(digest + chunk.substr(0, file.gcount())));
+    digest = std::to_string(std::hash<std::string>()(digest.append(chunk, 0, file.gcount())));
   return digest;
 }
 

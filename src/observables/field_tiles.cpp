@@ -22,6 +22,11 @@ constexpr double joined_cell_cost = 2, block_cell_cost = 8, region_cell_cost = 4
 
 int longest_axis(const Int3& size) { return size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2; }
 
+/// Returns how many numbers are chosen.
+Index move_to_front(std::span<Index> numbers, auto is_chosen) {
+  return std::partition(numbers.begin(), numbers.end(), is_chosen) - numbers.begin();
+}
+
 double total_cost(std::span<const FieldTile> tiles) {
   double cost = 0;
   for (const FieldTile& tile : tiles) cost += tile.cost;
@@ -52,10 +57,9 @@ class Divider {
     const double least = tile_cost + joined_cell_cost * cell_count(setting_.from.box);
     const bool may_gain = whole.cost > (whole.way == FieldTile::Way::plain_sum ? 1 : 2) * least;
     if (may_gain && size[axis] > smallest_tile) {
-      const double middle = double(whole.region.low[axis] + size[axis] / 2);
-      const auto upper =
-          std::ranges::partition(numbers, [&](Index i) { return setting_.in_cells(points_[i])[axis] < middle; });
-      const Index cut = members.end - std::ssize(upper), before = std::ssize(plan.tiles);
+      const Index middle = whole.region.low[axis] + size[axis] / 2;
+      const auto is_lower = [&](Index i) { return setting_.in_cells(points_[i])[axis] < double(middle); };
+      const Index cut = members.begin + move_to_front(numbers, is_lower), before = std::ssize(plan.tiles);
       const auto is_cheaper = [&] { return total_cost(std::span(plan.tiles).subspan(before)) < whole.cost; };
       divide(plan, {members.begin, cut});
       if (is_cheaper()) divide(plan, {cut, members.end});
@@ -142,7 +146,7 @@ FieldTiles divide_into_tiles(const TileSetting& setting, std::span<const Vec3> p
   // Moves the points within a margin to the front of the first `count`, and returns how many they are.
   const auto within = [&](FieldTiles& plan, Index count, double margin) {
     const auto is_within = [&](Index i) { return divider.gap(i) < margin; };
-    return count - std::ssize(std::ranges::partition(std::span(plan.order).first(count), is_within));
+    return move_to_front(std::span(plan.order).first(count), is_within);
   };
   const Index all = std::ssize(together.order), reached = setting.is_sparse ? 0 : within(together, all, wide_margin);
   const Index near = within(together, reached, near_margin);

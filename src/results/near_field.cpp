@@ -56,7 +56,8 @@ std::vector<NearField> own_share(const Problem& problem, const Solution& solved,
   add_direct_field({.box = particle.grid.box,
                     .method = {particle.lattice, precision, problem.config.hardware.instruction_set},
                     .is_sparse = problem.plan.direct_product,
-                    .floor = background.floor()},
+                    .floor = background.floor(),
+                    .ranks_on_node = problem.context.ranks.node().size},
                    sources, points, fields, threads);
   threads.for_ranges(std::ssize(points), 256, [&](Range part) {
     for (Index i = part.begin; i < part.end; ++i) {

@@ -48,14 +48,14 @@ TEST(Romberg, OverASphereStopsAtItsToleranceAndTakesEachNodeOnce) {
   Index earlier_evaluations = 0;
   for (const double tolerance : {1e-2, 1e-5, 1e-9}) {
     const AngleRule theta = AngleRule::polar(9, tolerance), phi{.last_stage = 6, .tolerance = tolerance / 10};
-    std::vector<NodePair> taken;
+    std::vector<std::pair<Index, Index>> taken;
     const auto integrand = [&](std::span<const NodePair> nodes) {
       std::vector<Values> values;
       for (const NodePair& node : nodes) {
         const Complex polar = cis(theta.angle(node.outer) * degree);
         values.push_back(
             {std::exp(1.2 * polar.real() + 1.6 * polar.imag() * std::cos(phi.angle(node.inner) * degree)), 1});
-        taken.push_back(node);
+        taken.emplace_back(node.outer, node.inner);
       }
       return values;
     };
