@@ -32,8 +32,7 @@ def test_mie_theory_of_a_small_coated_sphere_is_electrostatic(run):
     [
         ("-m 1.5 0.01 -eq_rad 3", 0.15),
         ("-m 1.75 0.6 -eq_rad 1", 0.15),
-        ("-m 3.5 0.01 -eq_rad 1", 0.8),
-        ("-m 3.5 0.01 -eq_rad 1 -boundary smooth", 0.65),
+        ("-m 3.5 0.01 -eq_rad 1", 0.65),
         ("-m 8.6 1.7 -eq_rad 0.3", 3.6),
         ("-m 0.43 2.455 -eq_rad 0.457", 1.1),
         ("-m 0.16 5.083 -eq_rad 0.115", 4),
@@ -60,7 +59,7 @@ def test_the_angular_pattern_follows_mie_theory(run):
 @pytest.mark.parametrize("index, published", [("3.1622776602 0", 2.5112), ("100 0", 3.6442)])
 def test_static_polarizability_of_a_cube(run, index, published):
     """Per volume, for permittivities 10 and nearly infinite, as known from boundary-element calculations."""
-    result = run(f"-shape box -size 1e-4 -grid 16 -m {index} -scat_matr ampl -eps 8")
+    result = run(f"-shape box -size 1e-4 -boundary smooth -grid 16 -m {index} -scat_matr ampl -eps 8")
     assert -4 * np.pi * result.table("ampl")[0, 2] / 1e-12 == pytest.approx(published, rel=1e-3)
 
 

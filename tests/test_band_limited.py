@@ -3,7 +3,7 @@
 import mie
 import numpy as np
 import pytest
-from conftest import ROOT, needs_mpi, needs_opencl
+from conftest import ADDA, ROOT, needs_mpi, needs_opencl
 
 ACCURATE = "-scheme accurate -ntheta 90"
 
@@ -30,6 +30,23 @@ def test_five_voxels_to_a_wavelength_suffice(run, m, x):
 @pytest.mark.parametrize("m, x", [(1.1 + 0.001j, 9), (2 + 0.05j, 5)])
 def test_the_pattern_converges_faster_than_the_square_of_the_voxel(run, m, x):
     assert sphere_errors(run, m, x, 10)[2] < sphere_errors(run, m, x, 5)[2] / 4
+
+
+def test_silicon_has_its_resonances_in_place_and_is_quickly_solved(run):
+    """The filter's overshoot would take its laminates through a pole."""
+    for x in (0.78, 0.83, 1.17):
+        result = run(f"-m 3.7 0.01 -eq_rad {x} -grid 16")
+        assert [result["Qext"], result["Qabs"]] == pytest.approx(mie.efficiencies(3.7 + 0.01j, x), rel=0.04)
+        assert result["convergence"]["iterations"] < 35
+
+
+def test_the_angular_step_follows_the_size_and_not_the_grid(run):
+    def steps(options, **keywords):
+        return len(run(f"-m 1.01 0 {options}", **keywords).table("mueller")) - 1
+
+    assert steps("-size 2 -grid 6") == steps("-size 2 -grid 48") == 180
+    assert steps("-size 300 -grid 6") == 720
+    assert steps("-size 300 -grid 6", program=ADDA) == 90
 
 
 def test_two_materials_follow_layered_mie_theory(run):
@@ -130,9 +147,10 @@ def test_a_saved_shape_leaves_out_the_halo(run):
     "options, boundary",
     [
         ("-size 5 -m 1.5 0", "filtered"),
-        ("-size 1 -m 3.5 0", "filtered"),
-        ("-size 0.1 -m 3.5 0", "smooth"),
-        ("-size 1 -m 6 0", "smooth"),
+        ("-size 0.1 -m 3.5 0", "filtered"),
+        ("-size 0.1 -m 7 0", "smooth"),
+        ("-size 1 -m 7 0", "filtered"),
+        ("-size 1 -m 12 0", "smooth"),
         ("-size 1 -shape coated 0.3 -m 1.5 0 0.2 3", "smooth"),
         ("-size 40 -m 1.1 0", "smooth"),
         ("-size 2 -beam dipole 1.3 0 0", "smooth"),

@@ -32,6 +32,16 @@ Complex contrast(const Particle& particle, const Interface& interface) {
   return eps.real() < 0 ? eps / permittivity(particle, interface.beside) : 1;
 }
 
+/// A filter's negative shares take a mean permittivity, or the mean of its reciprocal, below that of the main domain,
+/// and at a high contrast through zero. This leaves a small undershoot alone, and keeps a large one short of zero.
+/// Both values are less 1. `bench/accuracy.py --only boundaries` refits the limit.
+Complex limit_undershoot(Complex mean, Complex main) {
+  constexpr double limit = 0.9;  // of the main domain's value
+  const double undershoot = ((main - mean) / (1.0 + main)).real();
+  if (undershoot <= 0) return mean;
+  return main + (mean - main) / std::sqrt(std::sqrt(1 + square(square(undershoot / limit))));
+}
+
 struct Reversal {
   double need = 0, ease = 1;
 };
@@ -102,6 +112,10 @@ Laminates::Susceptibility Laminates::of(const CutVoxel& cut) const {
       sum.permittivity += Complex{0, along * interface.profile(fraction, cut.facing, on_flats)};
       sum.reciprocal += Complex{0, across * interface.mirrored_profile(fraction, cut.facing, on_flats)};
     }
+  }
+  if (cut.shares[0].fraction > 1) {
+    const Excess& main = excess_[cut.shares[0].domain];
+    sum = {limit_undershoot(sum.permittivity, main.permittivity), limit_undershoot(sum.reciprocal, main.reciprocal)};
   }
   Susceptibility chi{sum.permittivity / (4 * pi), -sum.reciprocal / (4 * pi * (1.0 + sum.reciprocal)), {}};
   if (cut.shares[2].fraction == 0)

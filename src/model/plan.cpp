@@ -73,6 +73,22 @@ Symmetry problem_symmetry(const Config& config, const Plan& plan) {
   return symmetry;
 }
 
+/// Over 180 degrees. ADDA's follow the box. Ours are whole degrees, halved until four fall on each lobe of the pattern.
+Index default_theta_steps(const Config& config, const Particle& particle) {
+  const Int3 box = particle.grid.cells();
+  if (config.formulation.scheme == Scheme::classic) {
+    if (cell_count(box) < 1e3) return 90;
+    if (cell_count(box) < 1e4) return 180;
+    return cell_count(box) < 1e5 ? 360 : 720;
+  }
+  const Vec3 sides = elementwise(to_real(box), particle.lattice.sides);
+  const double lobes = particle.lattice.k * std::max({sides.x, sides.y, sides.z}) / 2;
+  constexpr Index most_steps = 180 << 7;  // for a few voxels very far apart
+  Index steps = 180;
+  while (double(steps) < 4 * lobes && steps < most_steps) steps *= 2;
+  return steps;
+}
+
 void resolve_angles(const Config& config, Plan& plan) {
   const WantedResults& wanted = config.wanted;
   plan.plane = wanted.plane;
@@ -84,8 +100,7 @@ void resolve_angles(const Config& config, Plan& plan) {
       length(cross(plan.laboratory.direction, plan.laboratory.up)) > 1e-15) {
     throw Error("-sym enf cannot be used with -scat_plane or -surf unless -prop is along z");
   }
-  const double cells = cell_count(plan.particle.grid.box);
-  plan.theta_steps = wanted.theta_steps.value_or(cells < 1e3 ? 90 : cells < 1e4 ? 180 : cells < 1e5 ? 360 : 720);
+  plan.theta_steps = wanted.theta_steps.value_or(default_theta_steps(config, plan.particle));
   const bool half = config.light.average || half_plane_suffices(plan.frame, *plan.plane, plan.symmetry);
   plan.theta_rows = half ? plan.theta_steps + 1 : 2 * plan.theta_steps;
 }

@@ -17,9 +17,9 @@ constexpr double mixed_conductor_magnitude = 160;
 /// Of |eps - 1|, from where ADDA's point dipoles err by several percent.
 constexpr double high_contrast = 3;
 
-/// The filter overshoots by about a tenth, which takes a laminate's permittivity near a pole if the largest is many
-/// times the least. Up to the first ratio it pays at any size, and up to the second from a size |m| x on.
-constexpr double mild_ratio = 6.5, largest_filtered_ratio = 18, resonant_size = 1;
+/// The filter's error in a static field grows faster than the laminate's with the ratio of the largest permittivity to
+/// the least. Up to the first ratio it pays at any size, and up to the second from a size |m| x on.
+constexpr double mild_ratio = 32, largest_filtered_ratio = 100, resonant_size = 2.5;
 /// In voxels. Nearer to the surface than this, a field point or a source would see the filter's ripples.
 constexpr double filter_clearance = 5;
 /// The band-limited tensor has a pole at two.

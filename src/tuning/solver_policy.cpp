@@ -7,8 +7,9 @@ namespace {
 
 constexpr std::size_t max_media = 3;
 
-/// The circulant's loss. A dielectric's index gains an imaginary part in proportion to |m - 1|, up to a limit.
-constexpr double loss_per_contrast = 0.2, largest_loss = 0.1;
+/// The circulant's loss. A dielectric's index gains an imaginary part in proportion to |m - 1|, up to a limit. In a
+/// large particle the limit falls as 1/x, so that a wave still crosses it, down to a floor.
+constexpr double loss_per_contrast = 0.2, largest_loss = 0.1, loss_times_size = 1, large_particle_loss = 0.015;
 /// From this index on, and in a metal, the imaginary part of 1/alpha is lowered instead, for a unit voxel.
 constexpr double dense_index = 4, dense_shift = 0.4, metal_shift = 1.5;
 /// The factor on those after a stall, and in a body thinner than a fifth of its width.
@@ -47,6 +48,8 @@ CVec3 mean_index(const Particle& particle, const std::vector<bool>& domains) {
 
 /// Without added loss the circulant has the sharp resonances of an infinite medium, which the particle lacks.
 CVec3 damped_root(const Plan& plan, CVec3 m, double strength) {
+  const double most_loss =
+      std::clamp(loss_times_size / plan.particle.size_parameter(), large_particle_loss, largest_loss);
   CVec3 shift;  // of 1/alpha, for a unit voxel
   for (int axis = 0; axis < 3; ++axis) {
     if (square(m[axis]).real() < 0) {
@@ -54,7 +57,7 @@ CVec3 damped_root(const Plan& plan, CVec3 m, double strength) {
     } else if (std::abs(m[axis]) >= dense_index) {
       shift[axis] = {0, -dense_shift * strength};
     } else {
-      m[axis] += Complex{0, strength * std::min(largest_loss, loss_per_contrast * std::abs(m[axis] - 1.0))};
+      m[axis] += Complex{0, strength * std::min(most_loss, loss_per_contrast * std::abs(m[axis] - 1.0))};
     }
   }
   PolarizabilityModel model = plan.polarizability;
