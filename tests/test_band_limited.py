@@ -94,12 +94,12 @@ def test_the_filter_keeps_the_volume(run, shape):
     assert filtered["Cabs"] == pytest.approx(smooth["Cabs"], rel=0.006)
 
 
-def test_each_sphere_of_a_list_may_have_its_own_domain(run, tmp_path):
-    centres = [(x, y, z) for x in range(4) for y in range(3) for z in range(2)]
-    (tmp_path / "many").write_text("".join(f"{x} {y} {z} 0.4 {i + 1}\n" for i, (x, y, z) in enumerate(centres)))
-    (tmp_path / "one").write_text("".join(f"{x} {y} {z} 0.4\n" for x, y, z in centres))
-    many = run(f"{ACCURATE} -shape spheres many -grid 32 -m {'1.4 0.1 ' * len(centres)}")
-    assert many["Cext"] == pytest.approx(run(f"{ACCURATE} -shape spheres one -grid 32 -m 1.4 0.1")["Cext"], rel=1e-3)
+def test_a_graded_sphere_may_have_layers_thinner_than_the_filter(run):
+    diameters = np.linspace(1, 0, 20, endpoint=False)
+    indices = " ".join(f"{np.sqrt(2.2 - d**2)} 0.01" for d in diameters)
+    result = run(f"{ACCURATE} -shape onion {' '.join(map(str, diameters[1:]))} -m {indices} -eq_rad 8 -dpl 7.5 -mie")
+    exact = result.record["mie"]
+    assert [result["Qext"], result["Qabs"]] == pytest.approx([exact["Qext"], exact["Qabs"]], rel=0.004)
 
 
 @pytest.mark.parametrize("light", ["-beam barton5 4 -orient 10 20 30", "-prop 1 0 1"])
@@ -127,6 +127,16 @@ def test_an_average_and_a_sweep_follow_mie_theory(run):
     wavelengths, extinction = np.loadtxt(sweep.folder / "spectrum.csv", delimiter=",", skiprows=1, usecols=(0, 1)).T
     exact = [mie.efficiencies(1.4 + 0.01j, 0.8 * np.pi / at)[0] * np.pi * 0.16 for at in wavelengths]
     assert extinction == pytest.approx(exact, rel=3e-3)
+
+
+def test_spherical_waves_give_the_absorption_by_direction(run, tmp_path):
+    """The halo has gain, and the body absorbs too little for Cext - Csca."""
+    common = "-scheme accurate -shape ellipsoid 1 1.3 -grid 8 -size 1 -m 1.5 1e-7"
+    (tmp_path / "angles").write_text("".join(f"0 {4 * i} {17 * i}\n" for i in range(45)))
+    listed = run(f"{common} -orient list angles")
+    assert "spherical waves" in listed.log
+    row = np.genfromtxt(listed.folder / "orientations.csv", delimiter=",", names=True)[10]
+    assert row["Cabs_Y"] == pytest.approx(run(f"{common} -orient 0 40 170")["Cabs"], rel=1e-3)
 
 
 @pytest.mark.parametrize("shape", ["prism 6 0.7 -grid 11", "coated 0.5 0.1 0 0.2 -grid 12"])

@@ -81,7 +81,7 @@ def test_a_voxel_file_keeps_its_spacings(run, form):
     assert "records the spacings 1 1 2" in overridden.stderr and "records the spacings 1 1 2" in as_adda.stderr
 
 
-@pytest.mark.parametrize("scheme", ["-scheme classic", "-boundary smooth"])
+@pytest.mark.parametrize("scheme", ["-scheme classic", "-boundary smooth", "-boundary filtered"])
 def test_three_hundred_domains_of_one_index_are_one(run, tmp_path, scheme):
     (tmp_path / "one").write_text("".join(f"{i % 10} {i // 10 % 6} {i // 60} 0.45\n" for i in range(300)))
     (tmp_path / "many").write_text("".join(f"{i % 10} {i // 10 % 6} {i // 60} 0.45 {i + 1}\n" for i in range(300)))

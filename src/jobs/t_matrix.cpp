@@ -27,6 +27,14 @@ bool needs_stored_losses(const Problem& problem) {
   return problem.context.ranks.any(std::ranges::any_of(loss_blocks(problem), is_lossy));
 }
 
+/// The signs that the loss has in some voxel: a filtered boundary has gain beside it, and so may a material.
+std::vector<double> loss_signs(const Problem& problem) {
+  const auto has_gain = [](const Sym3& loss) { return std::min({loss[0].real(), loss[1].real(), loss[2].real()}) < 0; };
+  if (problem.particle.discretisation.band_limited || std::ranges::any_of(loss_blocks(problem), has_gain))
+    return {1, -1};
+  return {1};
+}
+
 /// The far fields twice, and their projection, which is twice as large.
 double matrix_bytes(const WaveBasis& modes) { return 4.5 * sizeof(Complex) * square(double(modes.waves().count())); }
 
@@ -63,11 +71,10 @@ bool TMatrix::fits(const Problem& problem, const WaveBasis& modes) {
 
 bool TMatrix::can_absorb_by_direction(const Problem& problem, const WaveBasis& modes) {
   if (!needs_stored_losses(problem)) return true;
-  const auto has_gain = [](const Sym3& loss) { return std::min({loss[0].real(), loss[1].real(), loss[2].real()}) < 0; };
-  const double bytes = double(modes.waves().count()) * 3 * sizeof(Complex) * double(problem.particle.voxels.total);
+  const double vectors = double(modes.waves().count()) * double(loss_signs(problem).size());
+  const double bytes = vectors * 3 * sizeof(Complex) * double(problem.particle.voxels.total);
   const bool fits = bytes < std::min(4e9, problem.spare_bytes / 5);
-  const bool able = fits && problem.context.ranks.size() == 1 && std::ranges::none_of(loss_blocks(problem), has_gain);
-  return problem.context.job.all(able);
+  return problem.context.job.all(fits && problem.context.ranks.size() == 1);
 }
 
 TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Observer& observer,
@@ -88,8 +95,12 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
   }
   const Index width = block_width(problem, std::ssize(keys));
 
-  const auto root_of_loss = [loss = loss_weight(problem)](Complex alpha, Complex volume_chi) {
-    return std::sqrt(loss(alpha, volume_chi));
+  // For each sign, a wave keeps its dipoles times the root of the part of their loss that has it.
+  const std::vector<double> signs = kept > 0 ? loss_signs(problem) : std::vector<double>{};
+  const auto root_of_loss = [&](double sign) {
+    return [sign, loss = loss_weight(problem)](Complex alpha, Complex volume_chi) {
+      return std::sqrt(std::max(0.0, sign * loss(alpha, volume_chi).real()));
+    };
   };
   const auto solve_modes = [&](const TaskPool::Bundle& bundle, int /*lane*/) {
     std::vector<WaveAnswer> answers(bundle.size());
@@ -100,9 +111,12 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
       answers[i].solve.residual *= problem.plan.solver.tolerance / modes.tolerance(Index(bundle[i].first));
       answers[i].absorption = energy_balance(solved).absorption;
       projection.sample(problem.far_field, solved.dipoles(), samples);
-      if (kept == 0) return;
-      losses[i] = problem.space.read(solved.system().weighted(problem.space.clone(solved.dipoles()), root_of_loss));
-      losses[i].resize(kept);
+      for (const double sign : signs) {
+        std::vector<Complex> weighted =
+            problem.space.read(solved.system().weighted(problem.space.clone(solved.dipoles()), root_of_loss(sign)));
+        weighted.resize(kept);
+        losses[i].insert(losses[i].end(), weighted.begin(), weighted.end());
+      }
       answers[i].losses = losses[i];
     };
     const auto make = [&](Index i) { return modes.solution(Index(bundle[i].first)); };
@@ -115,15 +129,15 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
     }
     return results;
   };
-  TaskPool pool(problem.context, checkpoints, fmt::format("modes {} {}", count, kept), {problem.concurrent_solves()},
-                solve_modes);
+  TaskPool pool(problem.context, checkpoints, fmt::format("modes {} {}", count, kept * std::ssize(signs)),
+                {problem.concurrent_solves()}, solve_modes);
   const DatasetPack& answers = pool.results();
   pool.complete(bundles_of(keys, modes, width),
                 [&](auto /*done*/) { observer.progressed(double(answers.size()) / double(keys.size())); });
   if (checkpoints.wants_last()) pool.save(true);
 
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
-  const std::vector<Complex> none(kept);
+  const std::vector<Complex> none(kept * signs.size());
   std::vector<const void*> losses(count, none.data());
   for (const TaskPool::Key& key : keys) {
     const Dataset answer = answers.at(key);
@@ -132,7 +146,12 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
     std::ranges::copy(answer.at("far_field").complex_values(), &far_(Index(key.first), 0));
     losses[Index(key.first)] = answers.values(key, "losses").data();
   }
-  if (kept > 0) absorption_ = gram_matrix(losses, kept, kernels, problem.context.threads);
+  if (kept > 0) absorption_ = Matrix(count, count);
+  for (const double sign : signs) {
+    const Matrix gram = gram_matrix(losses, kept, kernels, problem.context.threads);
+    for (std::size_t i = 0; i < gram.values.size(); ++i) absorption_.values[i] += sign * gram.values[i];
+    for (const void*& part : losses) part = static_cast<const Complex*>(part) + kept;
+  }
 }
 
 std::array<TMatrix::Scattered, 2> TMatrix::scatter(const Frame& frame) const {

@@ -118,12 +118,17 @@ Laminates::Susceptibility Laminates::of(const CutVoxel& cut) const {
     sum = {limit_undershoot(sum.permittivity, main.permittivity), limit_undershoot(sum.reciprocal, main.reciprocal)};
   }
   Susceptibility chi{sum.permittivity / (4 * pi), -sum.reciprocal / (4 * pi * (1.0 + sum.reciprocal)), {}};
-  if (cut.shares[2].fraction == 0)
-    chi.host = excess_[std::min(cut.shares[0].domain, cut.shares[1].domain)].permittivity / (4 * pi);
+  int outermost = cut.shares[0].domain;
+  for (const auto& [domain, fraction] : cut.shares) outermost = fraction != 0 ? std::min(outermost, domain) : outermost;
+  const Complex host = excess_[outermost].permittivity / (4 * pi);
+  // Materials on both sides of the host may cancel, and give the rule below a false pole.
+  const bool may_cancel =
+      cut.shares[2].fraction != 0 && ((chi.along - host) * std::conj(chi.across - host)).real() <= 0;
+  if (!may_cancel) chi.host = host;
   return chi;
 }
 
-/// Between two materials it is Maxwell Garnett's rule with the weight as the depolarization factor, which is exact for
+/// In a host it is Maxwell Garnett's rule with the weight as the depolarization factor, which is exact for
 /// a sphere or a wire much thinner than the voxel.
 Complex Laminates::Susceptibility::facing(double weight) const {
   if (weight == 0) return along;

@@ -29,7 +29,7 @@ class Laminates {
 
   struct Susceptibility {
     Complex along, across;        ///< The layers.
-    std::optional<Complex> host;  ///< That of the outer domain, if there are just two.
+    std::optional<Complex> host;  ///< That of the outermost domain, if the rest can be taken as one inclusion.
 
     /// Along an axis of the voxel's Facing that has this weight.
     Complex facing(double weight) const;

@@ -91,9 +91,11 @@ void sum_by_axes(const Sampling& s, const Vector& x, std::span<const CVec3> wave
   };
   const AxisBasis by_x = basis(0, {0, s.voxels.box.x}), by_y = basis(1, {0, s.voxels.box.y}),
                   by_z = basis(2, s.voxels.slab);
-  std::vector<Complex> table = s.space.contract(x, {by_x.matrix(), by_y.matrix(), by_z.matrix()});
+  std::array<Matrix, 3> along{by_x.matrix(), by_y.matrix(), by_z.matrix()};
+  // Rows are read in whole registers. A plane of zeros makes room for that, with no copy of a table that may be large.
+  along[2].values.resize(++along[2].rows * along[2].columns);
+  const std::vector<Complex> table = s.space.contract(x, along);
   const Index line = 3 * by_y.rows(), plane = by_x.rows() * line, width = round_up(3 * by_y.taps(), 4);
-  table.resize(table.size() + 4);  // rows are read in whole registers
   s.context.threads.for_ranges(std::ssize(wavevectors), 64, [&](Range part) {
     std::vector<Complex> in_x(by_x.taps()), in_y(by_y.taps()), in_z(by_z.taps()), rows(by_z.taps() * width), row(width);
     for (Index i = part.begin; i < part.end; ++i) {

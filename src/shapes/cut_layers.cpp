@@ -1,7 +1,5 @@
 #include "shapes/cut_layers.hpp"
 
-#include <ranges>
-
 namespace aureole {
 
 UniquePart::UniquePart(const Shape& shape, const Grid& grid)
@@ -40,8 +38,11 @@ CutLayer UniquePart::unfolded(const CutLayer& part, bool below) const {
     layer.runs.back().length += run.length - 1;
   };
   for (Index y = 0; y < box_.y; ++y) {
-    const auto row = std::ranges::equal_range(part.runs, along(1).contains(y) ? y : image(y, 1), {}, &Run::y);
-    for (Run run : row | std::views::reverse) {
+    const Index original = along(1).contains(y) ? y : image(y, 1);
+    const std::span row(std::ranges::lower_bound(part.runs, original, {}, &Run::y),
+                        std::ranges::upper_bound(part.runs, original, {}, &Run::y));
+    for (auto from_end = row.rbegin(); from_end != row.rend(); ++from_end) {
+      Run run = *from_end;
       run.x = std::int32_t(image(run.x + run.length - 1, 0));
       run.length = std::min(run.length, std::int32_t(along(0).begin) - run.x);
       if (run.length > 0) add(run, y, true);
@@ -56,8 +57,11 @@ std::vector<Run> UniquePart::whole_layers(Range layers, const LayerMaker& make, 
   cuts.clear();
   if (layers.size() == 0) return {};
   const auto original = [&](Index z) { return along(2).contains(z) ? z : image(z, 2); };
-  const auto [lowest, highest] =
-      std::ranges::minmax(std::views::iota(layers.begin, layers.end) | std::views::transform(original));
+  Index lowest = box_.z, highest = 0;
+  for (Index z = layers.begin; z < layers.end; ++z) {
+    lowest = std::min(lowest, original(z));
+    highest = std::max(highest, original(z));
+  }
   std::vector<CutLayer> parts = make({lowest, highest + 1}), whole(layers.size());
   threads.for_each(layers.size(), [&](Index i) {
     const Index z = layers.begin + i;

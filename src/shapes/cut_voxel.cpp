@@ -96,10 +96,18 @@ void Facing::mirror(int axis) {
 }
 
 void CutVoxel::Shares::insert(int domain, double fraction) {
-  Share share{domain, float(fraction)};
+  Share spare{domain, float(fraction)};
+  const auto is_larger = [](const Share& a, const Share& b) { return std::abs(a.fraction) > std::abs(b.fraction); };
   for (Share& held : *this) {
-    if (std::abs(share.fraction) > std::abs(held.fraction)) std::swap(share, held);
+    if (is_larger(spare, held)) std::swap(spare, held);
   }
+  if (spare.fraction == 0) return;
+  if (spare.domain == outside) std::swap(spare, back());
+  const auto remoteness = [&](const Share& held) {
+    return held.domain == outside ? std::numeric_limits<int>::max() : std::abs(held.domain - spare.domain);
+  };
+  std::ranges::min_element(*this, {}, remoteness)->fraction += spare.fraction;
+  std::ranges::stable_sort(*this, is_larger);
 }
 
 void CutVoxel::Shares::round(double negligible) {

@@ -41,6 +41,7 @@ struct CutVoxel {
   };
   /// The largest ones, by descending magnitude.
   struct Shares : std::array<Share, 4> {
+    /// With no room left, the least material joins the nearest by number: in a graded body, the next layer.
     void insert(int domain, double fraction);
     /// Drops those below `negligible`, and lets the largest bring the sum to 1.
     void round(double negligible);

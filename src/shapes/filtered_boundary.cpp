@@ -248,7 +248,7 @@ class BoundaryFilter {
     for (Index y = ys.begin; y < ys.end; ++y) {
       for (Index x = xs.begin; x < xs.end; ++x) {
         if (shares(x, y)[0].fraction == 0) continue;
-        shares(x, y).insert(outside, 1 - filled(x, y));
+        if (std::abs(1 - filled(x, y)) >= negligible_share) shares(x, y).insert(outside, 1 - filled(x, y));
         NormalSum sum{};
         std::ranges::copy(normals(x, y), sum.begin());
         part_.append({x, y, z}, shares(x, y), negligible_share, sum, layer);

@@ -3,7 +3,8 @@
 namespace aureole {
 namespace {
 
-// These constants change the time of a solve, and never its result. `bench/solver_rules.py` refits them.
+// These constants change the time of a solve, and never its result. Refit them against `bench/speed.py --only
+// solver`, and the loss of large particles against `bench/large.py --only iterations`.
 
 constexpr std::size_t max_media = 3;
 
