@@ -55,8 +55,9 @@ void read_parameter_files(Invocation& invocation) {
   WantedResults& wanted = invocation.config.wanted;
   // As in ADDA, an average takes no notice of an alldir_params.dat that merely lies in the folder.
   const bool takes_rule = !invocation.config.light.average || (invocation.sphere_file && !invocation.report.as_adda);
-  if (wanted.needs_sphere() && takes_rule) wanted.sphere = read_sphere_rule(invocation.sphere_file);
-  if (wanted.needs_grid()) wanted.angles = read_angle_grid(invocation.grid_file, wanted.phi_multipliers != 0);
+  if (wanted.needs_sphere() && takes_rule && !wanted.sphere) wanted.sphere = read_sphere_rule(invocation.sphere_file);
+  if (wanted.needs_grid() && wanted.angles.theta.empty())
+    wanted.angles = read_angle_grid(invocation.grid_file, wanted.phi_multipliers != 0);
 }
 
 }  // namespace
@@ -76,7 +77,7 @@ std::vector<double> parse_values(Args& args, std::string_view what, bool range) 
   return values;
 }
 
-Invocation parse_command_line(const std::vector<std::string>& words) {
+Invocation parse_command_line(const std::vector<std::string>& words, Config start) {
   std::vector<std::vector<std::string>> settings;
   for (const std::string& word : std::span(words).subspan(1)) {
     const bool asks_help = !settings.empty() && settings.back().front() == "h";
@@ -89,18 +90,23 @@ Invocation parse_command_line(const std::vector<std::string>& words) {
       settings.back().push_back(word);
     }
   }
-  return parse_settings(words.front(), settings);
+  return parse_settings(words.front(), settings, std::move(start));
 }
 
-Invocation parse_settings(const std::string& program, const std::vector<std::vector<std::string>>& settings) {
+Invocation parse_settings(const std::string& program, const std::vector<std::vector<std::string>>& settings,
+                          Config start) {
   Invocation invocation;
+  invocation.config = std::move(start);
   const std::string name = std::filesystem::path(program).filename();
   invocation.report.command = {program};
-  invocation.report.as_adda = invocation.config.follows_adda = name.starts_with("adda");
+  if (name.starts_with("adda")) invocation.config.follows_adda = true;
+  invocation.report.as_adda = invocation.config.follows_adda;
   if (invocation.report.as_adda) invocation.report.verbosity = Verbosity::steps;
   if (name == "adda_ocl") invocation.config.hardware.backend = BackendKind::opencl;
-  Args sphere("shape", {"sphere"});
-  invocation.config.particle.shape = make_shape(sphere);
+  if (Shape& shape = invocation.config.particle.shape; !shape.domain_at && !shape.on_line && !shape.cells) {
+    Args sphere("shape", {"sphere"});
+    shape = make_shape(sphere);
+  }
 
   // The variables come first, as any other option may use them.
   std::vector<Setting> ordered;

@@ -66,9 +66,11 @@ std::vector<SubOption> choices_of() {
 /// Distinct positive numbers: listed, or as the ends and the count of a range.
 std::vector<double> parse_values(Args& args, std::string_view what, bool range);
 
-/// The first word is the program's name, which may be one of ADDA's.
-Invocation parse_command_line(const std::vector<std::string>& words);
+/// The first word is the program's name, which may be one of ADDA's. The options change `start`, whose shape is a
+/// sphere if it has none.
+Invocation parse_command_line(const std::vector<std::string>& words, Config start = {});
 /// Each setting is an option's name, without the dash, and its arguments.
-Invocation parse_settings(const std::string& program, const std::vector<std::vector<std::string>>& settings);
+Invocation parse_settings(const std::string& program, const std::vector<std::vector<std::string>>& settings,
+                          Config start = {});
 
 }  // namespace aureole

@@ -88,6 +88,20 @@ Json section_json(const Dataset& results, const std::string& ending) {
   return json;
 }
 
+/// Every scalar and vector, under its name in results.nc.
+Json quantities_json(const Dataset& results) {
+  Json json = Json::object();
+  const auto add = [&](const std::string& name, const std::vector<double>& numbers) {
+    if (!numbers.empty()) json[name] = numbers.size() == 1 ? Json(numbers.front()) : Json(numbers);
+  };
+  for (const Array& array : results.arrays) {
+    if (!results.is_scalar_or_vector(array)) continue;
+    add(array.name, array.values);
+    add(array.name + "_error", array.errors);
+  }
+  return json;
+}
+
 Json sweep_json(const Dataset& results) {
   Json json{{"axes", Json::object()}, {"warnings", Json::object()}};
   for (const Axis& axis : results.swept()) json["axes"][axis.name] = axis.values;
@@ -109,6 +123,7 @@ void add_results(const Simulation& simulation, const Dataset& results, Json& jso
   }
   for (const std::string& ending : section_endings(simulation.config(), simulation.plan()))
     json["results"][ending.empty() ? "average" : ending.substr(1)] = section_json(results, ending);
+  json["quantities"] = quantities_json(results);
   if (results.contains("Qext.Mie"))
     json["mie"] = {{"Qext", results.value("Qext.Mie")}, {"Qabs", results.value("Qabs.Mie")}};
   if (results.contains("average_error")) json["average_error"] = results.value("average_error");

@@ -16,6 +16,110 @@ bool is_any(auto value, std::initializer_list<decltype(value)> choices) {
   return std::ranges::count(choices, value) > 0;
 }
 
+void require(bool holds, std::string_view option, std::string_view expectation) {
+  if (!holds) throw Error("{}: {}", option, expectation);
+}
+
+bool is_positive(double value) { return value > 0 && std::isfinite(value); }
+bool is_finite(const Vec3& v) { return std::isfinite(v.x + v.y + v.z); }
+
+// The parsers refuse a bad number as they read it, and quote it. These checks hold for a Config that was filled in
+// directly, and for each point of a sweep.
+
+void check_particle_ranges(const ParticleConfig& particle) {
+  const GridRequest& grid = particle.grid;
+  require(is_positive(grid.size.value_or(1)), "-size", "the length must be positive");
+  require(is_positive(grid.equivalent_radius.value_or(1)), "-eq_rad", "the radius must be positive");
+  require(is_positive(grid.voxels_per_wavelength.value_or(1)), "-dpl", "the number must be positive");
+  const auto [fewest, most] = std::minmax({grid.cells.x, grid.cells.y, grid.cells.z});
+  const bool lacks_y_and_z = grid.cells.y == 0 && grid.cells.z == 0;
+  require(fewest >= 0 && most <= longest_side && (fewest > 0 || lacks_y_and_z), "-grid",
+          fmt::format("give from 1 to {} voxels along x, or along all three axes", longest_side));
+  require(grid.jagged >= 1 && grid.jagged <= longest_side, "-jagged", "the factor must be positive");
+  const Vec3 ratios = grid.voxel_ratios.value_or(Vec3{1, 1, 1});
+  require(is_positive(ratios.x) && is_positive(ratios.y) && is_positive(ratios.z), "-rect_dip",
+          "the sides must be positive");
+  const Vec3& extent = particle.shape.extent;
+  require(particle.shape.cells || (is_finite(extent) && extent.x > 0 && std::min(extent.y, extent.z) >= 0), "-shape",
+          "the extent must be positive");
+  require(particle.shape.domains >= 1, "-shape", "there must be a domain");
+  require(std::ranges::all_of(particle.indices, [](Complex m) { return std::isfinite(std::norm(m)); }), "-m",
+          "a refractive index is not finite");
+  if (const auto& granules = particle.granules) {
+    require(granules->volume_fraction >= 0 && granules->volume_fraction <= pi / 6, "-granul",
+            "the volume fraction must be from 0 to pi/6");
+    require(is_positive(granules->diameter) && granules->domain >= 1, "-granul",
+            "the diameter and the domain must be positive");
+  }
+}
+
+void check_light_ranges(const LightConfig& light) {
+  require(is_positive(light.wavelength), "-lambda", "the wavelength must be positive");
+  require(is_positive(light.host_index), "-mhost", "the index must be positive");
+  require(!light.direction || (is_finite(*light.direction) && *light.direction != Vec3{}), "-prop",
+          "the direction must be finite, and not zero");
+  require(is_finite(light.centre.value_or(Vec3{})), "-beam_center", "the position must be finite");
+  require(!is_any(light.beam.kind, {BeamKind::gaussian, BeamKind::bessel}) || light.beam.profile != nullptr, "-beam",
+          "this kind needs a profile");
+  require(light.beam.kind != BeamKind::read || !light.beam.files.empty(), "-beam", "this kind needs a file");
+  constexpr double rounding = 1e-9;
+  if (const auto& jones = light.jones) {
+    require(std::abs(std::norm((*jones)[0]) + std::norm((*jones)[1]) - 1) < rounding, "-polarization",
+            "the squared moduli of the two parts must add up to 1");
+  }
+  const Orientation angles = light.orientation.value_or(Orientation{});
+  require(is_finite({angles.alpha, angles.beta, angles.gamma}), "-orient", "the angles must be finite");
+  require(!light.orientation || !light.average, "-orient", "give either one orientation or an average");
+  if (light.average && !light.average->listed.empty()) {
+    double total = 0;
+    for (const auto& each : light.average->listed) total += each.weight;
+    require(std::abs(total - 1) < rounding, "-orient", "the weights must add up to 1");
+  }
+  if (const auto& substrate = light.substrate) {
+    require(is_positive(substrate->depth), "-surf", "the height must be positive");
+    const Complex m = substrate->index.value_or(1);
+    require(is_positive(std::abs(m)) && m.real() >= 0 && m.imag() >= 0, "-surf",
+            "the refractive index must be finite, not zero, and have no negative part");
+  }
+}
+
+void check_method_ranges(const Config& config) {
+  const SolverConfig& solver = config.solver;
+  require(solver.tolerance > 0 && solver.tolerance < 1, "-eps", "the tolerance must lie between 0 and 1");
+  require(solver.max_iterations.value_or(1) >= 1, "-maxiter", "the count must be positive");
+  require(solver.initial_field != InitialField::read || !solver.initial_files.empty(), "-init_field",
+          "read needs a file");
+  require(!config.refinement || (*config.refinement > 0 && *config.refinement < 1), "-refine",
+          "the tolerance must lie between 0 and 1");
+  constexpr int max_threads = 4096;
+  const int threads = config.hardware.threads.value_or(1);
+  require(threads >= 1 && threads <= max_threads, "-threads", "the count must be from 1 to 4096");
+  require(config.hardware.device.value_or(0) >= 0, "-gpu", "the index must not be negative");
+  require(config.prognosis_ranks.value_or(1) >= 1, "-prognosis", "the count of ranks must be positive");
+}
+
+void check_result_ranges(const Config& config) {
+  const WantedResults& wanted = config.wanted;
+  constexpr Index max_theta_steps = 1'000'000;
+  constexpr int all_multipliers = 31, max_degree = 60;
+  const Index steps = wanted.theta_steps.value_or(1);
+  require(steps >= 1 && steps <= max_theta_steps, "-ntheta", "the steps must number from 1 to a million");
+  require(wanted.phi_multipliers >= 0 && wanted.phi_multipliers <= all_multipliers, "-phi_integr",
+          "the bits must be from 1 to 31");
+  const AngleGrid& angles = wanted.angles;
+  require(!angles.paired || angles.theta.size() == angles.phi.size(), "-scat_grid_inp",
+          "pairs need as many values of phi as of theta");
+  require(!wanted.grid || wanted.phi_multipliers != 0 || !angles.phi.empty(), "-scat_grid_inp", "phi has no values");
+  require(is_positive(wanted.density.value_or(1)), "-density", "the density must be positive");
+  // The grids of a refinement share whatever degree the first one needed.
+  require(wanted.t_matrix_degree >= 0 && (wanted.t_matrix_degree <= max_degree || config.discretisation),
+          "-store_tmatrix", "the degree must be from 1 to 60");
+  const FieldPoints& field = wanted.near_field;
+  require(std::ranges::all_of(field.points, is_finite), "-near_field", "a point is not finite");
+  require(field.points.empty() || field.counts == Int3{} || cell_count(field.counts) == double(field.points.size()),
+          "-near_field", "the counts along the axes do not fit the number of points");
+}
+
 void check_materials(const Config& config, std::vector<std::string>& warnings) {
   const ParticleConfig& particle = config.particle;
   const Index per_domain = particle.anisotropic ? 3 : 1, needed = per_domain * particle.domains(),
@@ -134,6 +238,10 @@ void check_results(const WantedResults& wanted) {
 
 std::vector<std::string> validate(const Config& config) {
   std::vector<std::string> warnings = config.particle.shape.warnings;
+  check_particle_ranges(config.particle);
+  check_light_ranges(config.light);
+  check_method_ranges(config);
+  check_result_ranges(config);
   exclude(config.particle.grid.size.has_value(), "-size",
           {{config.particle.grid.equivalent_radius.has_value(), "-eq_rad"}});
   check_materials(config, warnings);
