@@ -65,7 +65,7 @@ def test_ranks_on_different_back_ends_share_a_sweep(run):
 
 def test_an_unconverged_point_is_marked_and_the_rest_go_on(run):
     rows = (run("-grid 8 -size 0.01 8 -maxiter 9 -iter qmr", status=3).folder / "spectrum.csv").read_text().split()
-    assert [row.split(",")[-1] for row in rows] == ["status", "ok", "unconverged"]
+    assert [row.split(",")[13] for row in rows] == ["status", "ok", "unconverged"]
 
 
 def test_a_stopped_sweep_resumes(run, tmp_path):

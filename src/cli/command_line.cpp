@@ -51,6 +51,22 @@ void apply_setting(const Setting& setting, Invocation& invocation) {
   for (const Reading& reading : args.readings()) invocation.report.readings.emplace(name, reading);
 }
 
+/// ADDA's names pass over these in silence, as its scripts expect.
+std::vector<std::string> idle_option_warnings(const Invocation& invocation, const auto& given) {
+  const Config& config = invocation.config;
+  std::vector<std::string> warnings;
+  const auto check = [&](const char* option, bool acts, const char* needed) {
+    if (given.contains(option) && !acts)
+      warnings.push_back(fmt::format("-{} has no effect without {}", option, needed));
+  };
+  check("alldir_inp", config.wanted.needs_sphere(), "-Csca, -vec or -asym");
+  check("scat_grid_inp", config.wanted.needs_grid(), "-store_scat_grid or -phi_integr");
+  check("int_surf", config.light.substrate.has_value(), "-surf");
+  check("store_grans", config.particle.granules.has_value(), "-granul");
+  check("sg_format", invocation.report.geometry_file.has_value(), "-save_geom");
+  return warnings;
+}
+
 void read_parameter_files(Invocation& invocation) {
   WantedResults& wanted = invocation.config.wanted;
   // As in ADDA, an average takes no notice of an alldir_params.dat that merely lies in the folder.
@@ -134,6 +150,7 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
   if (invocation.report.as_adda && invocation.config.formulation.scheme == Scheme::automatic)
     invocation.config.formulation.scheme = Scheme::classic;
   if (invocation.config.sweep.variables.empty()) invocation.checkpoints.version1 = version1_options(seen);
+  if (!invocation.report.as_adda) invocation.report.warnings = idle_option_warnings(invocation, seen);
   read_parameter_files(invocation);
   settle_input_files(invocation.config, invocation.report.readings, invocation.report.as_adda);
   return invocation;

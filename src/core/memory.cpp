@@ -45,7 +45,7 @@ double limit_in(const std::filesystem::path& folder, const char* file, const cha
 
 MemoryLimit resident_limit(int sharers) {
   const double physical = double(sysconf(_SC_PHYS_PAGES)) * double(sysconf(_SC_PAGESIZE));
-  const double group = control_group_limit(Resource::memory);
+  static const double group = control_group_limit(Resource::memory);  // reading it takes longer than a tiny solve
   if (group < physical) return {group / sharers, "the control group's memory limit"};
   return {physical / sharers, "physical memory"};
 }

@@ -51,11 +51,11 @@ class Hdf5File {
   void number(const std::string& path, double value) const { dataset(path, H5T_NATIVE_DOUBLE, {}, &value); }
 
   void attribute(const std::string& path, const char* name, const std::string& text) const {
-    const Handle space(H5Screate(H5S_SCALAR));
-    const Handle attribute(
-        H5Acreate_by_name(file_, path.c_str(), name, text_type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
     const char* pointer = text.c_str();
-    checked(H5Awrite(attribute, text_type, &pointer));
+    attribute(path, name, text_type, static_cast<const void*>(&pointer));
+  }
+  void attribute(const std::string& path, const char* name, int value) const {
+    attribute(path, name, H5T_NATIVE_INT, &value);
   }
 
   std::string bytes() const {
@@ -68,6 +68,13 @@ class Hdf5File {
   const Handle complex_type{H5Tcreate(H5T_COMPOUND, sizeof(Complex))}, text_type{H5Tcopy(H5T_C_S1)};
 
  private:
+  void attribute(const std::string& path, const char* name, hid_t type, const void* value) const {
+    const Handle space(H5Screate(H5S_SCALAR));
+    const Handle attribute(
+        H5Acreate_by_name(file_, path.c_str(), name, type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+    checked(H5Awrite(attribute, type, value));
+  }
+
   const Handle file_{file_in_memory()}, with_parents_{H5Pcreate(H5P_LINK_CREATE)};
 };
 
@@ -104,7 +111,49 @@ std::vector<int> voxel_rows(const Particle& particle, Communicator& ranks) {
   return ranks.all_gather(std::move(rows));
 }
 
-std::string encode(const Dataset& results, const Simulation& simulation) {
+/// In a spectrum, the modes beyond a point's own degree scatter nothing. A point that failed stays NaN.
+std::vector<double> padded_with_zeros(const Dataset& results) {
+  std::vector<double> values = results.at("t_matrix").values;
+  const Index each = std::ssize(values) / results.points();
+  for (auto point = values.begin(); point != values.end(); point += each) {
+    if (!std::isnan(*point))
+      std::replace_if(
+          point, point + each, [](double value) { return std::isnan(value); }, 0.0);
+  }
+  return values;
+}
+
+/// One value if it is the same at all wavelengths, and else one for each. `width` is 3 for an anisotropic medium.
+template <class Number>
+void write_permittivity(const Hdf5File& file, const std::string& group, hid_t type, const std::vector<Number>& values,
+                        hsize_t width) {
+  const std::string path = group + "/relative_permittivity";
+  std::vector<hsize_t> shape;
+  const auto is_alike = [](Number a, Number b) { return std::abs(a - b) <= 1e-14 * std::abs(a); };
+  if (!std::equal(values.begin() + width, values.end(), values.begin(), is_alike))
+    shape.push_back(values.size() / width);
+  if (width > 1) shape.push_back(width);
+  file.dataset(path, type, shape, values.data());
+  if (width > 1) file.attribute(path, "inner_dims", 1);
+  file.number(group + "/relative_permeability", 1);
+}
+
+/// The vacuum wavelengths, and the absolute permittivities of the host and of each domain.
+struct Media {
+  void add(const Config& config) {
+    const double host_index = config.light.host_index;
+    wavelengths.push_back(host_index * config.light.wavelength);
+    host.push_back(square(host_index));
+    const std::size_t width = config.particle.anisotropic ? 3 : 1;
+    domains.resize(config.particle.domains());
+    for (std::size_t i = 0; i < width * domains.size(); ++i)
+      domains[i / width].push_back(square(host_index * config.particle.indices[i]));
+  }
+  std::vector<double> wavelengths, host;
+  std::vector<std::vector<Complex>> domains;
+};
+
+std::string encode(const Dataset& results, const Simulation& simulation, const SweepPoints* spectrum) {
   const std::vector<int> voxels = voxel_rows(simulation.plan().particle, simulation.context().ranks);
   if (!simulation.context().job.is_root()) return "";
   checked(H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr));
@@ -113,12 +162,13 @@ std::string encode(const Dataset& results, const Simulation& simulation) {
   const hsize_t count = results.axis("incident_mode").size;
   file.attribute("/", "storage_format_version", "v1");
   file.attribute("/", "name", simulation.config().particle.shape.name);
-  file.dataset("tmatrix", file.complex_type, {1, count, count}, results.at("t_matrix").values.data());
-  const double host = simulation.config().light.host_index, wavelength = host * simulation.config().light.wavelength;
-  file.dataset("vacuum_wavelength", H5T_NATIVE_DOUBLE, {1}, &wavelength);
+  Media media;
+  const hsize_t points = results.points();
+  for (Index i = 0; i < results.points(); ++i) media.add(spectrum != nullptr ? spectrum->at(i) : simulation.config());
+  file.dataset("tmatrix", file.complex_type, {points, count, count}, padded_with_zeros(results).data());
+  file.dataset("vacuum_wavelength", H5T_NATIVE_DOUBLE, {points}, media.wavelengths.data());
   file.attribute("vacuum_wavelength", "unit", "um");
-  file.number("embedding/relative_permittivity", host * host);
-  file.number("embedding/relative_permeability", 1);
+  write_permittivity(file, "embedding", H5T_NATIVE_DOUBLE, media.host, 1);
 
   std::vector<int> degrees, orders;
   std::vector<const char*> polarizations;
@@ -134,12 +184,8 @@ std::string encode(const Dataset& results, const Simulation& simulation) {
 
   for (std::size_t i = 0; i < particle.indices.size(); ++i) {
     const std::string group = particle.indices.size() == 1 ? "scatterer" : fmt::format("scatterer_{}", i);
-    const CVec3 m = host * particle.indices[i];
-    const CVec3 permittivity{m.x * m.x, m.y * m.y, m.z * m.z};
-    file.dataset(group + "/material/relative_permittivity", file.complex_type,
-                 simulation.config().particle.anisotropic ? std::vector<hsize_t>{3} : std::vector<hsize_t>{},
-                 &permittivity);
-    file.number(group + "/material/relative_permeability", 1);
+    write_permittivity(file, group + "/material", file.complex_type, media.domains.at(i),
+                       simulation.config().particle.anisotropic ? 3 : 1);
     write_geometry_group(file, group + "/geometry", simulation.config().particle.shape, particle);
   }
   file.dataset("computation/mesh", H5T_NATIVE_INT, {voxels.size() / 4, 4}, voxels.data());

@@ -173,6 +173,12 @@ std::string summary_line(const Simulation& simulation, const Dataset& results) {
       particle.discretisation.description(), solves_of(results).iterations, simulation.context().timer.elapsed());
 }
 
+std::string sweep_line(const Simulation& simulation, const Dataset& results) {
+  return fmt::format(
+      "{} points; {} iterations in {:.2f} s\nCross sections are in the square of the wavelength's unit, usually um^2\n",
+      results.points(), solves_of(results).iterations, simulation.context().timer.elapsed());
+}
+
 std::string section_title(const Simulation& simulation, const std::string& ending) {
   if (ending.empty()) return "\nMean over orientations\n\n";
   if (ending == "_P") return "\nThe light of -polarization\n\n";

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "core/memory.hpp"
 #include "core/module.hpp"
 #include "io/log_text.hpp"
 #include "io/spatial_files.hpp"
@@ -22,9 +23,26 @@ std::string job_suffix() {
   return "";
 }
 
+/// The format of particle.tmat.h5 has an axis for the wavelength, and for nothing else.
+bool fits_t_matrix_file(const SweepPoints* points) {
+  if (points == nullptr) return true;
+  const std::vector<SweepVariable>& variables = points->variables();
+  return variables.size() == 1 && (variables.front().name == "wavelength" || variables.front().name == "lambda");
+}
+
+bool has_several_bodies(const SweepPoints& points) {
+  const ParticleConfig first = points.at(0).particle;
+  for (Index family = 1; family <= points.family_of(points.size() - 1); ++family) {
+    const ParticleConfig other = points.at(points.most_demanding(family)).particle;
+    if (other.shape.arguments != first.shape.arguments || other.grid.cells != first.grid.cells) return true;
+  }
+  return false;
+}
+
 /// Whether some results will have no other file than results.nc.
-bool needs_netcdf(const Config& config, bool is_sweep) {
-  if (is_sweep) return config.wanted.stores_fields() || config.wanted.t_matrix;
+bool needs_netcdf(const Config& config, const SweepPoints* points) {
+  if (points != nullptr)
+    return config.wanted.stores_fields() || (config.wanted.t_matrix && !fits_t_matrix_file(points));
   return config.light.average && config.wanted.stores_fields();
 }
 
@@ -47,6 +65,7 @@ std::string explain(const std::exception& error) {
 RunReport::RunReport(const Job& job, ReportOptions options)
     : first_(job.first()),
       simulation_(first_),
+      points_(job.points()),
       context_(first_->context()),
       options_(std::move(options)),
       folder_(context_),
@@ -54,11 +73,14 @@ RunReport::RunReport(const Job& job, ReportOptions options)
   const PhaseTimer::Scope scope(context_.timer, Phase::output);
   if (!context_.job.is_root()) options_.verbosity = Verbosity::nothing;
   record_.command = options_.command;
-  if (!first_->config().prognosis) load_encoders(job.points() != nullptr);
+  if (!first_->config().prognosis) load_encoders();
   if (context_.job.is_root()) open_folder();
   // The warnings about a grid wait for the one that gives the results, and in a sweep each point has its own.
   const bool is_final = first_->config().prognosis || (job.points() == nullptr && !first_->config().refinement);
   for (const std::string& warning : is_final ? first_->plan().warnings : first_->job_warnings()) warn(warning);
+  for (const std::string& warning : options_.warnings) warn(warning);
+  if (points_ != nullptr && options_.geometry_file && has_several_bodies(*points_))
+    warn("-save_geom: the sweep has several bodies, and the file holds the one that the log describes");
   for (const std::string& notice : first_->hardware().notices) warn(notice);
   folder_.log(log_header(*first_));
   if (options_.verbosity == Verbosity::steps || first_->config().prognosis) print(console_header(*first_));
@@ -66,16 +88,24 @@ RunReport::RunReport(const Job& job, ReportOptions options)
   progress_.restart();
 }
 
-void RunReport::load_encoders(bool is_sweep) {
+void RunReport::load_encoders() {
   const Config& config = first_->config();
-  if (config.wanted.t_matrix && !is_sweep)
+  if (config.wanted.t_matrix && fits_t_matrix_file(points_))
     encode_t_matrix_ = reinterpret_cast<TMatrixEncoder (*)()>(module_entry("hdf5"))();
-  const bool needed = needs_netcdf(config, is_sweep);
+  const bool needed = needs_netcdf(config, points_);
   if (needed && options_.netcdf == false)
     throw Error("-netcdf no: only results.nc can hold the fields of a sweep or an average, or a sweep's T-matrices");
-  writes_netcdf_ = options_.netcdf.value_or(needed || (merits_netcdf(*first_, is_sweep) && has_module("netcdf")));
-  // The part is loaded at the end, when the solver's memory is free. A build without it says so now.
-  if (writes_netcdf_ && !has_module("netcdf")) module_entry("netcdf");
+  writes_netcdf_ =
+      options_.netcdf.value_or(needed || (merits_netcdf(*first_, points_ != nullptr) && has_module("netcdf")));
+  if (!writes_netcdf_) return;
+  if (!has_module("netcdf")) module_entry("netcdf");  // a build without the part says so now
+  // Loading takes as long as a small job, which therefore has it done on the side. A job that may be short of memory or
+  // of threads waits until the solver's are free.
+  constexpr double small_job = 100 * megabyte, ample_memory = 2000 * megabyte;
+  const bool on_the_side = context_.job.size() == 1 && config.hardware.threads != 1 &&
+                           first_->memory().total() < small_job && memory_limit(1).bytes > ample_memory;
+  encode_netcdf_ =
+      std::async(on_the_side ? std::launch::async | std::launch::deferred : std::launch::deferred, netcdf_encoder);
 }
 
 void RunReport::open_folder() {
@@ -256,15 +286,22 @@ void RunReport::swept(const std::function<Dataset()>& so_far) {
 }
 
 void RunReport::print_summary(const Dataset& results) {
-  if (results.swept_axes > 0) {
+  if (options_.verbosity == Verbosity::steps) {
     Communicator alone;
-    write_table(spectrum_table(results), context_.threads, alone, [&](std::string_view text) { print(text); });
+    if (points_ != nullptr)
+      write_table(spectrum_table(results), context_.threads, alone, [&](std::string_view text) { print(text); });
     return;
   }
-  if (options_.verbosity == Verbosity::steps) return;
+  if (points_ != nullptr) {
+    print(sweep_line(*simulation_, results) + "\n" + spectrum_summary(results));
+    print(fmt::format("\nspectrum.csv has every row and column{}\n",
+                      writes_netcdf_ ? ", and results.nc all results" : ""));
+    return;
+  }
   print(summary_line(*simulation_, results));
   for (const std::string& ending : section_endings(simulation_->config(), simulation_->plan()))
     print(section_title(*simulation_, ending) + sections_.at(ending));
+  if (needs_netcdf(simulation_->config(), points_)) print("\nresults.nc has the mean intensities of the fields\n");
 }
 
 void RunReport::save_results(Dataset& results) {
@@ -285,16 +322,19 @@ void RunReport::save_results(Dataset& results) {
     if (results.contains("average_error"))
       folder_.log(fmt::format("Relative error of the orientation average: {:.2g}\n", results.value("average_error")));
   }
+  // These jobs have not told of each solve.
+  if (!config.prognosis && (points_ != nullptr || config.light.average || simulation_ != first_))
+    solved(solves_of(results));
   if (!config.prognosis) print_summary(results);
   for (const Rows& rows : tables_of(results)) folder_.save(rows);
-  if (encode_t_matrix_ != nullptr) {
-    const std::string bytes = encode_t_matrix_(results, *simulation_);
+  if (encode_t_matrix_ != nullptr && results.contains("t_matrix")) {
+    const std::string bytes = encode_t_matrix_(results, *simulation_, points_);
     folder_.save("particle.tmat.h5", [&](const TextSink& sink) { sink(bytes); });
   }
   for (const std::string& warning : results.warnings) warn(warning);
   if (writes_netcdf_) {
     gather_voxels(results, context_.ranks);
-    folder_.save("results.nc", [&] { return netcdf_encoder()(results, netcdf_attributes(record_)); });
+    folder_.save("results.nc", [&] { return encode_netcdf_.get()(results, netcdf_attributes(record_)); });
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <map>
 
 #include "io/checkpoints.hpp"
@@ -18,6 +19,7 @@ enum class Verbosity { nothing, warnings, summary, steps };
 struct ReportOptions {
   std::vector<std::string> command;
   std::multimap<std::string, Reading> readings;  ///< Of the input files, by option.
+  std::vector<std::string> warnings;             ///< About the command line.
   bool as_adda = false;
   Verbosity verbosity = Verbosity::summary;
   std::optional<std::string> folder;
@@ -51,14 +53,14 @@ class RunReport final : public Observer {
   void changed_course(const std::string& reason) override;
   void solved(const SolveReport& report) override;
   void measured(Polarization polarization, const Dataset& results) override;
-  bool keeps_voxel_fields() const override { return writes_netcdf_; }
+  bool keeps_whole_dataset() const override { return writes_netcdf_; }
   void regridded(const std::shared_ptr<const Simulation>& simulation) override;
   void orientation_done(const Orientation& orientation) override;
   void swept(const std::function<Dataset()>& so_far) override;
   void progressed(double fraction) override { progress_.show(fraction); }
 
  private:
-  void load_encoders(bool is_sweep);
+  void load_encoders();
   void open_folder();
   void save_particle();
   void save_section(const Dataset& results, const std::string& ending);
@@ -73,6 +75,7 @@ class RunReport final : public Observer {
   void warn(const std::string& warning);
 
   std::shared_ptr<const Simulation> first_, simulation_;  // the second is on the latest grid
+  const SweepPoints* points_;
   const Context& context_;
   ReportOptions options_;
   OutputFolder folder_;
@@ -80,6 +83,7 @@ class RunReport final : public Observer {
   ProgressBar progress_;
   TMatrixEncoder encode_t_matrix_ = nullptr;
   bool writes_netcdf_ = false;
+  std::future<NetcdfEncoder> encode_netcdf_;
   std::map<std::string, std::string> sections_;  // the texts that were saved, by their endings
   double next_spectrum_ = 0;
   Polarization polarization_ = Polarization::y;

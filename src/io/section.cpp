@@ -3,17 +3,13 @@
 #include "results/observable.hpp"
 
 namespace aureole {
-namespace {
 
-/// Empty for unpolarized light.
 std::string ending_in(const std::string& name) {
   for (const Polarization polarization : {Polarization::y, Polarization::x, Polarization::given}) {
     if (name.ends_with(ending_of(polarization))) return ending_of(polarization);
   }
   return "";
 }
-
-}  // namespace
 
 const Array* Section::find(const std::string& name) const {
   if (const Array* own = results_.find(name + ending_)) return own;

@@ -23,6 +23,9 @@ class Section {
   std::string ending_;
 };
 
+/// Of an array's name: _Y, _X or _P, or empty for unpolarized light.
+std::string ending_in(const std::string& name);
+
 /// The endings of a run's sections: of the polarizations that it solved for, or an empty one for an average.
 std::vector<std::string> section_endings(const Config& config, const Plan& plan);
 

@@ -3,12 +3,13 @@
 
 #include <string>
 
-#include "jobs/simulation.hpp"
+#include "jobs/job.hpp"
 
 namespace aureole {
 
 /// The bytes of the file, on the root; collective. The HDF5 part, which is loaded only when used, returns this from its
-/// entry point.
-using TMatrixEncoder = std::string (*)(const Dataset& results, const Simulation& simulation);
+/// entry point. `spectrum` is null, or a sweep over the wavelength alone.
+using TMatrixEncoder = std::string (*)(const Dataset& results, const Simulation& simulation,
+                                       const SweepPoints* spectrum);
 
 }  // namespace aureole

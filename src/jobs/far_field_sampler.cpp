@@ -135,9 +135,12 @@ void FarFieldSampler::add_backscatter(View& view, bool mixed) const {
   const std::size_t backward = f_y.size() - 2;
   const Complex xx = dot(f_x[backward], frame.e_x), yy = dot(f_y[backward], frame.e_y);
   const Complex xy = dot(f_x[backward], frame.e_y), yx = dot(f_y[backward], frame.e_x);
+  // The optical theorem takes the forward amplitudes relative to the incident wave, whose phase is zero at its centre.
+  const Complex phase = t_matrix_ != nullptr ? 1 : cis(problem_.far_field.k * dot(frame.direction, frame.centre));
+  const Complex forward_yx = phase * dot(f_y.back(), frame.e_x), forward_xy = phase * dot(f_x.back(), frame.e_y);
   auto& [y, x] = view.result.by_polarization;
-  y.backward = {area * std::norm(yy), area * std::norm(yx), -2 * area * dot(f_y.back(), frame.e_x).imag()};
-  x.backward = {area * std::norm(xx), area * std::norm(xy), 2 * area * dot(f_x.back(), frame.e_y).imag()};
+  y.backward = {area * std::norm(yy), area * std::norm(yx), -2 * area * forward_yx.imag()};
+  x.backward = {area * std::norm(xx), area * std::norm(xy), 2 * area * forward_xy.imag()};
   if (!mixed) return;
   // The means over the direction of a linear polarization.
   const double shared = (std::norm(xx - yy) + std::norm(xy + yx)) / 2;

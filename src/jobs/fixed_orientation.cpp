@@ -20,6 +20,8 @@ std::vector<CVec3> listed_polarizabilities(const Solution& solution) {
 }  // namespace
 
 Dataset run_fixed_orientation(Problem& problem, Observer& observer, CheckpointStore& checkpoints) {
+  problem.gives_by_products = observer.keeps_whole_dataset();
+  if (problem.config.solver.initial_field != InitialField::automatic) problem.history = nullptr;
   SolveCheckpointer checkpointer(problem, observer, checkpoints);
   const Observables observables(problem.config);
   Dataset results = observables.describe(problem);
@@ -33,7 +35,7 @@ Dataset run_fixed_orientation(Problem& problem, Observer& observer, CheckpointSt
     add_solves(results, report);
     observables.derive(results);
     observer.measured(polarization, results);
-    if (!observer.keeps_voxel_fields())
+    if (!observer.keeps_whole_dataset())
       results.erase_if([](const Array& array) { return array.has_axis(voxel_axis) && array.rule != Rule::per_grid; });
   }
   observables.join(problem, problem.plan.frame, results);

@@ -19,8 +19,8 @@ class Observer : public SolverMonitor {
   virtual void solved(const SolveReport& /*report*/) {}
   /// The run's results now hold this polarization's final values.
   virtual void measured(Polarization /*polarization*/, const Dataset& /*results*/) {}
-  /// If not, fields at the voxels are dropped after that call, to save their memory.
-  virtual bool keeps_voxel_fields() const { return true; }
+  /// If not, fields at the voxels are dropped after that call, to save their memory, and by-products are not measured.
+  virtual bool keeps_whole_dataset() const { return true; }
 
   /// Refinement has moved to this grid.
   virtual void regridded(const std::shared_ptr<const Simulation>& /*simulation*/) {}

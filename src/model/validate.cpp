@@ -191,12 +191,12 @@ void check_light(const Config& config) {
            {!config.solver.initial_files.empty(), "-init_field read"}});
   exclude(!wanted.near_field.points.empty(), "-near_field", {{beam == BeamKind::read, "-beam read"}});
   exclude(wkb, "-init_field wkb",
-          {{light.direction.has_value(), "-prop"},
+          {{light.direction.has_value(), "-prop or -incidence"},
            {beam != BeamKind::plane, "a -beam other than plane"},
            {light.average || (light.orientation && std::cos(light.orientation->beta * degree) != 1),
             "an -orient that tilts the beam"}});
   exclude(light.average.has_value(), average,
-          {{light.direction.has_value(), "-prop, since the orientations are relative to the light"},
+          {{light.direction.has_value(), "-prop or -incidence, since the orientations are relative to the light"},
            {beam == BeamKind::read, "-beam read, whose field belongs to one orientation"},
            {wanted.amplitude && !wanted.mueller && !config.follows_adda,
             "-scat_matr ampl, since amplitudes have no mean over orientations"}});
@@ -220,10 +220,11 @@ void check_light(const Config& config) {
            {force, "-Cpr, -store_force or -torque"},
            {wkb, "-init_field wkb"},
            {is_any(beam, {BeamKind::gaussian, BeamKind::bessel}), "a Gaussian or Bessel -beam"},
-           {beam == BeamKind::plane && upward == 0, "a -prop along the surface"}});
+           {beam == BeamKind::plane && upward == 0, "a -prop or -incidence along the surface"}});
   exclude(!light.substrate->index, "-surf with a mirror (inf)",
           {{light.reflection == ReflectionKind::sommerfeld, "-int_surf som"},
-           {beam == BeamKind::plane && upward > 0, "light from below, which is the default: give -prop a negative z"}});
+           {beam == BeamKind::plane && upward > 0,
+            "light from below, which is the default: give -prop a negative z, or -incidence more than 90"}});
 }
 
 void check_results(const WantedResults& wanted) {

@@ -26,13 +26,23 @@ void copy_into_corner(std::span<const double> from, std::span<const Index> shape
   }
 }
 
+/// Renames a swept axis that has this name, which the results need.
+void give_way(Dataset& stacked, const std::string& name) {
+  for (Index i = 0; i < stacked.swept_axes; ++i) {
+    if (stacked.axes[i].name != name) continue;
+    give_way(stacked, name + "_swept");
+    stacked.axes[i].name += "_swept";
+    for (Array& array : stacked.arrays) array.axes[i] = stacked.axes[i].name;
+  }
+}
+
 /// Widens the stack's layout to hold this point's arrays. It has no values yet, but for one error where there are any.
 void include_layout(Dataset& stacked, const Dataset& point) {
   const auto is_swept = [&](const std::string& name) {
     return std::ranges::count(stacked.swept(), name, &Axis::name) > 0;
   };
   for (const Axis& axis : point.axes) {
-    if (is_swept(axis.name)) throw Error("-sweep: the results have an axis {}; choose another name", axis.name);
+    give_way(stacked, axis.name);
     const auto known = std::ranges::find(stacked.axes, axis.name, &Axis::name);
     if (known == stacked.axes.end()) {
       stacked.axes.push_back(axis);
@@ -41,9 +51,9 @@ void include_layout(Dataset& stacked, const Dataset& point) {
     }
   }
   for (const Array& array : point.arrays) {
-    if (is_swept(array.name) && array.is_listed)
-      throw Error("-sweep: {} is the name of a result; choose another", array.name);
-    if (is_swept(array.name)) continue;
+    const bool repeats_input = array.name == "wavelength" || array.name == "eq_rad";
+    if (repeats_input && is_swept(array.name)) continue;
+    give_way(stacked, array.name);
     Array* known = stacked.find(array.name);
     if (known == nullptr) {
       known = &stacked.set(Array{array});
@@ -127,6 +137,7 @@ Dataset stack(const std::vector<Axis>& swept, const std::function<Dataset(Index)
   Dataset stacked;
   stacked.axes = swept;
   stacked.swept_axes = std::ssize(swept);
+  for (const char* name : {"warnings", "part"}) give_way(stacked, name);  // results.nc has these
   const Index points = stacked.points();
   Dataset last;
   for (Index i = 0; i < points; ++i) {

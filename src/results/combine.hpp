@@ -12,7 +12,8 @@ namespace aureole {
 void add_weighted(Dataset& mean, double weight, Dataset term);
 
 /// One dataset from those of a sweep's points, the last axis changing fastest. An array that a point lacks, or has
-/// with shorter axes, is filled up with NaN. An array that is named like a swept axis gives way to it.
+/// with shorter axes, is filled up with NaN. A swept axis takes the place of the array wavelength or eq_rad; if it is
+/// named like any other array or axis, its name gains the ending _swept.
 Dataset stack(const std::vector<Axis>& swept, const std::function<Dataset(Index point)>& at);
 
 /// Gives every rank the whole of the arrays that were split among them by voxels. Collective.

@@ -12,12 +12,18 @@ Dataset describe_problem(const Problem& problem) {
   return size_dataset(light.wavelength * light.host_index, problem.particle.equivalent_radius());
 }
 
+/// Csca may take an integral over directions, which is left out if nobody will see it or another observable does it.
+bool needs_scattering(const Problem& problem) {
+  const Config& config = problem.config;
+  const WantedResults& wanted = config.wanted;
+  if (wanted.derived) return true;
+  if (wanted.scattering || wanted.asymmetry) return false;
+  return problem.gives_by_products;
+}
+
 Dataset measure_cross_sections(const Solution& solution) {
   const Config& config = solution.problem.config;
-  // Over a substrate Csca takes an integral. ADDA's names give it only when it is asked for, or in a sweep.
-  const bool needs_no_scattering =
-      config.follows_adda && !config.is_in_sweep && !config.wanted.derived && !config.light.average;
-  if (!needs_no_scattering) return to_dataset(cross_sections_of(solution), config);
+  if (needs_scattering(solution.problem)) return to_dataset(cross_sections_of(solution), config);
   const EnergyBalance balance = energy_balance(solution);
   Dataset results = to_dataset({balance.extinction, balance.absorption, 0}, config);
   results.erase_if([](const Array& array) { return array.name == "Csca"; });
@@ -47,7 +53,7 @@ bool difference_gives_scattering(double extinction, double absorption) {
 
 CrossSections cross_sections_of(const Solution& solution) {
   const EnergyBalance balance = energy_balance(solution);
-  if (solution.problem.background->is_uniform() && difference_gives_scattering(balance.extinction, balance.absorption))
+  if (solution.problem.background->is_lossless() && difference_gives_scattering(balance.extinction, balance.absorption))
     return {balance.extinction, balance.absorption, balance.extinction - balance.absorption};
   return {balance.extinction, balance.absorption, integrate_over_all_directions(solution).scattering};
 }

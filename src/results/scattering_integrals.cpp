@@ -63,10 +63,10 @@ Dataset measure_by_rule(const Solution& solution) {
   if (covered < 1) {
     results.set({"Csca_cone", "um^2", "Scattering into the angles of the rule", Rule::additive, Goal::none, false},
                 integrals.scattering * 4 * pi * covered / solid_angle);
-  } else if (problem.background->is_uniform()) {
+  } else if (problem.background->is_lossless() && !problem.config.follows_adda) {
     const double error = integrals.scattering / cross_sections_of(solution).scattering - 1;
     constexpr double noticeable = 0.01;
-    if (std::abs(error) > noticeable && !problem.config.follows_adda) {
+    if (std::abs(error) > noticeable) {
       results.warn(
           fmt::format("the angles of -alldir_inp or alldir_params.dat are too few: Csca is {:+.0f}% from Cext "
                       "- Cabs. Without that file it is exact",

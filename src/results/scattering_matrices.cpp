@@ -21,6 +21,7 @@ Directions in_plane(const Problem& problem, const Frame& frame) {
   const ScatteringPlane plane = problem.plan.plane.value();
   Directions directions{"", {plane_angles(problem.plan)}};
   directions.angles = directions.axes.front().values;
+  directions.observations.reserve(directions.angles.size());
   for (const double theta : directions.angles)
     directions.observations.push_back(observe_in_plane(frame, plane, problem.config.light.beam.vorticity, theta));
   directions.circles = {
@@ -126,9 +127,11 @@ std::vector<MuellerMatrix> join_terms(const Problem& problem, const Directions& 
   }
   if (keeps_amplitudes) set_amplitudes(results, "ampl" + directions.table, directions.axes, sums);
   std::vector<MuellerMatrix> matrices;
+  matrices.reserve(problem.config.wanted.mueller ? sums.size() : 0);
+  const double flux = incident_flux(problem);
   for (std::size_t i = 0; i < sums.size() && problem.config.wanted.mueller; ++i) {
     const double medium = problem.background->index_towards(directions.observations[i].direction).real();
-    matrices.push_back(mueller_matrix(sums[i], medium / incident_flux(problem)));
+    matrices.push_back(mueller_matrix(sums[i], medium / flux));
   }
   return matrices;
 }

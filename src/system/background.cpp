@@ -11,6 +11,7 @@ class FreeSpace final : public Background {
   explicit FreeSpace(double k) : k_(k) {}
 
   bool is_uniform() const override { return true; }
+  bool is_lossless() const override { return true; }
   double floor() const override { return -std::numeric_limits<double>::infinity(); }
   Complex index_towards(const Vec3& /*direction*/) const override { return 1; }
   std::array<Vec3, 3> axes(const Frame& frame) const override { return {frame.e_x, frame.e_y, frame.direction}; }
@@ -35,6 +36,10 @@ class HalfSpace final : public Background {
       : substrate_(substrate), k_(k), counts_absorbed_light_(counts_absorbed_light) {}
 
   bool is_uniform() const override { return false; }
+  /// A mirror or a clear dielectric. One image dipole in place of the latter does not conserve energy.
+  bool is_lossless() const override {
+    return !substrate_.index || (substrate_.index->imag() == 0 && substrate_.reflection == ReflectionKind::sommerfeld);
+  }
   double floor() const override { return -substrate_.depth; }
   Complex index_towards(const Vec3& direction) const override {
     return direction.z < 0 ? substrate_.index.value_or(1) : 1;

@@ -19,8 +19,10 @@ class Background {
  public:
   virtual ~Background() = default;
 
-  /// Whether it is one medium. Only then is Csca the difference of Cext and Cabs, and are angles taken from the beam.
+  /// Whether it is one medium. Only then are angles taken from the beam.
   virtual bool is_uniform() const = 0;
+  /// Whether all scattered power reaches the far field, so that Csca is the difference of Cext and Cabs.
+  virtual bool is_lossless() const = 0;
   /// The height down to which the particle's own medium reaches.
   virtual double floor() const = 0;
   /// The refractive index far away in this direction.

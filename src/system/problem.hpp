@@ -66,6 +66,8 @@ struct Problem {
   const std::atomic<bool>* cancelled = nullptr;
   /// Whether a signal has asked the run to stop. Long work outside the solver asks this, from any thread.
   std::function<bool()> is_signalled = [] { return false; };
+  /// Whether anybody will see results that were not asked for, such as Csca.
+  bool gives_by_products = true;
   WarmStart* history = nullptr;
   double spare_bytes = 0;  ///< See Simulation::spare_bytes.
   /// This rank's part of the files of `-beam read` and `-init_field read`, by polarization.

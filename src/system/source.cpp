@@ -119,7 +119,10 @@ class DipoleSource final : public FormulaSource {
 
  private:
   static FieldFunction direct_field(const Problem& problem, const Emitter& emitter) {
-    return [green = make_interaction(problem.plan.interaction, problem.particle.lattice), emitter](const Vec3& r) {
+    // The band-limited tensor would add ripples of the grid's shortest period, which fall off only as 1/r.
+    const InteractionModel& own = problem.plan.interaction;
+    const InteractionModel model = own.kind == InteractionKind::band_limited ? InteractionModel{} : own;
+    return [green = make_interaction(model, problem.particle.lattice), emitter](const Vec3& r) {
       if (length(r - emitter.position) < 1e-9)
         throw Error(
             "-beam dipole: the source is at a voxel's centre or a point of the field; move it with -beam_center");
