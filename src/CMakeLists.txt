@@ -67,15 +67,26 @@ if(AUREOLE_OPENCL)
 endif()
 if(AUREOLE_OPENCL AND OpenCL_FOUND AND OPENCL_BINDINGS AND OPENCL_LIBRARIES_FOUND)
   file(GLOB opencl_sources CONFIGURE_DEPENDS ocl/*.cpp)
+  list(FILTER opencl_sources EXCLUDE REGEX "/(opencl|program_cache).cpp$")
+  add_library(aureole_opencl_base OBJECT ocl/opencl.cpp ocl/program_cache.cpp)
+  target_link_libraries(aureole_opencl_base PUBLIC aureole_library OpenCL::OpenCL)
+  target_compile_definitions(aureole_opencl_base PUBLIC CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
+                                                        CL_HPP_MINIMUM_OPENCL_VERSION=120)
   file(GLOB opencl_kernels CONFIGURE_DEPENDS ocl/*.cl)
   add_custom_command(
     OUTPUT kernel_sources.cpp DEPENDS ${opencl_kernels}
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=kernel_sources.cpp -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/ocl
             -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake)
   add_part(opencl ${opencl_sources} kernel_sources.cpp)
-  target_link_libraries(aureole_opencl PRIVATE OpenCL::OpenCL PkgConfig::OPENCL_LIBRARIES)
-  target_compile_definitions(aureole_opencl PRIVATE CL_TARGET_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
-                                                    CL_HPP_MINIMUM_OPENCL_VERSION=120)
+  target_link_libraries(aureole_opencl PRIVATE aureole_opencl_base PkgConfig::OPENCL_LIBRARIES TBB::tbb ${CMAKE_DL_LIBS})
+
+  # The module starts copies of this program, from its own folder, to compile kernels side by side.
+  add_executable(aureole_compiler ocl/compiler/main.cpp)
+  target_link_libraries(aureole_compiler PRIVATE aureole_opencl_base)
+  set_target_properties(aureole_compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}
+                                                    INSTALL_RPATH $ORIGIN)
+  add_dependencies(aureole_opencl aureole_compiler)
+  install(TARGETS aureole_compiler RUNTIME DESTINATION ${CMAKE_INSTALL_LIBDIR})
 elseif(AUREOLE_OPENCL)
   message(STATUS "OpenCL, its C++ bindings, clFFT or CLBlast is missing: building without the OpenCL part")
 endif()

@@ -32,6 +32,13 @@ constexpr std::array<Choice<int>, 3> bufferings{
     {{"no", _IONBF, "None."}, {"line", _IOLBF, "By line."}, {"full", _IOFBF, "In blocks."}}};
 
 void parse_device(Args& args, Invocation& invocation) {
+  if (args.take("prepare")) {
+    std::vector<Int3> boxes;
+    const auto side = [&](const char* name) { return args.integer(name, 1, longest_side); };
+    while (!args.empty()) boxes.push_back({side("nx"), side("ny"), side("nz")});
+    invocation.answer = prepare_devices(boxes);
+    return;
+  }
   if (!args.take("list")) {
     invocation.config.hardware.device = int(args.integer("index", 0, 1 << 20));
     return;
@@ -103,8 +110,10 @@ constexpr Option run_rows[] = {
      [](Args&, Invocation& i) { i.checkpoints.load = true; }},
     {"backend", "<type>", "What runs the solve.",
      [](Args& a, Invocation& i) { i.config.hardware.backend = a.entry(backends).value; }, choices_of<backends>},
-    {"gpu", "{<index>|list}",
-     "Use this OpenCL device, or list them. Default: a GPU chosen by the rank's number on its node.", parse_device},
+    {"gpu", "{<index>|list|prepare [<nx> <ny> <nz>]...}",
+     "Use this OpenCL device; list them; or compile kernels ahead of many runs, with the fastest ones for these boxes. "
+     "Default: the ranks of a node share out its best GPUs.",
+     parse_device},
     {"threads", "<count>", "Threads in each process. Default: the cores that it may use, or fewer for a small problem.",
      [](Args& a, Invocation& i) { i.config.hardware.threads = int(a.integer("count", 1, 4096)); }},
     {"no_mpi", "", "Work alone even if mpirun or srun started this process, as the names adda and adda_ocl always do.",

@@ -40,6 +40,7 @@ Simulation::Simulation(Config config, Session& session)
   // A device holds the large arrays, and a prognosis none; both still make the particle, which bounds the box.
   const bool on_host = config_.hardware.backend != BackendKind::opencl && !config_.prognosis;
   require_memory(least_memory(config_, grid_) / group_->size() / (on_host ? 1 : 100), "at least");
+  const std::future<void> opening = start_device_early(config_, grid_, context_, session.accelerators);
   plan_ = make_plan(config_, particle_on_grid());
   plan_.solver = choose_solver(config_, plan_);
   plan_.warnings = warnings_;
@@ -55,18 +56,15 @@ Simulation::Simulation(Config config, Session& session)
   if (config_.prognosis) return;
   for (const std::string& path : config_.light.beam.files) given_beams_.push_back(read_field_file(path, voxels));
   for (const std::string& path : config_.solver.initial_files) given_fields_.push_back(read_field_file(path, voxels));
-  hardware_ = choose_hardware(config_, plan_, memory_, context_, session.accelerators);
-  require_memory(hardware_.accelerators ? memory_.host : memory_.total(), "about");
+  hardware_ = choose_hardware(config_, plan_, context_, session.accelerators);
+  require_memory(hardware_.host_bytes(memory_), "about");
 }
 
 double Simulation::spare_bytes() const {
   std::vector<double> spare(context_.job.size());
   double& own = spare[context_.job.rank()];
-  own = memory_limit(context_.job.node().size).bytes - (hardware_.accelerators ? memory_.host : memory_.total());
-  if (hardware_.accelerators) {
-    const double device = hardware_.accelerators->devices().at(hardware_.device).memory_bytes;
-    own = std::min(own, device / context_.job.node().size - memory_.solver());
-  }
+  own = memory_limit(context_.job.node().size).bytes - hardware_.host_bytes(memory_);
+  if (hardware_.accelerators) own = std::min(own, hardware_.spare_device_bytes);
   context_.job.sum(spare);
   return std::ranges::min(spare);
 }

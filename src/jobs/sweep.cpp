@@ -13,20 +13,27 @@ namespace {
 
 TaskPool::Key key_of(Index point) { return {double(point), 0}; }
 
-/// Small boxes gain more from a thread for each point than from sharing each product.
-int lanes_for(const Simulation& base, Index points, double spare_bytes) {
+/// How many threads would best take points of their own. On the CPU, small boxes gain more from that than from sharing
+/// each product. A device joins the launches of many, but the grids of a refinement are not known to fit side by side.
+int useful_lanes(const Simulation& base) {
   constexpr double cells_per_thread = 30'000;  // above which threads share a product well
+  const Hardware& hardware = base.hardware();
+  const int threads = base.context().threads.count();
+  if (base.context().ranks.size() > 1 || base.config().has_many_solves()) return 1;
+  if (hardware.accelerators) return base.config().refinement ? int(hardware.devices.size()) : hardware.lanes;
+  return cell_count(base.plan().particle.grid.box) < cells_per_thread * threads ? threads : 1;
+}
+
+int lanes_for(const Simulation& base, Index points, double spare_bytes) {
   const Context& context = base.context();
-  const int threads = context.threads.count();
-  const bool pays = !base.hardware().accelerators && context.ranks.size() == 1 && !base.config().has_many_solves() &&
-                    cell_count(base.plan().particle.grid.box) < cells_per_thread * threads;
-  const Index most = std::min(points / (2 * context.job.size()), Index(spare_bytes / 2 / base.memory().total()));
-  const Index lanes = pays ? std::clamp<Index>(most, 1, threads) : 1;
+  const Index most =
+      std::min(points / (2 * context.job.size()), Index(spare_bytes / 2 / base.hardware().host_bytes(base.memory())));
+  const Index lanes = std::clamp<Index>(most, 1, useful_lanes(base));
   const double mean = context.job.total(double(lanes)) / context.job.size();
   return context.job.all(double(lanes) == mean) ? int(lanes) : 1;
 }
 
-/// Iterations go about as the square of a dielectric's phase shift, or of a metal's quality factor.
+/// Iterations go about as the square of a dielectric's phase shift, or as a metal's quality factor.
 double relative_cost(const Config& config, const Simulation& base) {
   constexpr double highest_quality = 15, easiest = 2;
   const auto size_of = [](const GridRequest& grid) { return grid.equivalent_radius.value_or(grid.size.value_or(1)); };
@@ -36,9 +43,9 @@ double relative_cost(const Config& config, const Simulation& base) {
   for (const Complex m : config.particle.indices) {
     const double phase_shift = 2 * pi * radius / config.light.wavelength * std::abs(m - 1.0);
     const double quality = std::min(highest_quality, std::norm(m) / std::abs(square(m).imag()));
-    hardest = std::max(hardest, square(m).real() < 0 ? quality : phase_shift);
+    hardest = std::max(hardest, square(m).real() < 0 ? quality : square(phase_shift));
   }
-  return easiest + square(hardest);
+  return easiest + hardest;
 }
 
 /// Each worker gets a run of neighbouring points of about the same cost, in bundles that the workers take in turn.
@@ -66,7 +73,7 @@ Dataset failed_point(const std::string& reason) {
 /// Solves points one after another, each from the set-up and the solutions of those before.
 class Chain {
  public:
-  Chain(const SweepPoints& points, const Simulation& base, int lanes, double spare_bytes)
+  Chain(const SweepPoints& points, const Simulation& base, int lane, int lanes, double spare_bytes)
       : points_(points),
         base_(base),
         hardware_(base.config().hardware),
@@ -79,6 +86,8 @@ class Chain {
       session_.threads = std::make_shared<Threads>(base.context().threads);
       hardware_.threads = session_.threads->count();
       hardware_.synchronise_phases = false;
+      const std::vector<int>& devices = base.hardware().devices;
+      if (!devices.empty()) hardware_.device = devices[lane % devices.size()];
     }
     session_.continuation.emplace().bytes = base.config().solver.save_memory ? 0 : spare_bytes;
   }
@@ -145,7 +154,7 @@ Dataset run_sweep(const SweepPoints& points, const Simulation& base, Observer& o
   const double spare_bytes = base.spare_bytes();
   const int lanes = lanes_for(base, points.size(), spare_bytes);
   std::deque<Chain> chains;
-  for (int lane = 0; lane < lanes; ++lane) chains.emplace_back(points, base, lanes, spare_bytes / 2 / lanes);
+  for (int lane = 0; lane < lanes; ++lane) chains.emplace_back(points, base, lane, lanes, spare_bytes / 2 / lanes);
   TaskPool pool(context, checkpoints, "sweep", {lanes, true}, [&](const TaskPool::Bundle& keys, int lane) {
     std::vector<Dataset> results;
     for (const TaskPool::Key& key : keys) results.push_back(chains[lane].solve(Index(key.first)));

@@ -22,6 +22,7 @@ Factoring cheapest_factoring(Index length, int largest, const StageCosts& costs)
   Factoring best;
   for (int radix = int(std::min<Index>(largest, length)); radix >= std::min<Index>(2, length); --radix) {
     if (length % radix != 0 || butterfly_cost.at(radix) == impossible) continue;
+    if ((radix == 11 || radix == 13) && radix > costs.largest_prime) continue;
     Factoring rest = length == radix ? Factoring{0, {}} : cheapest_factoring(length / radix, radix, costs);
     rest.cost += costs.per_stage + butterfly_cost.at(radix) + 4.0 * (radix - 1) / radix +
                  0.5 * std::max(0, radix - costs.radix_in_registers);

@@ -24,6 +24,7 @@ struct StageCosts {
   int radix_in_registers;  ///< Larger butterflies spill.
   double per_stage;        ///< Loads, stores and barriers.
   double per_element;      ///< The work on each element outside the stages.
+  int largest_prime = 13;  ///< Of a length.
 };
 
 /// For the length that is the product of the radices.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "matvec/butterfly.hpp"
+#include "ocl/layout.hpp"
 
 namespace aureole {
 namespace {
@@ -44,7 +45,7 @@ std::string forward_body() {
 std::string butterfly_source(const std::set<int>& radices) {
   std::string source = "INLINE void dft(int radix, bool inverse, cplx* v) {\n";
   unrolled<largest_gpu_radix + 1>([&](auto radix) {
-    if constexpr (radix > 1 && radix != 17 && radix != 19) {
+    if constexpr (radix > 1 && radix != 11 && radix != 13 && radix != 17 && radix != 19) {
       if (radices.contains(radix))
         source += fmt::format("if (radix == {}) {{\n{}}}\n", int(radix), forward_body<radix>());
     }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <set>
 #include <string>
 
 namespace aureole {
 
-inline constexpr int largest_gpu_radix = 20;
+/// Those of general.cl.
+inline constexpr std::array general_radices{2, 3, 4, 5, 7, 8};
 
 /// OpenCL C for `dft(radix, inverse, v)` with these radices, spelt out from the CPU's butterflies.
 std::string butterfly_source(const std::set<int>& radices);

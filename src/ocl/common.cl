@@ -1,5 +1,7 @@
-// Shared by all programs. The host defines SINGLE as 0 or 1.
+// Shared by all programs. The host defines SINGLE as 0 or 1, and USUAL_GROUP as a power of two.
+#ifdef cl_khr_fp64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
 
 #if SINGLE
 typedef float real;
@@ -19,6 +21,15 @@ INLINE cplx mul_add(cplx s, cplx a, cplx b) { return (cplx)(s.x + a.x * b.x - a.
 INLINE cplx row_times(cplx p, cplx q, cplx r, const cplx* v) {
   return mul_add(mul_add(mul(p, v[0]), q, v[1]), r, v[2]);
 }
+
+// A kernel that ends in FIELD_PARAMETERS serves many fields in one launch; see launch.hpp. Each field has a record:
+// where its sums go in `results`, a spare word, and then its own: a complex factor, and the byte offset of each array.
+#define FIELD_PARAMETERS \
+  __global const long *restrict records, int first_record, int record_words, __global cplx *results
+#define RECORD (records + first_record + get_group_id(1) * record_words + 2)
+#define RESULTS (results + RECORD[-2] / sizeof(cplx))
+#define SHIFT(array, word) array += (ulong)RECORD[word] / sizeof(*array)
+#define FACTOR (*(__global const cplx*)RECORD)
 
 // Element j of lane i of line o is at offset + o * outer + j * step + i * lane; the minus branch is `branch` further.
 typedef struct {
@@ -60,6 +71,27 @@ INLINE cplx fetch(__global const cplx* values, long at) { return at < 0 ? (cplx)
       __global const cplx *restrict diagonal2, __global const cplx *restrict across2
 #define TABLES diagonal0, across0, diagonal1, across1, diagonal2, across2
 
+// The three kernels of a fused axis, general or special, begin alike. Without `minus` only the plus branch is kept.
+#define FORWARD_PARAMETERS                                                                                 \
+  __global const cplx *restrict values, __global const int *restrict map, View space, __global cplx *plus, \
+      __global cplx *minus, View spectrum, int size, int lanes, __global const cplx *restrict twiddles
+#define SHIFT_FORWARD SHIFT(values, 2), SHIFT(map, 3), SHIFT(plus, 4), SHIFT(minus, 5), SHIFT(twiddles, 6)
+#define BACKWARD_PARAMETERS                                                                                      \
+  __global const cplx *restrict plus, __global const cplx *restrict minus, View spectrum, __global cplx *values, \
+      __global const int *restrict map, View space, int size, int lanes, real sign, __global const cplx *addend, \
+      __global const cplx *restrict twiddles
+#define SHIFT_BACKWARD \
+  SHIFT(plus, 2), SHIFT(minus, 3), SHIFT(values, 4), SHIFT(map, 5), SHIFT(addend, 6), SHIFT(twiddles, 7)
+#define CONVOLVE_PARAMETERS                                                                            \
+  __global cplx *rows, long row, long y_branch_step, long lines, int size, real sign, long first_line, \
+      TABLE_PARAMETERS, __global const cplx *restrict twiddles
+#define SHIFT_CONVOLVE                                                                                                 \
+  SHIFT(rows, 2), SHIFT(diagonal0, 3), SHIFT(across0, 4), SHIFT(diagonal1, 5), SHIFT(across1, 6), SHIFT(diagonal2, 7), \
+      SHIFT(across2, 8), SHIFT(twiddles, 9)
+
+// With one branch of y, the lines of the other are left out of the count.
+INLINE long in_both_branches(long line, int y_branches) { return y_branches == 2 ? line : 2 * line - (line & 1); }
+
 // Lines along x are numbered by plane and kz, the branch of y, and the branch of z.
 INLINE long row_of_line(long line, long row, long y_branch_step) {
   return (line >> 1 & 1) * y_branch_step + (2 * (line >> 2) + (line & 1)) * row;
@@ -96,4 +128,26 @@ INLINE void multiply_fields(TABLE_PARAMETERS, long line, int kx, int length, boo
     }
   }
   UNROLL for (int i = 0; i < (reflected ? 12 : 6); ++i) f[i / 6][i / 3 % 2][i % 3] = result[i / 6][i / 3 % 2][i % 3];
+}
+
+// As in shapes/voxels.hpp.
+typedef struct {
+  int x, y, z, length, material;
+  long offset;
+} Run;
+
+// The run that holds a voxel, moved so that it starts there.
+INLINE Run locate(__global const Run* runs, long count, long voxel) {
+  long low = 0;
+  for (long high = count; high - low > 1;) {
+    const long middle = (low + high) / 2;
+    if (runs[middle].offset <= voxel) {
+      low = middle;
+    } else {
+      high = middle;
+    }
+  }
+  Run run = runs[low];
+  run.x += voxel - run.offset;
+  return run;
 }

@@ -1,107 +1,72 @@
 #pragma once
 
-#include <CL/opencl.hpp>
-#include <map>
-#include <span>
-#include <string>
-#include <tuple>
-#include <vector>
-
-#include "core/phase_timer.hpp"
-#include "core/types.hpp"
+#include "ocl/launch_queue.hpp"
+#include "ocl/programs.hpp"
+#include "ocl/staging.hpp"
 
 namespace aureole {
 
-/// Throws an Error that says what failed, unless the status is success.
-void check(cl_int status, std::string_view action);
-
-/// As in common.cl, in complex numbers.
-struct View {
-  cl_long offset = 0, outer = 0, step = 0, lane = 1, branch = 0;
-};
-
-/// A real or complex kernel argument in either precision.
-struct Scalar {
-  Scalar(double value, Precision precision) : value(value), parts(1), precision(precision) {}
-  Scalar(Complex value, Precision precision) : value(value), parts(2), precision(precision) {}
-  Complex value;
-  int parts;
-  Precision precision;
-};
-
-inline cl_int4 int4_of(const Int3& v) { return {{cl_int(v.x), cl_int(v.y), cl_int(v.z), 0}}; }
-
-/// One in-order queue on one device. The time of its work goes to the phase that queued it.
+/// One open device, for any number of threads. Its work waits in the LaunchQueue until a result is needed.
 class Device {
  public:
-  explicit Device(const cl::Device& device);
+  /// See Programs.
+  Device(const cl::Device& device, int number, int cores);
   ~Device();
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
 
-  void charge_to(PhaseTimer& timer) {
-    pending_.clear();
-    timer_ = &timer;
-  }
-
-  cl::Buffer allocate(Index bytes);
-  cl::Buffer upload(std::span<const std::byte> bytes);
+  DeviceArray allocate(Index bytes);
+  /// An array that lasts as long as the device stays out of the arena, which it would keep from being freed.
+  enum class Lifetime { problem, device };
+  DeviceArray upload(std::span<const std::byte> bytes, Lifetime lifetime = Lifetime::problem);
   /// Rounded to this precision.
-  cl::Buffer upload(std::span<const Complex> values, Precision precision);
-  /// These wait for the copy.
-  void write(const cl::Buffer& buffer, std::span<const std::byte> bytes, Index offset = 0);
-  void read(const cl::Buffer& buffer, std::span<std::byte> bytes);
-  void finish();
+  DeviceArray upload(std::span<const Complex> values, Precision precision, Lifetime lifetime = Lifetime::problem);
+  /// The host's bytes are free again when these return.
+  void write(const DeviceArray& array, std::span<const std::byte> bytes, Index offset = 0);
+  void read(const DeviceArray& array, std::span<std::byte> bytes);
+  void finish() { queue.finish(); }
 
-  /// From common.cl followed by `source`, compiled once and kept on disk. All callers get the same one.
-  cl::Kernel kernel(std::string_view source, Precision precision, const char* name);
-
-  static void set_argument(cl::Kernel& kernel, cl_uint index, const Scalar& scalar);
-  static void set_argument(cl::Kernel& kernel, cl_uint index, const auto& value) {
-    check(kernel.setArg(index, value), "setting a kernel's argument");
+  /// From common.cl followed by `source`.
+  cl_kernel kernel(std::string_view source, Precision precision, std::string_view name) {
+    return programs.get(programs.whole_source(source, precision)).kernel(name);
   }
-  void launch(const cl::Kernel& kernel, Index groups, Index group_size);
-
-  template <class... Arguments>
-  void run_groups(cl::Kernel& kernel, Index groups, Index group_size, const Arguments&... arguments) {
-    cl_uint index = 0;
-    (set_argument(kernel, index++, arguments), ...);
-    launch(kernel, groups, group_size);
+  /// From vectors.cl.
+  cl_kernel vector_kernel(Precision precision, std::string_view name) {
+    return programs.get(General::vectors, precision).kernel(name);
   }
 
   /// For a kernel whose first argument is its number of work-items.
   template <class... Arguments>
-  void run(cl::Kernel kernel, Index items, const Arguments&... arguments) {
-    run_groups(kernel, ceil_div(items, usual_group), usual_group, cl_long{items}, arguments...);
+  void run(cl_kernel kernel, Index items, const Arguments&... arguments) {
+    Launch launch{kernel, ceil_div(items, usual_group), usual_group};
+    launch.add_all(cl_long{items}, arguments...);
+    queue.record(std::move(launch));
+  }
+  /// Any other work for the queue, on these arrays.
+  void call(std::vector<DeviceArray> arrays, Launch::Call call) {
+    queue.record({.call = std::move(call), .arrays = std::move(arrays)});
   }
 
-  /// Charges work that a library has queued.
-  void track(cl_event event) { pending_.push_back({timer_->current(), cl::Event(event), nullptr}); }
-
-  cl::Context context;
-  cl::CommandQueue queue;
-  const Index local_bytes, largest_buffer, largest_group, usual_group, compute_units;
+  Programs programs;
+  const Index local_bytes;  ///< What a kernel's tiles may take.
+  const Index usual_group, compute_units;
+  const bool has_double_precision;
 
  private:
-  /// How long a kernel took when it was last timed, on one number of groups and in one phase.
-  struct Timing {
-    double seconds = 0;
-    Index launches = 0;
-  };
-  struct Queued {
-    Phase phase;
-    cl::Event event;  // null if it was not timed
-    Timing* timing;
-  };
+  cl::CommandQueue commands_;
+  Staging staging_;
 
-  void settle();
-
-  cl::Device device_;
-  PhaseTimer* timer_ = nullptr;
-  std::map<std::string, cl::Program> programs_;
-  std::map<std::pair<cl_program, std::string>, cl::Kernel> kernels_;
-  std::map<std::tuple<cl_kernel, Index, Phase>, Timing> timings_;
-  std::vector<Queued> pending_;
+ public:
+  DeviceMemory memory;
+  LaunchQueue queue;
 };
+
+/// The launch of a kernel that serves many fields, for one of them. Its record begins with the factor.
+inline Launch field_launch(cl_kernel kernel, Index groups, Index group_size, const Scalar& factor) {
+  const auto words = factor.words();
+  Launch launch{kernel, groups, group_size};
+  launch.fields.emplace_back().record.assign(words.begin(), words.end());
+  return launch;
+}
 
 }  // namespace aureole

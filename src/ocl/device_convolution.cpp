@@ -11,21 +11,22 @@ class DeviceConvolution final : public Convolution {
       : workspace_(workspace),
         box_(workspace.voxels.box),
         lanes_(3 * box_.x),
-        row_(round_up(lanes_, 128 / complex_bytes(spec.precision))),
-        row_bytes_(row_ * complex_bytes(spec.precision)),
-        odd_axis_(spec.tensor->odd_axis()) {
-    const Int3 least = spec.min_lengths(box_);
-    m_ = choose_lengths(least, gpu_stage_costs(true), 1);
-    for (int axis = 0; axis < 3; ++axis) {
-      AxisSpec line{m_[axis], spec.precision, spec.circulant_root.has_value(), bool(spec.reflection), axis == 0};
+        odd_axis_(spec.tensor->odd_axis()),
+        // The arrays of the box's own product serve a smaller circulant too, so that the two can reuse each other's.
+        layout_(box_, workspace.voxels.slab.size(), device_lengths(box_), spec.precision) {
+    for (int axis = 0; AxisSpec line : axis_specs(spec, box_)) {
       const bool fused = fft == FftKind::fused && fits_fused_axis(workspace.device, line);
       if (!fused && axis < 2) can_mirror_ = false;
-      if (!fused) line.length = m_[axis] = smooth_length(least[axis]);
-      axes_.at(axis) = fused ? make_fused_axis(workspace.device, line) : make_library_axis(workspace.device, line);
+      if (!fused) line.length = smooth_length(spec.min_lengths(box_)[axis]);
+      m_[axis] = line.length;
+      axes_.at(axis++) = fused ? workspace.fused_axes.get(line) : make_library_axis(workspace.device, line);
     }
+    const ProductLayout own(box_, workspace.voxels.slab.size(), m_, spec.precision);
+    layout_.branch_bytes = std::max(layout_.branch_bytes, own.branch_bytes);
+    layout_.batch_bytes = std::max(layout_.batch_bytes, 4 * m_.z * layout_.row_bytes);
+    layout_.batch = ceil_div(m_.y, ceil_div(m_.y, layout_.batch_bytes / (4 * m_.z * layout_.row_bytes)));
     tables_ = make_spectra(spec, m_, axes_, workspace);
-    const Index largest = std::min(plane_batch_bytes, workspace.device.largest_buffer / 2);
-    batch_ = ceil_div(m_.y, ceil_div(m_.y * 4 * m_.z * row_bytes_, largest));
+    workspace.device.finish();  // other threads may use it
   }
 
   void apply(const Vector& x, Vector& y, Complex factor, const Vector* addend) override {
@@ -36,17 +37,18 @@ class DeviceConvolution final : public Convolution {
   void apply_mirrored(const Vector& x, Vector& y, Complex factor, const Vector* addend, Parity parity) override {
     const bool mirrored = can_mirror_ && parity.y != 0;
     PhaseTimer& timer = workspace_.context.timer;
-    const Index layers = workspace_.voxels.slab.size();
-    const Branches work = workspace_.branches(mirrored ? 1 : 2, m_.y * layers * row_bytes_);
+    const Index layers = workspace_.voxels.slab.size(), row = layout_.row;
+    const Branches work = workspace_.branches(mirrored ? 1 : 2, layout_.branch_bytes);
+    const DeviceArray expanded = workspace_.device.allocate(layout_.batch_bytes);
     Lines lines{layers,
                 lanes_,
                 box_.y,
-                buffer_of(x),
+                array_of(x),
                 {.outer = box_.y * lanes_, .step = lanes_},
                 work.buffers[0],
                 work.buffers[1],
-                {.outer = row_, .step = layers * row_},
-                workspace_.space.map(),
+                {.outer = row, .step = layers * row},
+                workspace_.map,
                 int(work.count)};
     {
       const PhaseTimer::Scope scope(timer, Phase::product_forward);
@@ -54,51 +56,62 @@ class DeviceConvolution final : public Convolution {
     }
     {
       const PhaseTimer::Scope scope(timer, Phase::product_planes);
-      workspace_.visit(
-          work, m_.y, workspace_.voxels.cuts, row_bytes_, batch_, PlaneExchange::Trip::round,
-          [this](Range planes, const Branches& whole, Index first) { convolve_planes(planes, whole, first); });
+      // One branch leaves room for twice the planes.
+      workspace_.visit(work, m_.y, workspace_.voxels.cuts, layout_.row_bytes, layout_.batch * 2 / work.count,
+                       PlaneExchange::Trip::round, [&](Range planes, const Branches& whole, Index first) {
+                         convolve_planes(planes, whole, first, expanded);
+                       });
     }
     const PhaseTimer::Scope scope(timer, Phase::product_backward);
-    lines.values = buffer_of(y);
+    lines.values = array_of(y);
     axes_[1]->backward(lines, mirrored ? parity.y : minus_sign(1), factor / (8 * cell_count(m_)),
-                       buffer_or_null(addend));
+                       array_or_null(addend));
   }
 
  private:
   double minus_sign(int axis) const { return axis == odd_axis_ ? -1 : 1; }
 
-  void convolve_planes(Range planes, const Branches& whole, Index first) {
-    const Index plane = box_.z * row_, expanded_plane = 2 * m_.z * row_, y_branch_step = planes.size() * expanded_plane;
-    const cl::Buffer& expanded = workspace_.expanded(batch_ * 4 * m_.z * row_bytes_);
-    const auto along_z = [&](int branch) {
+  void convolve_planes(Range planes, const Branches& whole, Index first, const DeviceArray& expanded) const {
+    const Index row = layout_.row, plane = box_.z * row, expanded_plane = 2 * m_.z * row,
+                y_branch_step = planes.size() * expanded_plane;
+    const auto along_z = [&](Index branch) {
       return Lines{planes.size(),
                    lanes_,
                    box_.z,
                    whole.buffers.at(branch),
-                   {first * plane, plane, row_},
+                   {first * plane, plane, row},
                    expanded,
                    expanded,
-                   {branch * y_branch_step, expanded_plane, 2 * row_, 1, row_}};
+                   {branch * y_branch_step, expanded_plane, 2 * row, 1, row}};
     };
-    const int branches = int(whole.count);
-    for (int branch = 0; branch < branches; ++branch) axes_[2]->forward(along_z(branch));
+    LaunchQueue& queue = workspace_.device.queue;
+    queue.side_by_side(whole.count, [&](Index branch) { axes_[2]->forward(along_z(branch)); });
     const Index first_owned = planes.begin - workspace_.exchange.owned(m_.y).begin;
-    axes_[0]->convolve(
-        {expanded, planes.size() * branches * 2 * m_.z, box_.x, row_, y_branch_step, first_owned * 4 * m_.z, branches},
-        minus_sign(0), tables_);
-    for (int branch = branches - 1; branch >= 0; --branch) axes_[2]->backward(along_z(branch), minus_sign(2), 1, {});
+    axes_[0]->convolve({expanded, planes.size() * whole.count * 2 * m_.z, box_.x, row, y_branch_step,
+                        first_owned * 4 * m_.z, int(whole.count)},
+                       minus_sign(0), tables_);
+    queue.side_by_side(whole.count, [&](Index branch) { axes_[2]->backward(along_z(branch), minus_sign(2), 1, {}); });
   }
 
   DeviceWorkspace& workspace_;
   Int3 box_, m_;
-  Index lanes_, row_, row_bytes_, batch_ = 0;
+  Index lanes_;
   int odd_axis_;
+  ProductLayout layout_;
   bool can_mirror_ = true;
   Axes axes_;
   Tables tables_;
 };
 
 }  // namespace
+
+std::array<AxisSpec, 3> axis_specs(const ConvolutionSpec& spec, const Int3& box) {
+  const Int3 lengths = device_lengths(spec.min_lengths(box));
+  const bool wraps = spec.circulant_root.has_value();
+  return {{{lengths.x, spec.precision, wraps, bool(spec.reflection), true},
+           {lengths.y, spec.precision, wraps, false, false},
+           {lengths.z, spec.precision, wraps, false, false}}};
+}
 
 std::unique_ptr<Convolution> make_device_convolution(const ConvolutionSpec& spec, FftKind fft,
                                                      DeviceWorkspace& workspace) {

@@ -9,4 +9,7 @@ namespace aureole {
 std::unique_ptr<Convolution> make_device_convolution(const ConvolutionSpec& spec, FftKind fft,
                                                      DeviceWorkspace& workspace);
 
+/// Along x, y and z, for our own kernels.
+std::array<AxisSpec, 3> axis_specs(const ConvolutionSpec& spec, const Int3& box);
+
 }  // namespace aureole

@@ -1,86 +1,47 @@
 #include "ocl/device_space.hpp"
 
-#include <clblast.h>
-
 #include <limits>
 
 #include "core/error.hpp"
-#include "ocl/sources.hpp"
+#include "ocl/device_passes.hpp"
 
 namespace aureole {
 
-DeviceSpace::DeviceSpace(const Context& context, const Voxels& voxels, Device& device)
-    : timer_(context.timer),
-      voxels_(voxels),
-      device_(device),
-      size_(3 * voxels.count),
-      passes_(device, size_),
-      runs_(device.upload(std::as_bytes(std::span(voxels.runs)))),
-      dot_(device.allocate(sizeof(Complex))) {
+DeviceSpace::DeviceSpace(const Context& context, const Voxels& voxels, Device& device, bool uses_blas)
+    : timer_(context.timer), voxels_(voxels), device_(device), size_(3 * voxels.count), uses_blas_(uses_blas) {
   if (size_ > std::numeric_limits<cl_int>::max())
     throw Error("one OpenCL device takes at most 715 million voxels; use more ranks");
-  if (std::ranges::all_of(voxels.runs, [](const Run& run) { return run.material == 0; })) return;
-  materials_ = device.allocate(voxels.count * Index(sizeof(cl_int)));
-  index_voxels({}, materials_);
-}
-
-void DeviceSpace::index_voxels(const cl::Buffer& map, const cl::Buffer& materials) {
-  device_.run(device_.kernel(sources::voxels, Precision::fp64, "index_voxels"), voxels_.count, runs_,
-              cl_long(voxels_.runs.size()), int4_of(voxels_.box), cl_int(voxels_.slab.begin), map, materials);
-}
-
-const cl::Buffer& DeviceSpace::map() {
-  if (map_() != nullptr) return map_;
-  const Index bytes = std::max<Index>(1, voxels_.box.x * voxels_.box.y * voxels_.slab.size()) * Index(sizeof(cl_int));
-  map_ = device_.allocate(bytes);
-  check(device_.queue.enqueueFillBuffer(map_, cl_int{-1}, 0, bytes), "filling memory");
-  index_voxels(map_, {});
-  return map_;
+  if (voxels.runs.empty() && voxels.count > 0) return;
+  runs_ = device.upload(std::as_bytes(std::span(voxels.runs)));
+  if (std::ranges::any_of(voxels.runs, [](const Run& run) { return run.material != 0; }))
+    materials_ = device.allocate(voxels.count * Index(sizeof(cl_int)));
+  map_ = device.allocate(voxels.box.x * voxels.box.y * voxels.slab.size() * Index(sizeof(cl_int)));
+  device.call({map_}, [map = map_](Commands& commands) {
+    check(commands.enqueueFillBuffer(map->buffer, cl_int{-1}, map->offset, map->bytes), "filling memory");
+    return nullptr;
+  });
+  device.run(device.vector_kernel(Precision::fp32, "index_voxels"), voxels.count, runs_, cl_long(voxels.runs.size()),
+             int4_of(voxels.box), cl_int(voxels.slab.begin), map_, materials_);
+  device.finish();  // other threads may use it
 }
 
 Vector DeviceSpace::make(Precision precision) {
   return {precision, std::make_unique<DeviceStorage>(device_.allocate(size_ * complex_bytes(precision)))};
 }
 
-std::optional<std::vector<Complex>> DeviceSpace::run_blas(const Pass& pass) {
-  if (pass.updates.size() + pass.dots.size() != 1 || size_ == 0) return std::nullopt;
-  cl_event event = nullptr;
-  if (pass.dots.empty()) {
-    const auto& [y, terms] = pass.updates.front();
-    const bool is_axpy = terms.size() == 2 && terms[0].vector == y && terms[0].factor == 1.0 && !terms[0].conjugated &&
-                         !terms[1].conjugated && y->precision == Precision::fp64 &&
-                         terms[1].vector->precision == Precision::fp64;
-    if (!is_axpy) return std::nullopt;
-    check(cl_int(clblast::Axpy(size_, terms[1].factor, buffer_of(*terms[1].vector)(), 0, 1, buffer_of(*y)(), 0, 1,
-                               &device_.queue(), &event)),
-          "adding vectors");
-    device_.track(event);
-    return std::vector<Complex>{};
-  }
-  const auto& [x, y, conjugated] = pass.dots.front();
-  if (x->precision != Precision::fp64) return std::nullopt;  // CLBlast would also sum in single precision
-  const auto dot = conjugated ? clblast::Dotc<Complex> : clblast::Dotu<Complex>;
-  check(cl_int(dot(size_, dot_(), 0, buffer_of(*x)(), 0, 1, buffer_of(*y)(), 0, 1, &device_.queue(), &event)),
-        "taking a dot product");
-  device_.track(event);
-  std::vector<Complex> sum(1);
-  device_.read(dot_, std::as_writable_bytes(std::span(sum)));
-  return sum;
-}
-
 std::vector<Complex> DeviceSpace::run(const Pass& pass) {
   const PhaseTimer::Scope scope(timer_, Phase::vectors);
-  auto sums = run_blas(pass);
-  return sums ? std::move(*sums) : passes_.run(pass);
+  auto sums = uses_blas_ ? run_blas_pass(device_, size_, pass) : std::nullopt;
+  return sums ? std::move(*sums) : run_pass(device_, size_, pass);
 }
 
 void DeviceSpace::write(std::span<const Complex> values, Vector& x) {
-  device_.write(buffer_of(x), std::as_bytes(values));
+  device_.write(array_of(x), std::as_bytes(values));
 }
 
 std::vector<Complex> DeviceSpace::read(const Vector& x) {
   std::vector<Complex> values(size_);
-  device_.read(buffer_of(x), std::as_writable_bytes(std::span(values)));
+  device_.read(array_of(x), std::as_writable_bytes(std::span(values)));
   return values;
 }
 
@@ -92,10 +53,12 @@ MaterialTensors DeviceSpace::make_tensors(std::span<const Sym3> by_material, Pre
 void DeviceSpace::multiply(const MaterialTensors& blocks, const Vector& x, Vector& y, double factor,
                            const Vector* addend) {
   const PhaseTimer::Scope scope(timer_, Phase::vectors);
-  cl::Kernel& kernel = multiply_.at(std::size_t(x.precision));
-  if (kernel() == nullptr) kernel = device_.kernel(sources::voxels, x.precision, "multiply");
-  device_.run(kernel, voxels_.count, static_cast<const DeviceStorage&>(*blocks.storage).buffer, materials_,
-              buffer_of(x), buffer_of(y), Scalar(factor, x.precision), buffer_or_null(addend));
+  Launch launch =
+      field_launch(device_.vector_kernel(x.precision, "multiply"), ceil_div(voxels_.count, device_.usual_group),
+                   device_.usual_group, Scalar(factor, x.precision));
+  launch.add_all(cl_long{voxels_.count}, static_cast<const DeviceStorage&>(*blocks.storage).array, materials_,
+                 array_of(x), array_of(y), array_or_null(addend));
+  device_.queue.record(std::move(launch));
 }
 
 void DeviceSpace::fill(std::span<const SeparableField> fields, Vector& x) {
@@ -104,17 +67,17 @@ void DeviceSpace::fill(std::span<const SeparableField> fields, Vector& x) {
     factors.insert(factors.end(), {amplitude.x, amplitude.y, amplitude.z});
     for (const auto& axis : along) factors.insert(factors.end(), axis.begin(), axis.end());
   }
-  device_.run(device_.kernel(sources::voxels, Precision::fp64, "fill"), voxels_.count, runs_,
+  device_.run(device_.programs.get(General::voxels, Precision::fp64).kernel("fill"), voxels_.count, runs_,
               cl_long(voxels_.runs.size()), int4_of(voxels_.box), device_.upload(factors, Precision::fp64),
-              cl_int(fields.size()), buffer_of(x));
+              cl_int(fields.size()), array_of(x));
 }
 
 std::vector<Complex> DeviceSpace::contract(const Vector& x, const std::array<Matrix, 3>& along) {
   constexpr Index rows_at_once = 8;  // as in voxels.cl
-  const auto apply = [&](const Matrix& matrix, const cl::Buffer& values, const cl::Buffer& map, View source,
+  const auto apply = [&](const Matrix& matrix, const DeviceArray& values, const DeviceArray& map, View source,
                          Index lines, Index lanes, View target, Index split) {
-    cl::Buffer result = device_.allocate(lines * lanes * matrix.rows * Index(sizeof(Complex)));
-    device_.run(device_.kernel(sources::voxels, Precision::fp64, "contract"),
+    DeviceArray result = device_.allocate(lines * lanes * matrix.rows * Index(sizeof(Complex)));
+    device_.run(device_.programs.get(General::voxels, Precision::fp64).kernel("contract"),
                 lines * lanes * ceil_div(matrix.rows, rows_at_once), values, map, source, cl_int(matrix.columns),
                 cl_long{lanes}, device_.upload(matrix.values, Precision::fp64), cl_int(matrix.rows), result, target,
                 cl_long{split});
@@ -122,8 +85,8 @@ std::vector<Complex> DeviceSpace::contract(const Vector& x, const std::array<Mat
   };
   const auto& [by_x, by_y, by_z] = along;
   const Index row = 3 * voxels_.box.x, layers = voxels_.slab.size(), line = 3 * by_y.rows, plane = by_x.rows * line;
-  cl::Buffer sums = apply(by_y, buffer_of(x), map(), {.outer = row * voxels_.box.y, .step = row}, layers, row,
-                          {.outer = row * by_y.rows, .step = row}, 1);
+  DeviceArray sums = apply(by_y, array_of(x), map(), {.outer = row * voxels_.box.y, .step = row}, layers, row,
+                           {.outer = row * by_y.rows, .step = row}, 1);
   sums = apply(by_x, sums, {}, {.outer = row, .step = 3}, layers * by_y.rows, 3,
                {.outer = plane, .step = line, .branch = 3}, by_y.rows);
   sums = apply(by_z, sums, {}, {.step = plane}, 1, plane, {.step = plane}, 1);

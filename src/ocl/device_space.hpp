@@ -1,18 +1,18 @@
 #pragma once
 
-#include <optional>
-
 #include "linalg/space.hpp"
-#include "ocl/fused_passes.hpp"
+#include "ocl/operands.hpp"
 #include "parallel/context.hpp"
 #include "shapes/voxels.hpp"
 
 namespace aureole {
 
-/// Vectors on an OpenCL device.
+/// Vectors on an OpenCL device. Threads may use one space at the same time, on different vectors.
 class DeviceSpace : public Space {
  public:
-  DeviceSpace(const Context& context, const Voxels& voxels, Device& device);
+  /// With `uses_blas`, CLBlast takes the passes that are one of its routines. Voxels without runs serve for passes
+  /// alone.
+  DeviceSpace(const Context& context, const Voxels& voxels, Device& device, bool uses_blas);
 
   Vector make(Precision precision) override;
   std::vector<Complex> run(const Pass& pass) override;
@@ -23,22 +23,20 @@ class DeviceSpace : public Space {
                 const Vector* addend) override;
   void fill(std::span<const SeparableField> fields, Vector& x) override;
   std::vector<Complex> contract(const Vector& x, const std::array<Matrix, 3>& along) override;
+  void side_by_side(Index count, const std::function<void(Index)>& work) override {
+    device_.queue.side_by_side(count, work);
+  }
 
   /// For each cell of the slab, its voxel's number or -1.
-  const cl::Buffer& map();
+  const DeviceArray& map() const { return map_; }
 
  private:
-  /// Runs a pass that is one BLAS routine; nothing for any other.
-  std::optional<std::vector<Complex>> run_blas(const Pass& pass);
-  void index_voxels(const cl::Buffer& map, const cl::Buffer& materials);
-
   PhaseTimer& timer_;
   const Voxels& voxels_;
   Device& device_;
   Index size_;
-  FusedPasses passes_;
-  cl::Buffer runs_, materials_, map_, dot_;
-  std::array<cl::Kernel, 2> multiply_;  // by precision
+  bool uses_blas_;
+  DeviceArray runs_, materials_, map_;
 };
 
 }  // namespace aureole

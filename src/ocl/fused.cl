@@ -1,4 +1,4 @@
-// Transforms of lines in local memory; see matvec/line_plan.hpp. The host defines
+// The special kernels: transforms of lines of one length in local memory; see matvec/line_plan.hpp. The host defines
 //   M                     the length          W      lanes in a tile          GROUP  work-items in a group
 //   FIRST, LAST           the outer radices   PAD    1 to pad blocks of LAST  WRAPS  1 if lines exceed M
 //   CONVOLVES             1 for the kernel along x, 0 for those along y and z
@@ -128,9 +128,8 @@ INLINE void local_stage(__local cplx* tiles, int branches, int radix, int span, 
 
 #if !CONVOLVES
 
-// Without `minus` only the plus branch is kept.
-KERNEL forward(__global const cplx* restrict values, __global const int* restrict map, View space, __global cplx* plus,
-               __global cplx* minus, View spectrum, int size, int lanes, __global const cplx* restrict twiddles) {
+KERNEL forward(FORWARD_PARAMETERS, FIELD_PARAMETERS) {
+  SHIFT_FORWARD;
   __local cplx tiles[BRANCHES * BRANCH];
   const int tile_count = (lanes + W - 1) / W, first_lane = (uint)get_group_id(0) % tile_count * W;
   const long outer = (uint)get_group_id(0) / tile_count;
@@ -151,9 +150,8 @@ KERNEL forward(__global const cplx* restrict values, __global const int* restric
   }
 }
 
-KERNEL backward(__global const cplx* restrict plus, __global const cplx* restrict minus, View spectrum,
-                __global cplx* values, __global const int* restrict map, View space, int size, int lanes, real sign,
-                cplx factor, __global const cplx* addend, __global const cplx* restrict twiddles) {
+KERNEL backward(BACKWARD_PARAMETERS, FIELD_PARAMETERS) {
+  SHIFT_BACKWARD;
   __local cplx tiles[BRANCHES * BRANCH];
   const int tile_count = (lanes + W - 1) / W, first_lane = (uint)get_group_id(0) % tile_count * W;
   const long outer = (uint)get_group_id(0) / tile_count;
@@ -181,20 +179,17 @@ KERNEL backward(__global const cplx* restrict plus, __global const cplx* restric
     const int lane = first_lane + t % W;
     const Line line = line_of(space, map, outer, lane, lane < lanes ? size : 0);
     if (BRANCHES == 1) {
-      end_mirrored_line(tiles + t % W, t / W, lane % 3 == 1 ? -sign : sign, factor, addend, line, values);
+      end_mirrored_line(tiles + t % W, t / W, lane % 3 == 1 ? -sign : sign, FACTOR, addend, line, values);
     } else {
-      end_line(tiles, t % W, t / W, sign, true, factor, addend, line, values);
+      end_line(tiles, t % W, t / W, sign, true, FACTOR, addend, line, values);
     }
   }
 }
 
 #else
 
-// With one branch of y, the lines of the other are left out of the count.
-INLINE long in_both_branches(long line) { return Y_BRANCHES == 2 ? line : 2 * line - (line & 1); }
-
-#define LINE_ALONG_X(own, component)                                                           \
-  line_along_x(row_of_line(in_both_branches(first + (own)), row, y_branch_step) + (component), \
+#define LINE_ALONG_X(own, component)                                                                       \
+  line_along_x(row_of_line(in_both_branches(first + (own), Y_BRANCHES), row, y_branch_step) + (component), \
                first + (own) < lines ? size : 0)
 
 INLINE Line line_along_x(long start, int size) {
@@ -205,8 +200,8 @@ INLINE Line line_along_x(long start, int size) {
 #define FIELD(i) data[(i) / 3 * BRANCH + ((i) / 3 % 2 ? MINUS_LANE((i) % 3) : (i) % 3)]
 
 // Along x, in place, with the three components as lanes: transform, multiply, transform back.
-KERNEL convolve(__global cplx* rows, long row, long y_branch_step, long lines, int size, real sign, long first_line,
-                TABLE_PARAMETERS, __global const cplx* restrict twiddles) {
+KERNEL convolve(CONVOLVE_PARAMETERS, FIELD_PARAMETERS) {
+  SHIFT_CONVOLVE;
   __local cplx tiles[LINES * 2 * BRANCH];
   const long first = get_group_id(0) * LINES;
   FOR_TASKS(t, LINES * SPAN * 3) {
@@ -221,8 +216,8 @@ KERNEL convolve(__global cplx* rows, long row, long y_branch_step, long lines, i
     __local cplx* data = tiles + own * 2 * BRANCH + SLOT(t % M);
     cplx f[2][2][3];
     UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) f[i / 6][i / 3 % 2][i % 3] = FIELD(i);
-    multiply_fields(TABLES, first_line + in_both_branches(min(first + own, lines - 1 - REFLECTED)), t % M, M, REFLECTED,
-                    f);
+    multiply_fields(TABLES, first_line + in_both_branches(min(first + own, lines - 1 - REFLECTED), Y_BRANCHES), t % M,
+                    M, REFLECTED, f);
     UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) FIELD(i) = f[i / 6][i / 3 % 2][i % 3];
   }
   barrier(CLK_LOCAL_MEM_FENCE);

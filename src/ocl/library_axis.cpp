@@ -30,82 +30,97 @@ class Library {
   Library& operator=(const Library&) = delete;
 };
 
+struct LibraryPlan {
+  LibraryPlan() = default;
+  ~LibraryPlan() {
+    if (handle != 0) clfftDestroyPlan(&handle);
+  }
+  LibraryPlan(const LibraryPlan&) = delete;
+  LibraryPlan& operator=(const LibraryPlan&) = delete;
+
+  std::shared_ptr<Library> library = Library::acquire();
+  clfftPlanHandle handle = 0;
+};
+
 class LibraryAxis final : public AxisTransform {
  public:
   LibraryAxis(Device& device, const AxisSpec& spec)
       : device_(device),
         precision_(spec.precision),
         length_(cl_int(spec.length)),
-        capacity_(round_up(std::clamp<Index>((1 << 21) / spec.length, 1, 12 * square(spec.length)), 6)),
-        batch_(device.allocate(2 * capacity_ * spec.length * complex_bytes(precision_))),
+        capacity_(round_up(std::clamp<Index>(library_batch_elements / spec.length, 1, 12 * square(spec.length)), 6)),
         split_(device.kernel(sources::library, precision_, "split")),
         merge_(device.kernel(sources::library, precision_, "merge")),
         move_(device.kernel(sources::library, precision_, "move_spectra")),
         multiply_(device.kernel(sources::library, precision_, "multiply_batch")) {
     if (length_ == 1) return;
     const std::size_t length = length_;
-    check(clfftCreateDefaultPlan(&plan_, device.context(), CLFFT_1D, &length), "planning with clFFT");
-    check(clfftSetPlanPrecision(plan_, precision_ == Precision::fp32 ? CLFFT_SINGLE : CLFFT_DOUBLE),
+    check(clfftCreateDefaultPlan(&plan_->handle, device.programs.context()(), CLFFT_1D, &length),
           "planning with clFFT");
-    check(clfftSetPlanBatchSize(plan_, 2 * capacity_), "planning with clFFT");
-    check(clfftSetPlanDistance(plan_, length, length), "planning with clFFT");
-    check(clfftSetPlanScale(plan_, CLFFT_BACKWARD, 1), "planning with clFFT");
-    check(clfftBakePlan(plan_, 1, &device.queue(), nullptr, nullptr), "compiling with clFFT");
+    check(clfftSetPlanPrecision(plan_->handle, precision_ == Precision::fp32 ? CLFFT_SINGLE : CLFFT_DOUBLE),
+          "planning with clFFT");
+    check(clfftSetPlanBatchSize(plan_->handle, 2 * capacity_), "planning with clFFT");
+    check(clfftSetPlanDistance(plan_->handle, length, length), "planning with clFFT");
+    check(clfftSetPlanScale(plan_->handle, CLFFT_BACKWARD, 1), "planning with clFFT");
+    device.call({}, [plan = plan_](Commands& commands) {
+      check(clfftBakePlan(plan->handle, 1, &commands(), nullptr, nullptr), "compiling with clFFT");
+      return nullptr;
+    });
     precision_ == Precision::fp32 ? test_plan<float>() : test_plan<double>();
   }
-  ~LibraryAxis() override {
-    device_.queue.finish();
-    if (length_ > 1) clfftDestroyPlan(&plan_);
-  }
-  LibraryAxis(const LibraryAxis&) = delete;
-  LibraryAxis& operator=(const LibraryAxis&) = delete;
 
   void forward(const Lines& l) override {
-    for_batches(l.count * l.lanes, [&](cl_long first, Index items) {
-      device_.run(split_, items, batch_, first, length_, cl_int(l.lanes), l.values, l.map, l.space, cl_long{0},
+    for_batches(l.count * l.lanes, [&](const DeviceArray& batch, cl_long first, Index items) {
+      device_.run(split_, items, batch, first, length_, cl_int(l.lanes), l.values, l.map, l.space, cl_long{0},
                   cl_int(l.size));
-      transform(CLFFT_FORWARD);
-      device_.run(move_, items, batch_, first, length_, cl_int(l.lanes), l.plus, l.minus, l.spectrum, cl_int{0});
+      transform(batch, CLFFT_FORWARD);
+      device_.run(move_, items, batch, first, length_, cl_int(l.lanes), l.plus, l.minus, l.spectrum, cl_int{0});
     });
   }
 
-  void backward(const Lines& l, double sign, Complex factor, const cl::Buffer& addend) override {
-    for_batches(l.count * l.lanes, [&](cl_long first, Index items) {
-      device_.run(move_, items, batch_, first, length_, cl_int(l.lanes), l.plus, l.minus, l.spectrum, cl_int{1});
-      transform(CLFFT_BACKWARD);
-      device_.run(merge_, items, batch_, first, length_, cl_int(l.lanes), l.values, l.map, l.space, cl_long{0},
+  void backward(const Lines& l, double sign, Complex factor, const DeviceArray& addend) override {
+    for_batches(l.count * l.lanes, [&](const DeviceArray& batch, cl_long first, Index items) {
+      device_.run(move_, items, batch, first, length_, cl_int(l.lanes), l.plus, l.minus, l.spectrum, cl_int{1});
+      transform(batch, CLFFT_BACKWARD);
+      device_.run(merge_, items, batch, first, length_, cl_int(l.lanes), l.values, l.map, l.space, cl_long{0},
                   cl_int(l.size), Scalar(sign, precision_), Scalar(factor, precision_), addend);
     });
   }
 
   void convolve(const Rows& rows, double sign, const Tables& t) override {
     const View view{.outer = rows.pitch, .step = 3};
-    const cl::Buffer none;
-    for_batches(3 * rows.count, [&](cl_long first, Index items) {
-      device_.run(split_, items, batch_, first, length_, cl_int{3}, rows.values, none, view,
-                  cl_long{rows.y_branch_step}, cl_int(rows.size));
-      transform(CLFFT_FORWARD);
-      device_.run(multiply_, items / (t[2]() != nullptr ? 6 : 3), batch_, length_,
-                  cl_long{rows.first_in_tables + first / 3}, t[0], t[1], t[2], t[3], t[4], t[5]);
-      transform(CLFFT_BACKWARD);
-      device_.run(merge_, items, batch_, first, length_, cl_int{3}, rows.values, none, view,
-                  cl_long{rows.y_branch_step}, cl_int(rows.size), Scalar(sign, precision_),
-                  Scalar(Complex{1}, precision_), none);
+    const DeviceArray none;
+    for_batches(3 * rows.count, [&](const DeviceArray& batch, cl_long first, Index items) {
+      device_.run(split_, items, batch, first, length_, cl_int{3}, rows.values, none, view, cl_long{rows.y_branch_step},
+                  cl_int(rows.size));
+      transform(batch, CLFFT_FORWARD);
+      device_.run(multiply_, items / (t[2] ? 6 : 3), batch, length_, cl_long{rows.first_in_tables + first / 3}, t[0],
+                  t[1], t[2], t[3], t[4], t[5]);
+      transform(batch, CLFFT_BACKWARD);
+      device_.run(merge_, items, batch, first, length_, cl_int{3}, rows.values, none, view, cl_long{rows.y_branch_step},
+                  cl_int(rows.size), Scalar(sign, precision_), Scalar(Complex{1}, precision_), none);
     });
   }
 
  private:
+  DeviceArray new_batch() const { return device_.allocate(2 * capacity_ * length_ * complex_bytes(precision_)); }
+
   void for_batches(Index lines, auto action) const {
+    const DeviceArray batch = new_batch();
     for (Index first = 0; first < lines; first += capacity_)
-      action(first, std::min(capacity_, lines - first) * length_);
+      action(batch, first, std::min(capacity_, lines - first) * length_);
   }
 
-  void transform(clfftDirection direction) {
+  void transform(const DeviceArray& batch, clfftDirection direction) const {
     if (length_ == 1) return;
-    cl_event event = nullptr;
-    check(clfftEnqueueTransform(plan_, direction, 1, &device_.queue(), 0, nullptr, &event, &batch_(), nullptr, nullptr),
+    device_.call({batch}, [plan = plan_, direction, batch](Commands& commands) {
+      cl_mem buffer = commands.alone(*batch);
+      cl_event event = nullptr;
+      check(
+          clfftEnqueueTransform(plan->handle, direction, 1, &commands(), 0, nullptr, &event, &buffer, nullptr, nullptr),
           "transforming with clFFT");
-    device_.track(event);
+      return event;
+    });
   }
 
   /// clFFT has given wrong results with a good status on some drivers, so each plan must first shift an impulse.
@@ -113,10 +128,11 @@ class LibraryAxis final : public AxisTransform {
   void test_plan() {
     std::vector<std::complex<T>> line(length_);
     line[1] = 1;
-    device_.write(batch_, std::as_bytes(std::span(line)));
+    const DeviceArray batch = new_batch();
+    device_.write(batch, std::as_bytes(std::span(line)));
     for (const clfftDirection direction : {CLFFT_FORWARD, CLFFT_BACKWARD}) {
-      transform(direction);
-      device_.read(batch_, std::as_writable_bytes(std::span(line)));
+      transform(batch, direction);
+      device_.read(batch, std::as_writable_bytes(std::span(line)));
       for (cl_int k = 0; k < length_; ++k) {
         const Complex expected = direction == CLFFT_FORWARD ? cis(-2 * pi * k / length_) : k == 1 ? length_ : 0;
         if (!(std::abs(Complex(line[k]) - expected) < 10 * length_ * std::numeric_limits<T>::epsilon())) {
@@ -126,14 +142,12 @@ class LibraryAxis final : public AxisTransform {
     }
   }
 
-  std::shared_ptr<Library> library_ = Library::acquire();
   Device& device_;
   Precision precision_;
   cl_int length_;
   Index capacity_;  // lines in a batch
-  cl::Buffer batch_;
-  cl::Kernel split_, merge_, move_, multiply_;
-  clfftPlanHandle plan_ = 0;
+  cl_kernel split_, merge_, move_, multiply_;
+  std::shared_ptr<LibraryPlan> plan_ = std::make_shared<LibraryPlan>();  // recorded transforms share it
 };
 
 }  // namespace

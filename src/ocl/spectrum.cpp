@@ -15,7 +15,8 @@ class SpectrumBuilder {
         workspace_(workspace),
         device_(workspace.device),
         context_(workspace.context),
-        octant_(spec, workspace.voxels.box, lengths, context_.threads, Octant::Filler::device),
+        octant_(spec, workspace.voxels.box, lengths, context_.threads,
+                device_.has_double_precision ? Octant::Filler::device : Octant::Filler::host),
         layers_(even_share(m_.z, context_.ranks.size(), context_.ranks.rank())),
         planes_(workspace.exchange.owned(m_.y)),
         row_(3 * m_.x),
@@ -28,7 +29,7 @@ class SpectrumBuilder {
       const Index bytes = std::max(layers_.size() * m_.y, planes_.size() * m_.z) * row_bytes_;
       const std::array halves{device_.allocate(bytes), device_.allocate(bytes)};
       const auto radial = spec_.tensor->radial_table(octant_.extent());
-      if (table == 0 && !radial.empty()) {
+      if (table == 0 && !radial.empty() && device_.has_double_precision) {
         fill_radial(radial, halves);
       } else {
         spec_.precision == Precision::fp32 ? fill_from_host<float>(table, halves)
@@ -37,27 +38,28 @@ class SpectrumBuilder {
       for (int half = 0; half < 2; ++half) transform(table, half, tables.at(2 * table + half) = halves.at(half));
     }
     if (spec_.circulant_root)
-      device_.run(kernel("invert"), planes_.size() * m_.z * m_.x, tables[0], tables[1], cl_int(m_.x));
+      device_.run(device_.vector_kernel(spec_.precision, "invert_blocks"), planes_.size() * m_.z * m_.x, tables[0],
+                  tables[1], cl_int(m_.x));
     return tables;
   }
 
  private:
-  cl::Kernel kernel(const char* name) const { return device_.kernel(sources::tensor, spec_.precision, name); }
+  cl_kernel kernel(const char* name) const { return device_.kernel(sources::tensor, spec_.precision, name); }
 
-  void fill_radial(std::span<const Radial> radial, const std::array<cl::Buffer, 2>& halves) const {
+  void fill_radial(std::span<const Radial> radial, const std::array<DeviceArray, 2>& halves) const {
     const Sym3 factors = spec_.circulant_factors();
     const LatticeGreen* const lattice = spec_.tensor->lattice_green();
     const auto moments = lattice != nullptr ? lattice->separated() : std::vector<std::array<double, 4>>{};
     const Index nodes = lattice != nullptr ? lattice->nodes() : 0;
     device_.run(kernel("radial_octant"), layers_.size() * m_.y * m_.x, halves[0], halves[1],
                 device_.upload(std::as_bytes(radial)), int4_of(m_), int4_of(octant_.extent()), cl_int(layers_.begin),
-                spec_.circulant_root ? device_.upload(factors, Precision::fp64) : cl::Buffer(),
-                nodes > 0 ? device_.upload(std::as_bytes(std::span(moments))) : cl::Buffer(), cl_int(nodes),
+                spec_.circulant_root ? device_.upload(factors, Precision::fp64) : DeviceArray(),
+                nodes > 0 ? device_.upload(std::as_bytes(std::span(moments))) : DeviceArray(), cl_int(nodes),
                 cl_int(nodes > 0 ? std::ssize(moments) / nodes : 0));
   }
 
   template <class T>
-  void fill_from_host(int table, const std::array<cl::Buffer, 2>& halves) const {
+  void fill_from_host(int table, const std::array<DeviceArray, 2>& halves) const {
     const Index rows = layers_.size() * m_.y, rows_at_once = std::min(rows, ceil_div(16 << 20, row_bytes_));
     std::array<std::vector<std::complex<T>>, 2> values;
     for (auto& half : values) half.resize(rows_at_once * row_);
@@ -80,13 +82,14 @@ class SpectrumBuilder {
     }
   }
 
-  void transform(int table, int half, const cl::Buffer& values) const {
+  void transform(int table, int half, const DeviceArray& values) const {
     const PhaseTimer::Scope scope(context_.timer, Phase::tensor_transform);
     const auto along = [&](int axis, const Lines& lines) {
       cl_int odd = 0;
       for (int c = 0; c < 3; ++c) odd |= int(octant_.is_odd(table, 3 * half + c, axis)) << c;
-      device_.run(kernel("fold"), lines.count * lines.lanes * (lines.size / 2 + 1), lines.values, lines.space,
-                  cl_int(lines.size), cl_int(lines.lanes), odd);
+      device_.run(device_.vector_kernel(spec_.precision, "fold_offsets"),
+                  lines.count * lines.lanes * (lines.size / 2 + 1), lines.values, lines.space, cl_int(lines.size),
+                  cl_int(lines.lanes), odd);
       axes_.at(axis)->forward(lines);
     };
     const Index layers = layers_.size(), plane = m_.z * row_;
@@ -102,7 +105,7 @@ class SpectrumBuilder {
     const Index batch = std::min(m_.y, ceil_div(plane_batch_bytes, m_.z * row_bytes_));
     workspace_.visit(parts, m_.y, even_cuts(m_.z, context_.ranks.size()), row_bytes_, batch,
                      PlaneExchange::Trip::one_way, [&](Range planes, const Branches& whole, Index first) {
-                       const cl::Buffer& expanded = workspace_.expanded(batch * m_.z * row_bytes_);
+                       const DeviceArray expanded = device_.allocate(batch * m_.z * row_bytes_);
                        along(2, {planes.size(),
                                  row_,
                                  m_.z,

@@ -8,9 +8,6 @@ namespace aureole {
 
 using Axes = std::array<std::shared_ptr<AxisTransform>, 3>;
 
-/// Bytes of planes that are transformed along z together.
-inline constexpr Index plane_batch_bytes = 1 << 30;
-
 /// The spectra of an Octant's tables for this rank's planes, computed on the device.
 Tables make_spectra(const ConvolutionSpec& spec, const Int3& lengths, const Axes& axes, DeviceWorkspace& workspace);
 

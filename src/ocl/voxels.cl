@@ -1,35 +1,4 @@
-// Work on vectors that needs to know where the voxels are.
-
-typedef struct {
-  int x, y, z, length, material;
-  long offset;
-} Run;
-
-// The run that holds a voxel, moved so that it starts there.
-INLINE Run locate(__global const Run* runs, long count, long voxel) {
-  long low = 0;
-  for (long high = count; high - low > 1;) {
-    const long middle = (low + high) / 2;
-    if (runs[middle].offset <= voxel) {
-      low = middle;
-    } else {
-      high = middle;
-    }
-  }
-  Run run = runs[low];
-  run.x += voxel - run.offset;
-  return run;
-}
-
-// Either output may be null.
-__kernel void index_voxels(long items, __global const Run* runs, long count, int4 box, int first_layer,
-                           __global int* map, __global int* materials) {
-  const long i = get_global_id(0);
-  if (i >= items) return;
-  const Run run = locate(runs, count, i);
-  if (map) map[((long)(run.z - first_layer) * box.y + run.y) * box.x + run.x] = i;
-  if (materials) materials[i] = run.material;
-}
+// Plane waves on the voxels and sums over them, in double precision.
 
 // Each field is its amplitude followed by its factors along x, y and z.
 __kernel void fill(long items, __global const Run* runs, long count, int4 box, __global const cplx* fields,
@@ -43,17 +12,6 @@ __kernel void fill(long items, __global const Run* runs, long count, int4 box, _
     UNROLL for (int c = 0; c < 3; ++c) sum[c] = mul_add(sum[c], phase, fields[c]);
   }
   UNROLL for (int c = 0; c < 3; ++c) x[3 * i + c] = sum[c];
-}
-
-__kernel void multiply(long items, __global const cplx* blocks, __global const int* materials, __global const cplx* x,
-                       __global cplx* y, real factor, __global const cplx* addend) {
-  const long i = get_global_id(0);
-  if (i >= items) return;
-  __global const cplx* t = blocks + (materials ? 6L * materials[i] : 0);
-  const cplx v[3] = {x[3 * i], x[3 * i + 1], x[3 * i + 2]};
-  cplx w[3] = {row_times(t[0], t[5], t[4], v), row_times(t[5], t[1], t[3], v), row_times(t[4], t[3], t[2], v)};
-  UNROLL for (int c = 0; c < 3; ++c) w[c] = factor * w[c] + (addend ? addend[3 * i + c] : (cplx)(0));
-  UNROLL for (int c = 0; c < 3; ++c) y[3 * i + c] = w[c];
 }
 
 #define ROWS_AT_ONCE 8

@@ -2,23 +2,23 @@
 
 namespace aureole {
 
-Branches DeviceWorkspace::reserve(std::array<GrowingBuffer, 2>& buffers, Index count, Index bytes) {
-  return {{buffers[0].reserve(device, bytes), count > 1 ? buffers[1].reserve(device, bytes) : cl::Buffer()}, count};
-}
-
 void DeviceWorkspace::copy(const Branches& branches, std::byte* host, Index rows, Index row_bytes, bool to_host) {
   const PhaseTimer::Scope scope(context.timer, Phase::communication);
   using Triplet = cl::array<cl::size_type, 3>;
   const Triplet region{std::size_t(row_bytes), std::size_t(rows), 1};
   for (Index branch = 0; branch < branches.count && rows > 0; ++branch) {
-    const cl::Buffer& buffer = branches.buffers.at(branch);
+    const DeviceArray& array = branches.buffers.at(branch);
     const Triplet origin{std::size_t(branch * row_bytes), 0, 0};
     const Index pitch = branches.count * row_bytes;
-    check(to_host ? device.queue.enqueueReadBufferRect(buffer, CL_TRUE, Triplet{}, origin, region, row_bytes, 0, pitch,
-                                                       0, host)
-                  : device.queue.enqueueWriteBufferRect(buffer, CL_TRUE, Triplet{}, origin, region, row_bytes, 0, pitch,
-                                                        0, host),
-          "copying planes");
+    device.call({array}, [=](Commands& commands) {
+      const cl::Buffer buffer(commands.alone(*array), true);
+      check(to_host ? commands.enqueueReadBufferRect(buffer, CL_FALSE, Triplet{}, origin, region, row_bytes, 0, pitch,
+                                                     0, host)
+                    : commands.enqueueWriteBufferRect(buffer, CL_FALSE, Triplet{}, origin, region, row_bytes, 0, pitch,
+                                                      0, host),
+            "copying planes");
+      return nullptr;
+    });
   }
   device.finish();
 }
@@ -36,9 +36,9 @@ void DeviceWorkspace::visit(const Branches& parts, Index planes, const std::vect
   std::byte* const host = host_.reserve(planes * layout.part_pitch);
   copy(parts, host, own_rows, row_bytes, true);
   const Index batch_in_rounds = std::min(batch, ceil_div(planes, Index{4} * context.ranks.size()));
+  const Branches whole = branches(parts.count, batch_in_rounds * cuts.back() * row_bytes);
   exchange.visit(layout, host, batch_in_rounds, trip, [&](Range some, std::byte* data, Index /*pitch*/) {
     const Index rows = some.size() * cuts.back();
-    const Branches whole = reserve(staged_, parts.count, rows * row_bytes);
     copy(whole, data, rows, row_bytes, false);
     process(some, whole, 0);
     if (trip == PlaneExchange::Trip::round) copy(whole, data, rows, row_bytes, true);

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <optional>
 #include <thread>
+#include <utility>
 #include <vector>
 
 #include "core/memory.hpp"
@@ -60,12 +61,13 @@ int usable_cores(const NodeShare& node) {
 }
 
 struct Threads::Team {
-  explicit Team(int count) : arena(count) {
+  explicit Team(int count) : arena(count), lanes(count) {
     // The lowest of all such limits holds for the whole process, so one is set only to go beyond the cores.
     if (count > tbb::info::default_concurrency()) limit.emplace(tbb::global_control::max_allowed_parallelism, count);
   }
   std::optional<tbb::global_control> limit;
   tbb::task_arena arena;
+  std::vector<int> lanes;  // that which each thread is running
   std::atomic<bool> busy = false;
   std::atomic<int> idle = 0;  // threads with no lane to run
 };
@@ -79,6 +81,8 @@ Threads Threads::checking(std::function<void()> check) const {
   copy.check_ = std::move(check);
   return copy;
 }
+
+int Threads::lane() const { return in_lanes_ ? team_->lanes[worker()] : 0; }
 
 void Threads::for_each(Index tasks, const std::function<void(Index)>& body) {
   if (!check_) return run(tasks, body);
@@ -105,7 +109,9 @@ void Threads::for_lanes(int lanes, const std::function<void(int)>& body) {
   if (lanes == 1) return body(0);
   const auto in_lanes = raised(in_lanes_);
   for_each(count_, [&](Index lane) {
+    const int outer = std::exchange(team_->lanes[worker()], int(lane));
     if (lane < lanes) body(int(lane));
+    team_->lanes[worker()] = outer;
     ++team_->idle;
   });
 }

@@ -20,8 +20,8 @@ class Threads {
   int count() const { return count_; }
   /// The calling thread's number, from 0 to count() - 1.
   int worker() const;
-  /// The same inside for_lanes, and 0 elsewhere: no two lanes have one number at the same time.
-  int lane() const { return in_lanes_ ? worker() : 0; }
+  /// The number of the calling thread's lane inside for_lanes, and 0 elsewhere.
+  int lane() const;
 
   /// Calls body(i) for i in [0, tasks), in any order. The first exception is passed on. Each thread starts on the same
   /// share of every loop, whose data its cache still holds. A loop inside another is serial.

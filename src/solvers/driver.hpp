@@ -39,7 +39,8 @@ struct SolverPlan {
   std::vector<SolverStage> stages;  ///< Each takes over when the one before stalls.
   double tolerance;                 ///< On |b - A x| / |b|.
   Index max_iterations;
-  Index block_width = 1;  ///< The most right sides of one matrix to start on together.
+  Index block_width = 1;            ///< The most right sides of one matrix to start on together.
+  bool rebuilds_operators = false;  ///< To save memory, each is freed after its use.
 
   double fraction_done(double first_residual, double residual) const {
     return std::log(residual / first_residual) / std::log(tolerance / first_residual);

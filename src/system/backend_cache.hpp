@@ -22,7 +22,7 @@ class BackendCache {
   /// Collective.
   bool suits(const Hardware& hardware, const HardwareConfig& config, const Context& context,
              const Voxels& voxels) const {
-    const bool same = hardware.accelerators == hardware_.accelerators && hardware.device == hardware_.device &&
+    const bool same = hardware.accelerators == hardware_.accelerators && hardware.devices == hardware_.devices &&
                       config == config_ && &context.threads == &context_.threads &&
                       context.ranks.size() == context_.ranks.size() && voxels == voxels_;
     return context.ranks.all(same);

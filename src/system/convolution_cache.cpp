@@ -16,7 +16,7 @@ ConvolutionCache::ConvolutionCache(const Plan& plan, const Context& context, Bac
     : plan_(plan),
       context_(context),
       backend_(backend),
-      transient_(transient),
+      transient_(transient || plan.solver.rebuilds_operators),
       tensor_(make_interaction(plan.interaction, plan.particle.lattice), plan.particle.lattice, -1,
               &store.lattice_green),
       store_(store) {
@@ -35,7 +35,7 @@ ConvolutionCache::ConvolutionCache(const Plan& plan, const Context& context, Bac
   }
   std::erase_if(store.convolutions, [&](const auto& entry) {
     // A direct product reads the tensor of the plan that made it.
-    return transient || plan.direct_product ||
+    return transient_ || plan.direct_product ||
            std::ranges::count(wanted, entry.first.substr(0, entry.first.rfind('/'))) == 0;
   });
   built_.insert(store.convolutions.begin(), store.convolutions.end());

@@ -1,29 +1,31 @@
 #include "tuning/hardware.hpp"
 
 #include <filesystem>
-#include <fstream>
+#include <set>
+#include <utility>
 
-#include "core/cache_folder.hpp"
 #include "core/memory.hpp"
 #include "core/module.hpp"
+#include "linalg/block_algebra.hpp"
+#include "matvec/spread_backend.hpp"
+#include "tuning/device_choice.hpp"
+#include "tuning/known_speeds.hpp"
+#include "tuning/solver_policy.hpp"
 #include "tuning/time_estimate.hpp"
 
 namespace aureole {
 namespace {
 
-/// An empty file that says that a GPU has compiled kernels for this box, without the cost of asking its driver.
-std::filesystem::path compiled_mark(const Int3& box) {
-  return cache_folder() / fmt::format("box-{}x{}x{}", box.x, box.y, box.z);
-}
+/// In a close race the CPU leaves the card to others.
+constexpr double doubt_of_gpu = 1.15;
 
-bool gpu_pays(const Config& config, const Plan& plan, const Context& context, bool started) {
-  std::error_code unreadable;
-  const GpuState state{started, std::filesystem::exists(compiled_mark(plan.particle.grid.box), unreadable)};
-  constexpr double doubt = 1.15;  // in a close race the CPU leaves the card to others
-  const bool pays = !plan.direct_product && doubt * gpu_seconds(config, plan, state) <
-                                                cpu_seconds(config, plan, context.threads.count() * context.job.size());
-  return context.ranks.all(pays);
-}
+/// Cards for games take 32 or 64 times as long in double precision as in single, and those for servers twice.
+constexpr double slow_double_ratio = 8;
+
+/// Cells in all solves, for each thread, beyond which no CPU finishes before a GPU has started.
+constexpr double cells_sure_for_gpu = 3e5;
+
+bool demands_device(const HardwareConfig& asked) { return asked.backend == BackendKind::opencl || asked.device; }
 
 /// Linux reaches a GPU through one of these files. Without any, asking OpenCL would only load its CPU drivers, which
 /// can take 0.1 s and 60 MB.
@@ -32,22 +34,60 @@ bool may_have_gpu() {
   return std::ranges::any_of(files, [](const char* file) { return std::filesystem::exists(file); });
 }
 
-/// The device for this rank; throws if there is no suitable one.
-int pick_device(const HardwareConfig& config, const std::vector<DeviceInfo>& devices, double bytes,
-                const Communicator& ranks) {
-  if (devices.empty()) throw Error("no OpenCL device was found; is a driver installed?");
-  const auto gpus = int(std::ranges::count_if(devices, &DeviceInfo::is_gpu));
-  const int index = config.device.value_or(gpus > 0 ? ranks.node().rank % gpus : 0);
-  if (index >= std::ssize(devices))
-    throw Error("-gpu: there is no device {}; -gpu list shows the {} found", index, devices.size());
-  const DeviceInfo& device = devices[index];
-  if (!device.has_double_precision) throw Error("the OpenCL device {} lacks double precision", device.name);
-  const Index sharers = config.device || gpus == 0 ? ranks.node().size : ceil_div(ranks.node().size, gpus);
-  if (bytes * double(sharers) > device.memory_bytes) {
-    throw OutOfMemory("the problem needs {:.0f} MB of memory on the OpenCL device {}, which has {:.0f} MB",
-                      bytes * double(sharers) / megabyte, device.name, device.memory_bytes / megabyte);
+/// An integrated GPU shares the CPU's memory, which bounds the speed of both.
+bool is_worth_taking_unasked(const DeviceInfo& device) { return device.is_gpu && !device.is_integrated; }
+
+bool gpu_pays(const Config& config, const Plan& plan, const Context& context, const GpuState& state) {
+  const int threads = context.threads.count();
+  return !plan.direct_product && doubt_of_gpu * gpu_seconds(config, plan, state, threads) <
+                                     cpu_seconds(config, plan, threads * context.job.size());
+}
+
+/// Before any driver is started.
+bool gpu_may_pay(const Config& config, const Plan& plan, const Context& context, bool started) {
+  if (config.hardware.backend != BackendKind::automatic || (!started && !may_have_gpu())) return false;
+  const std::optional<DeviceSpeed> known = best_known_speed();
+  return gpu_pays(config, plan, context, {known.value_or(usual_gpu_speed), started, known.has_value()});
+}
+
+/// The devices that this rank would take, and how.
+struct DeviceOffer {
+  std::vector<int> devices;
+  DeviceSpeed speed = usual_gpu_speed;  // of the first
+};
+
+/// No device unless it is demanded, or is a GPU that would finish sooner.
+DeviceOffer find_devices(const Config& config, const Plan& plan, const Context& context,
+                         std::shared_ptr<Accelerators>& loaded) {
+  const bool demanded = demands_device(config.hardware);
+  if (!demanded && !gpu_may_pay(config, plan, context, loaded != nullptr)) return {};
+  if (!loaded && !demanded && !has_module("opencl")) return {};
+  if (!loaded) loaded = load_accelerators(context.job.node());
+  if (!demanded && std::ranges::none_of(loaded->devices(), is_worth_taking_unasked)) return {};
+
+  DeviceOffer offer{candidate_devices(config.hardware.device, loaded->devices(), context.job.node())};
+  if (const DeviceInfo& first = loaded->devices()[offer.devices.front()]; first.is_gpu) {
+    const std::optional<DeviceSpeed> known = known_speed(first);
+    offer.speed = known ? *known : measure_and_keep(*loaded, offer.devices.front());
   }
-  return index;
+  const double most = context.ranks.size() > 1 ? 1 : std::min(solve_count(config), double(context.threads.count()));
+  offer.devices.resize(std::min(offer.devices.size(), std::size_t(most)));
+  if (demanded) return offer;
+  const auto seconds_on = [&](std::size_t count) {
+    return gpu_seconds(config, plan, {offer.speed, true, true, int(count)}, context.threads.count());
+  };
+  while (offer.devices.size() > 1 &&
+         seconds_on(offer.devices.size() - 1) < doubt_of_gpu * seconds_on(offer.devices.size()))
+    offer.devices.pop_back();
+  return gpu_pays(config, plan, context, {offer.speed, true, true, int(offer.devices.size())}) ? offer : DeviceOffer{};
+}
+
+/// A card with slow or no double precision iterates in single, unless the user said otherwise.
+SolverPlan solver_on(const DeviceOffer& offer, Config config, const Plan& plan, Communicator& ranks) {
+  const bool is_slow = slow_double_ratio * offer.speed.double_flops < offer.speed.single_flops;
+  if (ranks.total(is_slow ? 1 : 0) == 0 || config.solver.precision != PrecisionUse::automatic) return plan.solver;
+  config.solver.precision = PrecisionUse::mixed;
+  return choose_solver(config, plan);
 }
 
 }  // namespace
@@ -84,44 +124,109 @@ std::unique_ptr<Communicator> choose_group(const Config& config, const Grid& gri
   return job.group_of(size);
 }
 
-std::unique_ptr<Accelerators> load_accelerators() {
-  return std::unique_ptr<Accelerators>(reinterpret_cast<Accelerators* (*)()>(module_entry("opencl"))());
+std::unique_ptr<Accelerators> load_accelerators(const NodeShare& node) {
+  const auto make = reinterpret_cast<Accelerators* (*)(int)>(module_entry("opencl"));
+  return std::unique_ptr<Accelerators>(make(usable_cores(node)));
 }
 
-Hardware choose_hardware(const Config& config, const Plan& plan, const MemoryEstimate& memory, const Context& context,
-                         std::shared_ptr<Accelerators>& loaded) {
+std::future<void> start_device_early(const Config& config, const Grid& grid, const Context& context,
+                                     std::shared_ptr<Accelerators>& loaded) {
   const HardwareConfig& asked = config.hardware;
-  const bool demanded = asked.backend == BackendKind::opencl || asked.device;
-  Hardware hardware;
-  if (!config.prognosis &&
-      (demanded || (asked.backend == BackendKind::automatic && gpu_pays(config, plan, context, loaded != nullptr)))) {
-    bool has_gpu = false, usable = false;
-    try {
-      if (!loaded && (demanded || may_have_gpu())) loaded = load_accelerators();
-      hardware.accelerators = loaded;
-      has_gpu = loaded && std::ranges::any_of(loaded->devices(), &DeviceInfo::is_gpu);
-      if (demanded || has_gpu) hardware.device = pick_device(asked, loaded->devices(), memory.solver(), context.ranks);
-      usable = demanded || has_gpu;
-    } catch (const Error& error) {
-      if (demanded) throw;
-      if (has_gpu) hardware.notices.push_back(fmt::format("using the CPU: {}", error.what()));
-    }
-    // Ranks exchange arrays in their back end's layout, so all must have the same.
-    if (!context.ranks.all(usable)) hardware.accelerators.reset();
+  const double cells = cell_count(grid.box) * solve_count(config) / (context.threads.count() * context.job.size());
+  const bool is_sure = demands_device(asked) || (asked.backend == BackendKind::automatic &&
+                                                 cells > cells_sure_for_gpu && may_have_gpu() && best_known_speed());
+  if (loaded || config.prognosis || !is_sure || !has_module("opencl")) return {};
+  try {
+    loaded = load_accelerators(context.job.node());
+  } catch (const Error&) {
+    return {};  // choose_hardware will meet the same error, and knows whether it matters
   }
-  hardware.description = hardware.accelerators
-                             ? "OpenCL on " + hardware.accelerators->devices().at(hardware.device).name
-                             : fmt::format("CPU ({})", choice_of(instruction_sets, asked.instruction_set).name);
+  return std::async(std::launch::async, [accelerators = loaded, asked, node = context.job.node()] {
+    const int device = candidate_devices(asked.device, accelerators->devices(), node).front();
+    if (demands_device(asked) || is_worth_taking_unasked(accelerators->devices()[device])) accelerators->open(device);
+  });
+}
+
+std::string prepare_devices(std::span<const Int3> boxes) {
+  const auto accelerators = load_accelerators();
+  std::string report;
+  std::set<std::string> done;
+  for (const int device : candidate_devices({}, accelerators->devices(), {})) {
+    const std::string& name = accelerators->devices()[device].name;
+    if (!done.insert(name).second) continue;
+    accelerators->fill_cache(device, boxes);
+    const DeviceSpeed speed = measure_and_keep(*accelerators, device);
+    report += fmt::format(
+        "{}: kernels compiled; {:.0f} GB/s, {:.0f} GFLOP/s in single and {:.0f} in double precision, "
+        "{:.1f} us a launch\n",
+        name, speed.bytes_per_second / 1e9, speed.single_flops / 1e9, speed.double_flops / 1e9,
+        speed.launch_seconds * 1e6);
+  }
+  return report;
+}
+
+Hardware choose_hardware(const Config& config, Plan& plan, const Context& context,
+                         std::shared_ptr<Accelerators>& loaded) {
+  Hardware cpu;
+  cpu.description = fmt::format("CPU ({})", choice_of(instruction_sets, config.hardware.instruction_set).name);
+  // Whether a step succeeded on all ranks of a solve: they exchange arrays in their back end's layout.
+  const auto succeeds = [&](const auto& step) {
+    bool succeeded = false;
+    try {
+      succeeded = step();
+    } catch (const Error& error) {
+      if (demands_device(config.hardware)) throw;
+      cpu.notices.push_back(fmt::format("using the CPU: {}", error.what()));
+    }
+    return context.ranks.total(succeeded ? 0 : 1) == 0;
+  };
+
+  DeviceOffer offer;
+  const bool found = succeeds([&] { return !(offer = find_devices(config, plan, context, loaded)).devices.empty(); });
+  const int sharers = count_sharers(found ? &loaded->devices()[offer.devices.front()] : nullptr, context.job);
+  if (!found) return cpu;
+
+  Hardware hardware{loaded, offer.devices};
+  const DeviceInfo& smallest = loaded->devices()[offer.devices.back()];
+  hardware.doubles_on_host = context.ranks.total(smallest.has_double_precision ? 0 : 1) > 0;
+  SolverPlan solver_for_cpu = std::exchange(plan.solver, solver_on(offer, config, plan, context.ranks));
+  // A device's kernels for blocks are laid out for the widest.
+  if (plan.solver.block_width > 1) plan.solver.block_width = BlockAlgebra::max_columns;
+  DeviceSavings savings;
+  if (!succeeds([&] {
+        savings = fit_into(smallest, sharers, config, plan, context.ranks.size(), hardware.doubles_on_host);
+        return true;
+      })) {
+    plan.solver = std::move(solver_for_cpu);
+    return cpu;
+  }
+  plan.solver.rebuilds_operators = context.ranks.total(savings.rebuilds_tables ? 1 : 0) > 0;
+  if (context.ranks.total(savings.unfolded ? 1 : 0) > 0) plan.solver.stages.front().folds = false;
+
+  const int count = int(offer.devices.size()), threads = context.ranks.size() > 1 ? 1 : context.threads.count() / count;
+  const DeviceEstimate estimate = estimate_device_memory(config, plan, context.ranks.size(), savings);
+  // A point of a sweep sees only its own group of ranks, so it leaves room for all others that may share its device.
+  const int possible_sharers = config.is_in_sweep ? context.job.node().size : sharers;
+  const DeviceLoad load = plan_load(smallest, possible_sharers, config, plan, estimate, threads);
+  for (const int device : offer.devices) loaded->reserve(device, load.arena_bytes, load.spare_bytes);
+  hardware.lanes = count * load.lanes;
+  hardware.spare_device_bytes = load.spare_bytes;
+  plan.concurrent_solves = config.has_many_solves() ? hardware.lanes : 1;
+  hardware.description = "OpenCL on " + loaded->devices()[offer.devices.front()].name;
+  if (count > 1) hardware.description += fmt::format(" and {} more", count - 1);
+  hardware.description += fmt::format(", {:.0f} MB for a solve", std::ceil(estimate.total() / megabyte));
   return hardware;
 }
 
 std::unique_ptr<Backend> Hardware::make_backend(const HardwareConfig& config, const Context& context,
                                                 const Voxels& voxels) const {
   if (!accelerators) return make_host_backend(context, voxels, config.instruction_set, config.fft);
-  auto backend = accelerators->make_backend(device, context, voxels, config.fft);
-  if (accelerators->devices().at(device).is_gpu && !cache_folder().empty())
-    std::ofstream(compiled_mark(voxels.box)).close();
-  return backend;
+  std::vector<std::unique_ptr<Backend>> parts;
+  parts.reserve(devices.size());
+  for (const int device : devices)
+    parts.push_back(
+        accelerators->make_backend(device, context, voxels, {config.fft, doubles_on_host, config.instruction_set}));
+  return make_spread_backend(std::move(parts), context.threads);
 }
 
 }  // namespace aureole

@@ -38,18 +38,6 @@ Share largest_share(std::span<const double> counts, int ranks) {
   return share;
 }
 
-/// In whole vectors. A folded solve keeps three of those, and leaves out the classes that its light does not excite.
-double method_vectors(const Config& config, const Plan& plan) {
-  const SolverStage& stage = plan.solver.stages.front();
-  if (!stage.folds || config.hardware.backend == BackendKind::opencl) return stage.method->vectors;
-  double share = config.has_many_solves() ? 1 : 0;
-  for (const Polarization polarization : plan.polarizations) {
-    const Parity parity = field_parity(config, plan.particle, plan.frame, polarization);
-    share = std::max(share, (parity.x == 0 ? 1 : 0.5) * (parity.y == 0 ? 1 : 0.5));
-  }
-  return 3 + share * stage.method->vectors;
-}
-
 /// Of everything but a near field.
 MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,
                             int threads) {
@@ -62,8 +50,8 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
   const auto solves = double(dampings_of(plan.particle).size());
 
   MemoryEstimate estimate;
-  estimate.vectors =
-      vector * (method_vectors(config, plan) * iterated + (mixed ? 1 : 0) + stored_beam + 2 * (solves - 1));
+  estimate.vectors = vector * ((stage.folds ? folded_vectors(config, plan) : stage.method->vectors) * iterated +
+                               (mixed ? 1 : 0) + stored_beam + 2 * (solves - 1));
   estimate.host = program_bytes + double(plan.particle.voxels.runs.size() * sizeof(Run));
   const WantedResults& wanted = config.wanted;
   if (wanted.needs_grid()) {
@@ -148,6 +136,15 @@ double near_field_bytes(const Config& config, const Plan& plan, double spare_byt
 }
 
 }  // namespace
+
+double folded_vectors(const Config& config, const Plan& plan) {
+  double share = config.has_many_solves() ? 1 : 0;
+  for (const Polarization polarization : plan.polarizations) {
+    const Parity parity = field_parity(config, plan.particle, plan.frame, polarization);
+    share = std::max(share, (parity.x == 0 ? 1 : 0.5) * (parity.y == 0 ? 1 : 0.5));
+  }
+  return 3 + share * plan.solver.stages.front().method->vectors;
+}
 
 MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,
                                int threads) {

@@ -21,7 +21,16 @@ constexpr double thread_scaling_power = 0.88;        // below 1, as they share t
 constexpr double set_up_in_iterations = 6;
 constexpr double mirrored_share = 0.7;  // of an iteration's time, for a field with a mirror plane
 
-/// Of one solve on the CPU.
+// On a GPU, whose own speed is measured.
+constexpr double starting_seconds = 0.27, reopening_seconds = 0.005, seconds_per_further_device = 0.1;
+constexpr double compiling_seconds = 1.3;
+constexpr double gpu_numbers_per_cell = 210;  // complex ones that an iteration would move in its time, at full speed
+constexpr double gpu_flops_per_cell = 5000;   // of an iteration
+constexpr double checks_in_iterations = 2;    // in double precision, with their share of the set-up
+constexpr double launches_per_iteration = 45, launches_per_solve = 150;  // a wait counts as four
+constexpr double lane_scaling_power = 0.6;
+
+/// Of one solve.
 double iterations(const Config& config, const Plan& plan) {
   const Particle& particle = plan.particle;
   const double across = particle.lattice.k * std::cbrt(particle.filled * particle.lattice.voxel_volume());
@@ -71,13 +80,23 @@ double cpu_seconds(const Config& config, const Plan& plan, int threads) {
          set_up_in_iterations * product;
 }
 
-double gpu_seconds(const Config& config, const Plan& plan, GpuState state) {
-  constexpr double starting = 0.31, compiling = 4, per_solve = 3e-3, per_iteration = 2.5e-4, per_cell = 7e-10;
-  const double product =
-      per_cell * cell_count(plan.particle.grid.box) * (parity(config, plan).y != 0 ? mirrored_share : 1);
-  const double unfolded = plan.solver.stages.front().folds ? 1.25 : 1;  // a GPU does not fold
-  return (state.started ? 0.02 : starting) + (state.compiled ? 0 : compiling) +
-         solves(config, plan) * (per_solve + unfolded * iterations(config, plan) * (per_iteration + product));
+double gpu_seconds(const Config& config, const Plan& plan, const GpuState& state, int threads) {
+  const DeviceSpeed& speed = state.speed;
+  const double cells = cell_count(plan.particle.grid.box) * (parity(config, plan).y != 0 ? mirrored_share : 1);
+  const auto iteration_in = [&](Precision precision) {
+    if (precision == Precision::fp64 && speed.double_flops == 0) return cpu_seconds_per_cell * cells / threads;
+    return cells *
+           std::max(gpu_numbers_per_cell * double(complex_bytes(precision)) / speed.bytes_per_second,
+                    gpu_flops_per_cell / (precision == Precision::fp32 ? speed.single_flops : speed.double_flops));
+  };
+  const double count = iterations(config, plan), lanes = std::min(solve_count(config), double(threads));
+  const double working =
+      count * iteration_in(plan.solver.stages.front().precision) + checks_in_iterations * iteration_in(Precision::fp64);
+  // The lanes share the launches of their iterations, but not those that begin and end a solve.
+  const double launching = speed.launch_seconds *
+                           (launches_per_solve + count * launches_per_iteration / std::pow(lanes, lane_scaling_power));
+  return (state.started ? reopening_seconds : starting_seconds) + (state.devices - 1) * seconds_per_further_device +
+         (state.compiled ? 0 : compiling_seconds) + solves(config, plan) * (working + launching) / state.devices;
 }
 
 }  // namespace aureole

@@ -86,10 +86,28 @@ TEST(Convolution, EqualsTheDenseSumForEveryRadix) {
 TEST(Convolution, EqualsTheDenseSumOnADevice) {
   Random random(4);
   const Scene scene({21, 4, 1}, 60, random);
-  if (!scene.device(FftKind::fused)) GTEST_SKIP() << "no OpenCL device";
-  expect_dense_sum(scene, *scene.device(FftKind::fused), Kind::substrate, Precision::fp64, random);
-  expect_dense_sum(scene, *scene.device(FftKind::fused), Kind::derivative, Precision::fp32, random);
-  expect_dense_sum(scene, *scene.device(FftKind::library), Kind::substrate, Precision::fp64, random);
+  if (!scene.device()) GTEST_SKIP() << "no OpenCL device";
+  expect_dense_sum(scene, *scene.device(), Kind::substrate, Precision::fp64, random);
+  expect_dense_sum(scene, *scene.device(), Kind::derivative, Precision::fp32, random);
+  expect_dense_sum(scene, *scene.device({FftKind::library}), Kind::substrate, Precision::fp64, random);
+}
+
+TEST(Convolution, TheSpecialKernelsReadTheSpectraOfTheGeneralOnes) {
+  Random random(7);
+  const Scene scene({60, 27, 27}, 60, random);  // special stages of 6 and 10, where the general ones have 4, 5 and 3
+  const auto backend = scene.device({.special_kernels = true});
+  if (!backend) GTEST_SKIP() << "no OpenCL device";
+  expect_dense_sum(scene, *backend, Kind::free_space, Precision::fp32, random);
+}
+
+TEST(Convolution, TheGeneralKernelsTakeEveryRadixAndLinesTooLongForLocalMemory) {
+  Random random(8);
+  for (const Int3& box : {Int3{1, 1, 1}, {56, 2, 30}, {6, 64, 7}, {25'000, 1, 1}}) {
+    const Scene scene(box, 60, random);
+    const auto backend = scene.device();
+    if (!backend) GTEST_SKIP() << "no OpenCL device";
+    expect_dense_sum(scene, *backend, Kind::free_space, Precision::fp64, random);
+  }
 }
 
 TEST(Convolution, AParitySavesWorkAndChangesNothing) {
@@ -102,7 +120,7 @@ TEST(Convolution, AParitySavesWorkAndChangesNothing) {
                                          return image(to_real(cell) + Vec3{0, 0, 1.3});
                                        }};
   const ConvolutionSpec circulant{&tensor, Precision::fp64, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}};
-  for (const auto& backend : std::array{scene.host(), scene.device(FftKind::fused)}) {
+  for (const auto& backend : std::array{scene.host(), scene.device()}) {
     if (!backend) continue;
     Space& space = backend->space();
     for (const auto& [spec, parity] : {std::pair{over_substrate, 1}, {circulant, -1}}) {
@@ -128,7 +146,7 @@ TEST(Convolution, CirculantInverseIsSymmetricAndTheSameOnAllBackEnds) {
   const ConvolutionSpec spec{&tensor, Precision::fp64, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}};
   const auto u = random.numbers(3 * scene.voxels.count), v = random.numbers(3 * scene.voxels.count);
   std::vector<Complex> first;
-  for (const auto& backend : std::array{scene.host(FftKind::library), scene.host(), scene.device(FftKind::fused)}) {
+  for (const auto& backend : std::array{scene.host(FftKind::library), scene.host(), scene.device()}) {
     if (!backend) continue;
     Space& space = backend->space();
     const auto inverse = backend->convolution(spec);

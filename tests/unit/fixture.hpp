@@ -40,10 +40,11 @@ struct Scene {
   }
 
   /// Null if there is no OpenCL device.
-  std::unique_ptr<Backend> device(FftKind fft) const {
+  std::unique_ptr<Backend> device(const DeviceUse& use = {}) const {
     try {
-      const auto accelerators = load_accelerators();
-      return accelerators->devices().empty() ? nullptr : accelerators->make_backend(0, context, voxels, fft);
+      if (!accelerators) accelerators = load_accelerators();
+      if (accelerators->devices().empty()) return nullptr;
+      return accelerators->make_backend(0, context, voxels, use);
     } catch (const Error&) {
       return nullptr;
     }
@@ -58,6 +59,7 @@ struct Scene {
   Context context{ranks, threads, timer};
   std::vector<Int3> cells;
   Voxels voxels;
+  mutable std::unique_ptr<Accelerators> accelerators;
 };
 
 inline Vector vector_of(Space& space, std::span<const Complex> values, Precision precision = Precision::fp64) {

@@ -1,4 +1,5 @@
 #include "fixture.hpp"
+#include "linalg/block_algebra.hpp"
 #include "observables/fourier_sums.hpp"
 
 namespace aureole {
@@ -34,7 +35,7 @@ TEST(Space, PassesAndBlocksFollowTheirDefinitions) {
   scene.voxels.for_each({0, scene.voxels.count}, [&](Index i, const Int3&, int material) {
     for (int c = 0; c < 3; ++c) multiplied[3 * i + c] = combined[3 * i + c] - (blocks[material] * voxel_value(u, i))[c];
   });
-  for (const auto& backend : std::array{scene.host(), scene.device(FftKind::fused)}) {
+  for (const auto& backend : std::array{scene.host(), scene.device(), scene.device({FftKind::library})}) {
     if (!backend) continue;
     Space& space = backend->space();
     Vector x = vector_of(space, u), y = vector_of(space, v);
@@ -46,9 +47,60 @@ TEST(Space, PassesAndBlocksFollowTheirDefinitions) {
   }
 }
 
+TEST(Space, LongPassesInTwoPrecisionsAgreeWithTheHost) {
+  Random random(5);
+  const Scene scene({11, 9, 5}, 400, random);
+  constexpr int count = 40;  // more than one launch on a device takes, in two chains that share no vector
+  std::vector<std::vector<Complex>> values, sums;
+  for (int j = 0; j < count; ++j) values.push_back(random.numbers(3 * scene.voxels.count));
+  for (const auto& backend : std::array{scene.host(), scene.device(), scene.device({.doubles_on_host = true})}) {
+    if (!backend) continue;
+    Block x;
+    for (int j = 0; j < count; ++j)
+      x.push_back(vector_of(backend->space(), values[j], j % 3 == 0 ? Precision::fp64 : Precision::fp32));
+    Pass pass;
+    for (int j = 2; j < count; ++j) pass.set(x[j], x[j] + Complex{0.3, 0.4} * conjugate(x[j - 2])).dotc(x[j], x[j]);
+    sums.push_back(backend->space().run(pass));
+    for (const Complex value : values_of(backend->space(), x.back())) sums.back().push_back(1000.0 * value);
+    EXPECT_LT(relative_error(sums.back(), sums.front()), 1e-6);
+  }
+}
+
+TEST(BlockAlgebra, FollowsItsDefinitions) {
+  Random random(6);
+  const Scene scene({12, 12, 12}, 1500, random);
+  const Index size = 3 * scene.voxels.count;
+  for (const auto& backend : std::array{scene.host(), scene.device()}) {
+    for (const auto& [width, precision] : {std::pair{5, Precision::fp64}, {16, Precision::fp32}}) {
+      if (!backend) continue;
+      Space& space = backend->space();
+      Matrix rows(width, size), conjugates(width, size), factors(width, width);  // a row for each column of X
+      rows.values = random.numbers(width * size);
+      factors.values = random.numbers(Index{width} * width);
+      std::ranges::transform(rows.values, conjugates.values.begin(), [](Complex z) { return std::conj(z); });
+      Block x, y;
+      for (Index j = 0; j < width; ++j) {
+        x.push_back(vector_of(space, std::span(rows.values).subspan(j * size, size), precision));
+        y.push_back(space.make(precision));
+      }
+      const BlockAlgebra& algebra = *backend->block_algebra();
+      const double rounding = precision == Precision::fp32 ? 1e-5 : 1e-13;
+      EXPECT_LT(relative_error(algebra.gram(x).values, (conjugates * transposed(rows)).values), rounding);
+      EXPECT_LT(relative_error(algebra.symmetric_product(x, x).values, (rows * transposed(rows)).values), rounding);
+      algebra.set(y, x, factors);
+      algebra.add(y, x, factors);
+      std::vector<Complex> mixed;
+      for (const Vector& column : y) {
+        for (const Complex value : values_of(space, column)) mixed.push_back(value / 2.0);
+      }
+      EXPECT_LT(relative_error(mixed, (transposed(factors) * rows).values), rounding);
+    }
+  }
+}
+
 TEST(Folding, IsOrthogonalAndSplitsAFieldByItsParities) {
   Random random(4);
-  for (int trial = 0; trial < 42; ++trial) {
+  for (int trial = 0; trial < 56; ++trial) {  // the last 14 on a device
     std::vector<int> axes;
     for (int axis = 0; axis < 3; ++axis) {
       if (((trial % 7 + 1) >> axis & 1) != 0) axes.push_back(axis);
@@ -65,7 +117,8 @@ TEST(Folding, IsOrthogonalAndSplitsAFieldByItsParities) {
     if (scene.voxels.count == 0) continue;
     const Precision precision = trial % 2 == 0 ? Precision::fp32 : Precision::fp64;
     const double rounding = precision == Precision::fp32 ? 1e-6 : 1e-14;
-    const auto backend = scene.host(FftKind::fused, std::min(InstructionSet(trial % 3), best_instruction_set()));
+    std::unique_ptr<Backend> backend = trial < 42 ? nullptr : scene.device();
+    if (!backend) backend = scene.host(FftKind::fused, std::min(InstructionSet(trial % 3), best_instruction_set()));
     const auto folding = backend->folding(axes);
     Space& space = backend->space();
     const std::vector<Complex> values = random.numbers(3 * scene.voxels.count);
@@ -100,7 +153,7 @@ TEST(FourierSums, EqualDirectSumsForFewManyAndEvanescentWaves) {
   const Scene scene({37, 20, 5}, 2000, random);
   const Vec3 sides{1, 0.8, 0.5};
   const auto moments = random.numbers(3 * scene.voxels.count);
-  for (const auto& backend : std::array{scene.host(), scene.device(FftKind::fused)}) {
+  for (const auto& backend : std::array{scene.host(), scene.device()}) {
     for (int trial = 0; backend && trial < 3; ++trial) {
       std::vector<CVec3> wavevectors(trial == 0 ? 3 : 200);
       for (CVec3& q : wavevectors) q = {{random.real(), trial == 2 ? 0.05 : 0}, random.real(), random.real()};

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "cli/option.hpp"
+#include "jobs/job.hpp"
 
 namespace aureole {
 namespace {
@@ -15,8 +16,10 @@ bool gpu_is_sooner(const std::string& options, int threads, bool compiled) {
   Communicator alone;
   PhaseTimer timer;
   Session session{alone, timer};
-  const Simulation run(parse_command_line({std::istream_iterator<std::string>(text), {}}).config, session);
-  return gpu_seconds(run.config(), run.plan(), {false, compiled}) < cpu_seconds(run.config(), run.plan(), threads);
+  const Job job(parse_command_line({std::istream_iterator<std::string>(text), {}}).config, session);
+  const Simulation& run = *job.first();
+  return gpu_seconds(run.config(), run.plan(), {usual_gpu_speed, false, compiled}, threads) <
+         cpu_seconds(run.config(), run.plan(), threads);
 }
 
 TEST(TimeEstimate, AGpuMustRepayItsStartAndItsCompiler) {
@@ -27,7 +30,7 @@ TEST(TimeEstimate, AGpuMustRepayItsStartAndItsCompiler) {
   EXPECT_TRUE(gpu_is_sooner(middling, 1, false));
 }
 
-TEST(TimeEstimate, ManySmallSolvesStayOnManyCores) {
+TEST(TimeEstimate, ManyTinySolvesStayOnManyCores) {
   EXPECT_FALSE(gpu_is_sooner("-grid 16 -size 1 -lambda_range 1 2 500", 16, true));
   EXPECT_TRUE(gpu_is_sooner("-grid 64 -size 1 -lambda_range 1 2 500", 16, false));
 }
