@@ -10,6 +10,7 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 from runs import (
     AUREOLE,
@@ -31,7 +32,7 @@ def python_seconds(arguments: str) -> float:
     sys.path.insert(0, str(ROOT / "build" / "python"))
     import aureole
 
-    options = {
+    options: dict[str, Any] = {
         name: words.split() or True for name, words in re.findall(r"-([A-Za-z]\w*)(.*?)(?= -[A-Za-z]|$)", arguments)
     }
     times: list[float] = []

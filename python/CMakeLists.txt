@@ -3,7 +3,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(_core NB_SUPPRESS_WARNINGS binding.cpp)
+nanobind_add_module(_core NB_SUPPRESS_WARNINGS binding.cpp binding_dataset.cpp binding_request.cpp)
 target_link_libraries(_core PRIVATE aureole_library)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY aureole INSTALL_RPATH $ORIGIN/../../lib)
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from conftest import ADDA, DATA, ROOT
 from test_averaging import needs_hdf5
-from test_load import ADDA_RUN, edit
+from test_load import ADDA_RUN, RELEASED, edit
 
 from aureole.compare import Mismatch, compare_run, main
 
@@ -106,9 +106,38 @@ def test_each_point_of_a_spectrum_has_its_own_scale(run, twin):
     change_cell(folder / "spectrum.csv", 3, "Cext", lambda cell: 1.01 * float(cell), ",")
     with pytest.raises(Mismatch, match="1.0e-02  DIFFERS: Cext on line 3"):
         compare_run(reference, folder)
-    edit(folder / "spectrum.csv", lambda text: re.sub(r"(?m)^20,.*", "20," + "nan," * 9 + "0.5,0,0,failed", text))
+    edit(
+        folder / "spectrum.csv",
+        lambda text: re.sub(
+            r"(?m)^20,.*", lambda row: re.sub(r",[^,]*", ",nan", row[0], count=9).replace(",ok", ",failed"), text
+        ),
+    )
     compare_run(folder, folder)
     with pytest.raises(Mismatch, match="status failed on line 3"):
+        compare_run(reference, folder)
+
+
+def test_a_reference_may_lack_later_columns_and_results_nc(run):
+    sweep = "-size 1 -grid 6 -m 1.5 0.01 -lambda_range 2 3 4 -scheme classic"
+    compare_run(RELEASED / "sweep", run(sweep).folder)
+    with pytest.raises(Mismatch, match="spectrum.csv .* DIFFERS: found 'lambda,"):
+        compare_run(run(sweep).folder, RELEASED / "sweep")
+
+
+def test_every_file_of_a_refined_sweep_is_compared_point_by_point(run, twin):
+    sweep = "-grid 4 -scheme classic -m 1.3 0.1 -size 0.1 1 -refine 0.5 -asym -density 2 -ntheta 2"
+    sweep += " -near_field plane z 3 1 2"
+    reference = run(f"{sweep} -eps 8").folder
+    folder = twin(run(f"{sweep} -eps 8 -iter bicgstab").folder)
+    compare_run(reference, folder)
+    # The small particle's numbers are a millionth of the large one's.
+    change_cell(folder / "mueller", 2, "s11", lambda cell: 1.01 * float(cell))
+    change_cell(folder / "mueller_error", 3, "s11", lambda cell: 1e-7)
+    change_cell(folder / "spectrum.csv", 3, "g.x", lambda cell: 0.01, ",")
+    with h5py.File(folder / "results.nc", "r+") as file:
+        file["E2_Y"][0, 0, 1, 0] *= 1.01
+    report = r"(?s)s11 on line 2.*s11 on line 3.*E2_Y\[0, 0, 1, 0\] is.*g.x on line 3.*4 of 4 files differ"
+    with pytest.raises(Mismatch, match=report):
         compare_run(reference, folder)
 
 

@@ -7,6 +7,8 @@ import subprocess
 import pytest
 from conftest import BUILD, ROOT
 
+from aureole import load
+
 
 def output(*command, **options):
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True, **options).stdout
@@ -35,14 +37,42 @@ def test_bash_completes_options_and_their_choices(prefix, typed, offered):
     assert output("bash", "-c", script, cwd=prefix).strip() == offered
 
 
-def test_the_manuals_program_builds_against_the_library(run, prefix, tmp_path):
+@pytest.fixture(scope="module")
+def programs(prefix, tmp_path_factory):
+    """The manual's project, with tests/typed_caller.cpp as a second program."""
+    folder = tmp_path_factory.mktemp("caller")
     page = (ROOT / "doc" / "library.md").read_text()
     for language, name in {"cpp": "main.cpp", "cmake": "CMakeLists.txt"}.items():
-        (tmp_path / name).write_text(re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1])
-    output("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=tmp_path)
-    output("cmake", "--build", "build", cwd=tmp_path)
-    expected = run("-eq_rad 0.5 -lambda 0.55 -m 1.5 0.01")["Cext"]
-    assert json.loads(output(tmp_path / "build" / "bead")) == pytest.approx(expected, rel=1e-5)
+        (folder / name).write_text(re.search(rf"```{language}\n(.*?)```", page, re.DOTALL)[1])
+    with open(folder / "CMakeLists.txt", "a") as file:
+        file.write(f'add_executable(typed "{ROOT}/tests/typed_caller.cpp")\n')
+        file.write("target_link_libraries(typed aureole::aureole)\n")
+    output("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={prefix}", cwd=folder)
+    output("cmake", "--build", "build", cwd=folder)
+    return folder / "build"
+
+
+def test_the_manuals_program_builds_against_the_library(run, programs):
+    expected = run("-shape ellipsoid 1 1.5 -eq_rad 0.1 -lambda 0.55 -m 1.5 0.01 -grid 16").record["quantities"]["Cext"]
+    assert json.loads(output(programs / "bead")) == pytest.approx(expected, rel=1e-5)
+
+
+def test_a_typed_config_gives_what_its_options_give_and_is_checked(run, programs, tmp_path):
+    said = dict(line.split(": ", 1) for line in output(programs / "typed", cwd=tmp_path).splitlines())
+    (tmp_path / "cells").write_text("0 0 0\n1 0 0\n1 1 0\n")
+    for name, options in {
+        "default": "-grid 4",
+        "parsed": "-grid 4 -m 1.2 0.1",
+        "named": "-grid 4 -shape cylinder 2 -beam lminus 3 -iter bicgstab",
+        "array": "-shape read cells -size 1",
+        "average": "-grid 4 -orient avg",
+        "swept": "-grid 4 -size 1 -lambda 3 -m 1.5 0.2 -beam_center 0 0 2 -beam dipole",
+    }.items():
+        assert float(said[name]) == pytest.approx(run(options).record["quantities"]["Cext"], rel=1e-4), name
+    assert load(tmp_path / "folder")["Cext"] == pytest.approx(float(said["parsed"]), rel=1e-5)
+    assert load(tmp_path / "swept.nc")["Cext"][1, 0] == pytest.approx(float(said["swept"]), rel=1e-5)
+    refusals = {name.removeprefix("refuses "): text for name, text in said.items() if name.startswith("refuses")}
+    assert len(refusals) == 14 and all(text.startswith(option) for option, text in refusals.items()), refusals
 
 
 def test_libraries_in_the_working_folder_are_not_loaded(run, prefix, tmp_path):

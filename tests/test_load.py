@@ -2,6 +2,7 @@ import importlib.util
 import json
 import math
 import pickle
+import re
 import shutil
 import sys
 
@@ -10,10 +11,11 @@ import pytest
 from conftest import ADDA, DATA
 from test_averaging import needs_hdf5
 
-from aureole import Result, Table, load
+from aureole import Table, load
 from aureole.result_files import FormatError
 
 ADDA_RUN = DATA / "adda-run"
+RELEASED = DATA / "released" / "423a34d"
 
 
 @pytest.fixture
@@ -68,17 +70,113 @@ def test_the_accessors_obey_the_physics():
     assert repr(result).startswith(f"<Result done; Qext={result['Qext']:.6g}")
 
 
-def test_ratios_are_averaged_with_their_weights():
-    y = {"Cext": 4.0, "Csca": 3.0, "albedo": 0.75, "g": np.array([0, 0, 0.8])}
-    x = {"Cext": 2.0, "Csca": 1.0, "albedo": 0.5, "g": np.array([0, 0, 0.4])}
-    result = Result(cross_sections={"Y": y, "X": x, "P": y})
-    assert (result["Cext"], result["albedo"], result["g"][2]) == pytest.approx((3, 4 / 6, 0.7))
+def assert_part_of(part, whole, lacks, rtol=1e-8):
+    """`lacks` matches all that the part may lack."""
+    assert part.swept == whole.swept
+    assert [name for name in whole if name not in part and not re.match(lacks, name)] == []
+    for name in part.keys() & whole.keys():
+        got, want = part.variables[name], whole.variables[name]
+        assert (got.axes, got.units or "1") == (want.axes, want.units or "1") or name in whole.swept, name
+        loose = 1e-3 if name.startswith("RMSE") else 1e-6 if re.match("[EH]2?(_|$)", name) else rtol
+        np.testing.assert_allclose(
+            got.values, want.values, loose, 0.006 if "degree" in want.units else 1e-12, err_msg=name
+        )
+
+
+BY_PRODUCTS = r"Cext\.a|Crecoil|Csca_whole|Cbk_c|CD_term|quadrature|products|residual|iterations|status|average_error"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "-shape box 1 2 -asym -derived -Cpr -torque -polarization 1 0 0 1 -scat_matr both -yz -store_scat_grid "
+        "-phi_integr 3 -store_int_field -store_dip_pol -store_force -near_field box -2 2 3 0 1 2 3 6 4",
+        "-shape box 1 2 -orient avg -asym -eps 3",
+        "-shape box 1 2 -sweep t list 30 0 -incidence @t -size 1 2 -lambda 5 4 6 -asym -scat_matr both -ntheta 2",
+        "-size 1 -lambda 5 6 -store_tmatrix 2",
+        "-size 1 -lambda 5 6 -refine 0.5 -asym -ntheta 2",
+    ],
+)
+def test_the_text_files_give_the_mapping_of_results_nc(run, options):
+    folder = run(f"-grid 4 -m 1.5 0.1 -scheme classic -netcdf {options}").folder
+    whole = load(folder)
+    assert_part_of(load(folder / "results.nc"), whole, "$^", 0)
+    (folder / "results.nc").unlink()
+    part = load(folder)
+    assert_part_of(part, whole, f"{BY_PRODUCTS}|eq_rad_error" if whole.swept else "quadrature")
+    assert [name for name in part if name not in whole and not name.startswith("iterations")] == []
+
+
+def test_a_record_without_quantities_gives_the_same_means_over_polarizations(run):
+    folder = run("-grid 4 -shape box 1.5 2 -prop 1 2 3 -m 1.5 0.1 -scheme classic -asym -density 2 -Cpr").folder
+    whole = load(folder)
+    edit(folder / "results.json", lambda text: text.replace('"quantities"', '"other"'))
+    assert whole["g_X"][2] != pytest.approx(whole["g_Y"][2], rel=1e-3)
+    assert_part_of(load(folder), whole, BY_PRODUCTS)
+
+
+def test_an_unfinished_sweep_has_nan_for_the_points_to_come(run):
+    done = run("-grid 4 -sweep n list 1.4 1.2 -m @n 0 -size 1 -lambda 5 4 -netcdf no")
+    whole = load(done.folder)
+    (done.folder / "results.json").write_text(
+        json.dumps({key: done.record[key] for key in ("format_version", "command", "files")})
+    )
+    edit(done.folder / "spectrum.csv", lambda text: text[: text.rindex("\n", 0, -1) + 1])
+    result = load(done.folder)
+    assert result.swept == ("n", "wavelength") and list(result["n"]) == [1.4, 1.2]
+    assert list(result["Cext"].ravel()[:3]) == list(whole["Cext"].ravel()[:3]) and np.isnan(result["Cext"][1, 1])
+
+
+def test_a_released_run_opens_whole():
+    result = load(RELEASED / "single")
+    assert result.converged and result["Qext"] == result["Qext_X"] == result.cross_sections["Y"]["Qext"]
+    assert (result["Qext"], result["g"][2], result["albedo"]) == pytest.approx(
+        (0.6863924555, 0.4880157447, 0.9469548533)
+    )
+    assert result["mueller"].shape == (7, 4, 4) and result["Cbk"] == pytest.approx(
+        4 * math.pi * result.mueller()[-1, 0, 0]
+    )
+    stored = np.load(RELEASED / "single" / "NearField-Y.npy")
+    assert result["E_Y"].shape == (5, 1, 5, 3) and (result["E_Y"] == stored["E"]).all()
+    assert (result["H_Y"] == stored["H"]).all() and (result["place"] == stored["place"]).all()
+    assert list(result["z"]) == [-3, -1.5, 0, 1.5, 3] and len(result.residuals["Y"]) == 7
+    assert len(result.voxels) == 280 and set(result.voxels[:, 3]) == {1, 2}
+
+
+def test_a_released_average_opens_with_its_t_matrix():
+    result = load(RELEASED / "average")
+    assert result.converged and result.t_matrix.shape == (16, 16) and list(result["theta"]) == list(range(0, 181, 30))
+    assert -2 * math.pi * result.t_matrix.trace().real == pytest.approx(result["Cext"], rel=1e-3)
+
+
+def test_a_released_sweep_opens_whole_and_can_be_saved(tmp_path):
+    result = load(RELEASED / "sweep")
+    assert (
+        result.converged and result.swept == ("wavelength",) and result["lambda"] == pytest.approx(np.linspace(2, 3, 4))
+    )
+    assert list(result["Cext"]) == [0.6982397462, 0.4692536361, 0.3247183826, 0.2259725059]
+    assert all(
+        np.array_equal(result[name], result.table("spectrum")[name]) for name in result.table("spectrum").columns
+    )
+    assert result["Qext"] == pytest.approx(result["Cext"] / (math.pi / 4))
+    result.save(tmp_path / "sweep.nc")
+    assert_part_of(load(tmp_path / "sweep.nc"), result, "$^", 0)
+
+
+def test_a_released_sweep_over_sizes_and_wavelengths_has_two_axes(tmp_path):
+    rows = [f"{w},{r * w},0,0,{r},ok" for r in (2, 1) for w in (3, 4, 5)]
+    (tmp_path / "spectrum.csv").write_text("\n".join(["lambda,Cext,Cabs,Csca,eq_rad,status", *rows]))
+    result = load(tmp_path)
+    assert result.swept == ("eq_rad", "wavelength") and result["Cext"].tolist() == [[6, 8, 10], [3, 4, 5]]
+    assert result["Qext"][0, 1] == pytest.approx(8 / (4 * math.pi))
 
 
 def test_a_wrong_name_is_answered_with_the_right_ones():
     result = load(ADDA_RUN)
-    with pytest.raises(KeyError, match="no Csca; the run has Cext, Qext"):
-        result["Csca"]
+    with pytest.raises(KeyError, match="no Qabbs; did you mean Qabs. The run has Cext, Qext"):
+        result["Qabbs"]
+    with pytest.raises(KeyError, match="no g; ask for it with asym=True"):
+        result["g"]
     with pytest.raises(KeyError, match="no table DipPol-Y; the run has IntField-Y, ampl"):
         result.field("DipPol-Y")
     with pytest.raises(KeyError, match="no column S11; the table has theta, s11"):
@@ -191,6 +289,7 @@ def test_cross_sections_left_by_an_earlier_run_of_adda_stay_out_of_the_mean(fold
         ("CrossSec-Y", lambda text: "", "CrossSec-Y: there is no line for Cext"),
         ("coated.geom", lambda text: text + "1 2\n", "coated.geom, line 38: 2 values"),
         ("results.json", lambda text: '{\n"format_version": 1,\n', "results.json, line 3: Expecting"),
+        ("results.nc", lambda text: "text", "results.nc: cannot read the results"),
         ("results.json", lambda text: '{"format_version": 2}', "with format_version 1"),
     ],
 )

@@ -1,12 +1,16 @@
+import re
 import shutil
 
 import numpy as np
 import pytest
 from test_load import ADDA_RUN
 
-from aureole import Result, Table, load
+from aureole import Result, Variable, load, solve, vary
 from aureole.plot import figures
 from aureole.plot.__main__ import main
+
+pytestmark = pytest.mark.filterwarnings("ignore::aureole.RunWarning")
+TINY = {"grid": 4, "scheme": "classic", "m": 1.5 + 0.1j}
 
 
 def axes_of(run, name, **options):
@@ -71,8 +75,11 @@ def test_each_pixel_of_a_map_lies_at_its_point(run):
     ],
 )
 def test_any_list_of_points_is_drawn(points, label):
-    table = Table(("x", "y", "z", "|E|^2"), np.column_stack([points, np.ones(len(points))]))
-    assert axes_of(Result(tables={"NearField-X": table}), "NearField-X")[0].get_xlabel() == label
+    positions, intensities = (
+        Variable(("point", "component"), np.array(points)),
+        Variable(("point",), np.ones(len(points))),
+    )
+    assert axes_of(Result({"point_position": positions, "E2_X": intensities}), "NearField-X")[0].get_xlabel() == label
 
 
 def test_a_sweep_is_drawn_against_what_varies(run):
@@ -80,8 +87,50 @@ def test_a_sweep_is_drawn_against_what_varies(run):
     lines = {line.get_label(): line for line in axes_of(result, "spectrum")[0].lines}
     assert list(lines["extinction"].get_ydata()) == list(result["Cext"][::-1])
     assert list(lines["unconverged"].get_xdata()) == [2]
-    assert "radius" in axes_of(run("-grid 4 -size 1 2").folder, "spectrum")[0].get_xlabel()
+    assert "radius" in axes_of(run("-grid 4 -eq_rad 1 2").folder, "spectrum")[0].get_xlabel()
     assert len(axes_of(run("-grid 4 -size 1 2 3 -lambda 5 6").folder, "spectrum")[0].lines) == 3
+
+
+def test_any_scalar_is_drawn_against_any_variable_and_by_polarization():
+    result = solve(shape=("box", 1, 2), size=1, incidence=vary("tilt", [60, 0, 30]), asym=True, **TINY)
+    assert [name for name in figures(result) if name != "times"] == ["spectrum", "spectrum-Y", "spectrum-X", "g"]
+    axes = axes_of(result, "Qabs")[0]
+    lines = {line.get_label(): line for line in axes.lines}
+    assert axes.get_xlabel() == "tilt (deg)" and list(lines) == ["unpolarized", "Y", "X"]
+    assert list(lines["X"].get_xdata()) == [0, 30, 60] and list(lines["X"].get_ydata()) == list(
+        result["Qabs_X"][[1, 2, 0]]
+    )
+
+
+def test_two_variables_give_a_map():
+    heights, wavelengths = np.linspace(2, 1, 6), np.linspace(4, 7, 7)
+    result = solve(size=1, beam="dipole", beam_center=(0, 0, vary("h", heights)), wavelength=wavelengths, **TINY)
+    axes = axes_of(result, "decay", unit="nm")[0]
+    assert (axes.get_xlabel(), axes.get_ylabel()) == ("Wavelength (nm)", "h (nm)")
+    assert (axes.collections[0].get_array() == result["decay_total"][::-1]).all()
+
+
+@pytest.mark.parametrize("count", [3, 30])
+def test_errors_are_drawn_as_bars_or_as_a_band(count):
+    values = {"h": np.arange(count), "CD": np.ones(count), "CD_error": np.full(count, 0.25)}
+    axes = axes_of(Result({name: Variable(("h",), each) for name, each in values.items()}, ("h",)), "CD")[0]
+    assert set(np.concatenate([path.vertices[:, 1] for path in axes.collections[0].get_paths()])) == {0.75, 1.25}
+
+
+def test_a_near_field_has_the_outline_the_wavelength_and_the_direction_of_the_light():
+    options = dict(shape=("box", 2, 0.5), size=1, prop=(1, 0, 0), mhost=1.33, wavelength=5)
+    axes = axes_of(solve(near_field=("box", 0, 0, 1, -5, 5, 21, -1, 1, 5), **options, **TINY), "NearField-X")[0]
+    assert axes.get_title() == "X: $E$ along $z$, $k$ along $x$\nλ = 5 µm, $x$ = 0 µm" and axes.get_aspect() == 1
+    outline = axes.collections[0].get_paths()[0].vertices
+    assert [*outline.min(axis=0), *outline.max(axis=0)] == pytest.approx([-1, -0.25, 1, 0.25])
+
+
+def test_the_direction_in_the_title_is_the_incident_fields():
+    result = solve(prop=(1, 2, 3), orient=(20, 50, 70), store_beam=True, store_int_field=True, **TINY)
+    field = result["IncBeam_X"][0]
+    field = (field * np.exp(-0.5j * np.angle(field @ field))).real
+    shown = re.search(r"E\$ along \((.*?)\)", axes_of(result, "IntField-X")[0].get_title())[1]
+    assert abs(field @ np.array(shown.split(", "), dtype=float)) == pytest.approx(1, abs=0.01)
 
 
 def test_only_the_faces_in_view_are_drawn():

@@ -1,10 +1,38 @@
 """Light scattering by particles of any shape, with the discrete-dipole approximation."""
 
+import importlib
+from types import ModuleType
+
 from aureole._core import Error, version
 from aureole.folder import load
-from aureole.result import Result, Table
+from aureole.keywords import Index, Options, Vary, vary
+from aureole.result import Result
 from aureole.result_files import FormatError
 from aureole.solver import NotConvergedError, RunWarning, Solver, solve
+from aureole.table import Table
+from aureole.variables import Variable
 
-__all__ = ["Error", "FormatError", "NotConvergedError", "Result", "RunWarning", "Solver", "Table", "load", "solve"]
+__all__ = [
+    "Error",
+    "FormatError",
+    "Index",
+    "NotConvergedError",
+    "Options",
+    "Result",
+    "RunWarning",
+    "Solver",
+    "Table",
+    "Variable",
+    "Vary",
+    "load",
+    "solve",
+    "vary",
+]
 __version__ = version()
+
+
+def __getattr__(name: str) -> ModuleType:
+    """Matplotlib takes longer to import than a small solve takes, so `aureole.plot` is imported on first use."""
+    if name == "plot":
+        return importlib.import_module("aureole.plot")
+    raise AttributeError(f"module 'aureole' has no attribute {name!r}")

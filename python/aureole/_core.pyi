@@ -1,22 +1,46 @@
-from typing import TypedDict
+from typing import TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aureole.request import Request
+
+_Numbers: TypeAlias = NDArray[np.float64]
+
 class Error(RuntimeError): ...
 
+class Dataset:
+    swept_axes: int
+    def set_point_warnings(self, warnings: list[list[str]], /) -> None: ...
+    def axes(self) -> list[tuple[str, str, int, _Numbers]]: ...
+    def arrays(self) -> list[tuple[str, str, str, list[str], bool, bool, _Numbers, _Numbers]]: ...
+    def add_axis(self, name: str, units: str, size: int, values: _Numbers, /) -> None: ...
+    def add_array(
+        self,
+        name: str,
+        units: str,
+        meaning: str,
+        axes: list[str],
+        is_complex: bool,
+        is_listed: bool,
+        values: _Numbers,
+        errors: _Numbers,
+        /,
+    ) -> None: ...
+    def table_names(self) -> list[str]: ...
+    def table(self, name: str, /) -> tuple[list[str], _Numbers]: ...
+    def save(self, path: bytes, attributes: dict[str, str], /) -> None: ...
+
 class Outcome(TypedDict):
+    dataset: Dataset
     record: str
-    tables: dict[str, tuple[list[str], NDArray[np.float64]]]
-    residuals: dict[str, NDArray[np.float64]]
+    residuals: dict[str, _Numbers]
     voxels: NDArray[np.int32]
-    t_matrix: NDArray[np.complex128]
 
 class Solver:
-    def solve(
-        self, options: list[list[bytes]], domains: NDArray[np.int32] | None, indices: NDArray[np.complex128] | None
-    ) -> Outcome: ...
+    def solve(self, request: Request, /) -> Outcome: ...
     def progress(self) -> float: ...
     def set_cancelled(self, cancelled: bool, /) -> None: ...
 
+def option_table() -> dict[str, tuple[str, str, list[str]]]: ...
 def version() -> str: ...

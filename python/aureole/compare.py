@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aureole.file_contents import Numbers, contents_of, is_result
-from aureole.result_files import FormatError
+from aureole.result_files import NETCDF_NAME, FormatError
 
 DEFAULT_RTOL = 1e-4  # two solves to the default -eps 5 agree to a few times 1e-5
 UNCOMPARED = ("log", "log_*", "results.json")  # times, iterations and paths differ between equal runs
@@ -39,6 +39,8 @@ def differences(
     expected, actual = (_names_in(folder, [*UNCOMPARED, *ignore]) for folder in (reference, run))
     if not any(is_result(reference / name) for name in expected):
         raise FormatError(reference, "the reference holds no results to compare")
+    if expected != {NETCDF_NAME} and (NETCDF_NAME in expected) != (NETCDF_NAME in actual):
+        expected, actual = expected - {NETCDF_NAME}, actual - {NETCDF_NAME}  # ADDA never writes it, nor does every run
     return [
         _compare_file(reference / name, run / name, rtol)
         if name in expected & actual
@@ -76,7 +78,7 @@ def _names_in(folder: Path, ignore: Sequence[str]) -> set[str]:
 
 
 def _compare_file(expected: Path, actual: Path, rtol: float) -> Difference:
-    want, got = contents_of(expected, rtol), contents_of(actual, rtol)
+    want, got = contents_of(expected, rtol, expected), contents_of(actual, rtol, expected)
     for want_line, got_line in itertools.zip_longest(want.layout, got.layout, fillvalue="the end of the file"):
         if want_line != got_line:
             return Difference(expected.name, math.inf, f"found {got_line[:120]!r}, expected {want_line[:120]!r}")
@@ -89,6 +91,7 @@ def _worst(want: Numbers, got: Numbers) -> tuple[float, str]:
         excess = np.abs(got.values - want.values) - want.slack
         sizes = np.where(excess <= 0, 0, excess / want.scale)
     sizes[np.isnan(sizes)] = np.inf
+    sizes[np.isnan(want.values) & np.isnan(got.values)] = 0  # as at a point that failed in both
     i = int(sizes.argmax())
     return float(sizes[i]), f"{want.place(i)} is {got.values[i]:.10g}, expected {want.values[i]:.10g}"
 

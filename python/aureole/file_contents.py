@@ -6,6 +6,7 @@ to the accuracy of its neighbours, which is all that the solver's tolerance prom
 
 import hashlib
 import itertools
+import math
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -15,8 +16,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aureole import result_files
-from aureole.result import SWEEP_STATUSES, RealArray, Table
 from aureole.result_files import FormatError, open_text
+from aureole.table import SWEEP_STATUSES, RealArray, Table
+from aureole.variables import ERROR, stem_of
+
+_BOOKKEEPING = ("iterations", "products", "residual", "warnings", "average")  # the last is of average_error
 
 
 class Numbers(NamedTuple):
@@ -37,18 +41,21 @@ def is_result(path: Path) -> bool:
     return bool(
         result_files.CROSS_SECTIONS_NAME.fullmatch(path.name)
         or result_files.TABLE_NAME.fullmatch(path.name)
-        or path.name in (*result_files.CSV_COLUMNS, result_files.T_MATRIX_NAME)
+        or path.name in (*result_files.CSV_COLUMNS, result_files.T_MATRIX_NAME, result_files.NETCDF_NAME)
         or result_files.geometry_format(path)
     )
 
 
-def contents_of(path: Path, rtol: float) -> Contents:
+def contents_of(path: Path, rtol: float, reference: Path) -> Contents:
+    """`reference` is the file that this one is held to, or itself."""
     if result_files.CROSS_SECTIONS_NAME.fullmatch(path.name):
         return _cross_sections(path)
     if result_files.TABLE_NAME.fullmatch(path.name):
         return _table(path, rtol)
     if path.name in result_files.CSV_COLUMNS:
-        return _runs(path)
+        return _runs(path, reference)
+    if path.name == result_files.NETCDF_NAME:
+        return _netcdf(path)
     if path.name == result_files.T_MATRIX_NAME:
         return _t_matrix(path)
     if re.fullmatch(r"NearField-.\.vtk", path.name):
@@ -102,20 +109,40 @@ def _column(name: str, values: RealArray, scale: float | RealArray, slack: float
     return Numbers(values, lambda row: f"{name} on line {row + 2}", scale, slack)
 
 
+def _largest_by_point(table: Table, swept: tuple[str, ...]) -> dict[str, RealArray]:
+    """For each row, the largest number of each kind at its point of a sweep, or else in the whole table."""
+    points = np.unique(table.stack(*swept), axis=0, return_inverse=True)[1].ravel() if swept else np.zeros(1, np.intp)
+    largest: dict[str, RealArray] = {}
+    for name in table.columns[len(swept) :]:
+        sizes = _magnitudes(table[name])
+        by_point = largest.setdefault(_kind(name), np.zeros(points.max(initial=0) + 1))
+        np.maximum.at(by_point, points, sizes if swept else sizes.max(initial=0))
+    return {kind: by_point[points] for kind, by_point in largest.items()}
+
+
+def _magnitudes(values: NDArray[Any]) -> RealArray:
+    return np.where(np.isfinite(values), np.abs(values), 0)
+
+
 def _table(path: Path, rtol: float) -> Contents:
     table = result_files.read_table(path)
-    largest = _largest_by_kind((name, table[name]) for name in table.columns if name not in ("theta", "phi"))
+    swept = table.columns[: table.columns.index("theta")] if "theta" in table else ()
+    largest = _largest_by_point(table, swept)
     # Errors, and harmonics in phi that vanish by symmetry, are small differences of the matrix in another file.
     source = path.with_name(re.sub(r"(_[cs][24])?(_error)?$", "", path.name))
     is_difference = False
     if source != path and source.is_file():
         matrix = result_files.read_table(source)
-        scale = _largest_by_kind((name, matrix[name]) for name in matrix.columns).get("s", 0.0)
-        is_difference = path.name.endswith("_error") or largest.get("s", 0.0) < rtol * scale
-        if is_difference:
-            largest["s"] = scale
+        if len(matrix) == len(table) and all(name in matrix for name in swept):
+            scales = _largest_by_point(matrix, swept)
+            is_small = np.all(largest.get("s", 0.0) < rtol * scales.get("s", 0.0))
+            is_difference = path.name.endswith(ERROR) or bool(is_small)
+            if is_difference:
+                largest |= scales
 
     def numbers(name: str) -> Numbers:
+        if name in swept:
+            return _column(name, table[name], scale=np.abs(table[name]))
         if name in ("theta", "phi"):
             return _column(name, table[name], scale=0, slack=0.006)  # equal as printed, to two decimals
         if name == "RMSE(integr)":
@@ -127,27 +154,75 @@ def _table(path: Path, rtol: float) -> Contents:
     return Contents(_table_layout(path, table), [numbers(name) for name in columns])
 
 
-def _runs(path: Path) -> Contents:
-    """Each row is a run of its own, and has its own scale. The counts of iterations are not results."""
+def _scales_by_point(quantities: dict[str, NDArray[Any]]) -> dict[str, RealArray]:
+    """Each point of a sweep is a run of its own, and has its own scales. Each array has a row for each point."""
+
+    def kind(name: str) -> str:
+        found = re.match(r"C|Q|decay|mueller|orientation_C", name)
+        return found[0] if found else re.sub(r"(_[YXP])?(\.[xy])?(_error)?$", "", name)
+
+    largest: dict[str, RealArray] = {}
+    for name, values in quantities.items():
+        largest[kind(name)] = np.maximum(largest.get(kind(name), 0), _magnitudes(values).max(axis=1, initial=0))
+    for fraction in ("g", "albedo", "depolarization"):
+        largest[fraction] = np.ones(1)
+    if "MAC" in largest:  # it is Cabs over a mass
+        absorption = _magnitudes(quantities["Cabs"][:, 0])
+        largest["MAC"] = largest["MAC"] * largest["C"] / np.where(absorption > 0, absorption, np.inf)
+    return {name: largest[kind(name)] for name in quantities}
+
+
+def _is_bookkeeping(name: str) -> bool:
+    """These differ between equal runs."""
+    return stem_of(name) in _BOOKKEEPING or name.startswith(("quadrature_", "RMSE_"))
+
+
+def _runs(path: Path, reference: Path) -> Contents:
+    """Columns after those of the reference are left out, as a later version may add some."""
     table = result_files.read_table(path)
+    layout = _table_layout(path, table)
+    heading = result_files.first_lines(reference, 1)[0]
+    if layout[0].startswith(heading + ","):
+        layout[0] = heading
     codes = table["status"] if "status" in table else np.zeros(len(table))
-    failed = codes == SWEEP_STATUSES.index("failed")
-    sections = {name: np.where(failed, 0, table[name]) for name in table.columns if name.startswith("C")}
-    scale = np.abs(list(sections.values())).max(axis=0)
     statuses = [f"status {SWEEP_STATUSES[int(code)]} on line {row + 2}" for row, code in enumerate(codes)]
-    inputs = [name for name in table.columns if not name.startswith(("C", "iterations", "status"))]
-    return Contents(
-        _table_layout(path, table) + statuses,
-        [_column(name, table[name], scale=np.abs(table[name])) for name in inputs]
-        + [_column(name, values, scale) for name, values in sections.items()],
-    )
+    names = [
+        name for name in table.columns[: layout[0].count(",") + 1] if name != "status" and not _is_bookkeeping(name)
+    ]
+    scales = _scales_by_point({name: table[name][:, None] for name in names})
+    return Contents(layout + statuses, [_column(name, table[name], scales[name]) for name in names])
+
+
+def _netcdf(path: Path) -> Contents:
+    variables, swept, *_ = result_files.read_netcdf(path)
+    points = math.prod(len(variables[name].values) for name in swept)
+    compared = {name: variables[name] for name in sorted(variables) if not _is_bookkeeping(name)}
+    rows = {name: each.values.reshape(1 if each.axes == (name,) else points, -1) for name, each in compared.items()}
+    scales = _scales_by_point(rows)
+
+    def numbers(name: str) -> Numbers:
+        values = compared[name].values
+        scale = np.broadcast_to(scales[name][:, None], rows[name].shape).ravel()
+        return Numbers(
+            values.ravel(),
+            lambda i: name + (str([int(j) for j in np.unravel_index(i, values.shape)]) if values.ndim else ""),
+            0 if stem_of(name) in ("status", "place") else scale,
+        )
+
+    layout = [f"{name} over {dict(zip(each.axes, each.values.shape, strict=True))}" for name, each in compared.items()]
+    return Contents(layout, [numbers(name) for name in compared])
 
 
 def _t_matrix(path: Path) -> Contents:
-    matrix = result_files.read_t_matrix(path)
-    side = len(matrix)
-    elements = Numbers(matrix.ravel(), lambda i: f"T[{i // side}, {i % side}]", float(np.abs(matrix).max()))
-    return Contents([f"{side} modes"], [elements])
+    matrices = result_files.read_t_matrices(path)
+    side = matrices.shape[-1]
+
+    def elements(number: int) -> Numbers:
+        place = f" at wavelength {number + 1}" if len(matrices) > 1 else ""
+        values = matrices[number].ravel()
+        return Numbers(values, lambda i: f"T[{i // side}, {i % side}]{place}", float(_magnitudes(values).max()))
+
+    return Contents([f"{len(matrices)} matrices of {side} modes"], [elements(i) for i in range(len(matrices))])
 
 
 def _near_field_vtk(path: Path) -> Contents:

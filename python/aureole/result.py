@@ -1,51 +1,33 @@
-"""The results of a run, as arrays. Lengths are in the unit of the wavelength, and angles in degrees."""
+"""The results of a run, as named arrays. Lengths are in the unit of the wavelength, and angles in degrees."""
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+import json
+import math
+import os
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-RealArray = NDArray[np.float64]
-ComplexArray = NDArray[np.complex128]
+from aureole import _core, notebook
+from aureole.keywords import nearest
+from aureole.table import ComplexArray, RealArray, Table
+from aureole.variables import ERROR, Variable, dataset_of, variables_of
 
-SWEEP_STATUSES = ("ok", "unconverged", "failed")  # a spectrum's status column holds the index of one of these
-_WEIGHT_OF_RATIO = {"g": "Csca", "albedo": "Cext"}  # a ratio's mean is weighted by its denominator
+if TYPE_CHECKING:
+    import pandas
+    import xarray
+    from matplotlib.figure import Figure
 
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    """Rows of numbers under the heading of a result file; `table["s11"]` is a column."""
-
-    columns: tuple[str, ...]
-    values: RealArray
-
-    def __post_init__(self) -> None:
-        if self.values.ndim != 2 or self.values.shape[1] != len(self.columns):
-            raise ValueError(f"values of shape {self.values.shape} do not fit {len(self.columns)} columns")
-
-    def __getitem__(self, column: str) -> RealArray:
-        if column not in self.columns:
-            raise KeyError(f"no column {column}; the table has {', '.join(self.columns)}")
-        return self.values[:, self.columns.index(column)]
-
-    def __contains__(self, column: object) -> bool:
-        return column in self.columns
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def __repr__(self) -> str:
-        return f"<Table of {len(self)} rows: {' '.join(self.columns)}>"
-
-    def stack(self, *columns: str) -> RealArray:
-        """These columns side by side."""
-        return np.column_stack([self[column] for column in columns])
-
-    def complex_stack(self, *names: str) -> ComplexArray:
-        """Complex columns side by side: `Ex` stands for `Ex.r` + i `Ex.i`."""
-        parts = self.stack(*(name + part for name in names for part in (".r", ".i")))
-        return np.ascontiguousarray(parts, dtype=np.float64).view(np.complex128)
+_ASKED_FOR_BY = {  # results that a run gives only on request, and the keyword for each
+    **dict.fromkeys(("g", "Csca.g"), "asym=True"),
+    **dict.fromkeys(("Csca", "Qsca"), "Csca=True"),
+    **dict.fromkeys(("Cpr", "Qpr"), "Cpr=True"),
+    **dict.fromkeys(("albedo", "Cbk", "Qbk", "depolarization", "CD"), "derived=True"),
+    "mueller": 'scat_matr="muel"',
+    "ampl": 'scat_matr="both"',
+}
 
 
 def with_arrays(entries: dict[str, Any]) -> dict[str, Any]:
@@ -60,45 +42,118 @@ def with_arrays(entries: dict[str, Any]) -> dict[str, Any]:
 
 
 class Field(NamedTuple):
-    """A vector at each of n points. Both arrays have shape (n, 3)."""
+    """A vector at each of n points. Both arrays have shape (n, 3), after any axes of a sweep."""
 
     positions: RealArray
     vectors: ComplexArray
 
 
-@dataclass(eq=False, repr=False)
-class Result:
-    """What a run computed.
+class _LazyTables(Mapping[str, Table]):
+    """A field's table is larger than the field, so each is made only when it is first asked for."""
 
-    cross_sections: under "Y", "X", "P" or "average", the entries of `results` in results.json; vectors are arrays.
-    tables: by the name of their file, such as "mueller" or "IntField-Y"; spectrum.csv is "spectrum".
+    def __init__(self, dataset: _core.Dataset) -> None:
+        self._dataset = dataset
+        self._tables: dict[str, Table | None] = dict.fromkeys(dataset.table_names())
+
+    def __getitem__(self, name: str) -> Table:
+        table = self._tables[name]
+        if table is None:
+            columns, values = self._dataset.table(name)
+            table = self._tables[name] = Table(tuple(columns), values.reshape(-1, len(columns)))
+        return table
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tables
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)
+
+    def __repr__(self) -> str:
+        return f"<tables {', '.join(self)}>"
+
+
+class Result(Mapping[str, Any]):
+    """What a run computed: a mapping from names such as "Cext", "g_X" and "mueller" to numbers and arrays.
+
+    A name that ends in _Y, _X or _P is for that polarization, and any other for unpolarized light. The axes of a sweep
+    come first in every array, and their coordinates are among the names.
+
+    variables: the same arrays, each with its axes, units and meaning.
+    swept: the names of a sweep's axes.
     record: results.json, or as much of it as ADDA's log tells.
+    cross_sections: under "Y", "X", "P" or "average", the entries of `results` in results.json; vectors are arrays.
     residuals: the relative residual norm at each iteration, by polarization.
     voxels: rows of ix, iy, iz and the domain, counted from 1.
-    t_matrix: scattered by incident modes, which go by l, then m, then electric and magnetic.
     """
 
-    cross_sections: dict[str, dict[str, Any]] = field(default_factory=dict)
-    tables: dict[str, Table] = field(default_factory=dict)
-    record: dict[str, Any] = field(default_factory=dict)
-    residuals: dict[str, RealArray] = field(default_factory=dict)
-    voxels: NDArray[np.integer[Any]] | None = None
-    t_matrix: ComplexArray | None = None
+    def __init__(
+        self,
+        variables: dict[str, Variable] | None = None,
+        swept: tuple[str, ...] = (),
+        *,
+        record: dict[str, Any] | None = None,
+        cross_sections: dict[str, dict[str, Any]] | None = None,
+        tables: dict[str, Table] | None = None,
+        residuals: dict[str, RealArray] | None = None,
+        voxels: NDArray[np.integer[Any]] | None = None,
+    ) -> None:
+        self.variables = variables or {}
+        self.swept = swept
+        self.record = record or {}
+        self.cross_sections = cross_sections or with_arrays(self.record.get("results", {}))
+        self.residuals = residuals or {}
+        self.voxels = voxels
+        self._tables_of_files = tables
+        self._shared_dataset: _core.Dataset | None = None
+
+    @classmethod
+    def of_outcome(cls, outcome: "_core.Outcome") -> "Result":
+        dataset, voxels = outcome["dataset"], outcome["voxels"]
+        result = cls(
+            variables_of(dataset),
+            tuple(axis[0] for axis in dataset.axes()[: dataset.swept_axes]),
+            record=json.loads(outcome["record"]),
+            residuals=outcome["residuals"],
+            voxels=voxels.reshape(-1, 4) if voxels.size else None,
+        )
+        result._shared_dataset = dataset
+        return result
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "tables"} | {"_shared_dataset": None}
 
     def __getitem__(self, key: str) -> Any:
-        """A quantity such as "Qext" or "g" for unpolarized light; in a sweep, a column of the spectrum."""
-        if "spectrum" in self.tables:
-            return self.tables["spectrum"][key]
-        # X is left unsolved only where symmetry makes it equal to Y.
-        parts = [sections for name, sections in self.cross_sections.items() if name != "P"]
-        known = [name for name, value in parts[0].items() if not isinstance(value, dict)] if parts else []
-        if key not in known:
-            raise KeyError(f"no {key}; the run has {', '.join(known) or 'no cross sections'}")
-        if len(parts) == 1:
-            return parts[0][key]
-        weights = [part[_WEIGHT_OF_RATIO[key]] for part in parts] if key in _WEIGHT_OF_RATIO else None
-        mean = np.average([part[key] for part in parts], axis=0, weights=weights)
-        return mean if np.ndim(mean) else float(mean)
+        name = "wavelength" if key == "lambda" and key not in self.variables else key
+        if name in self.variables:
+            values = self.variables[name].values
+            return values if values.ndim else values.item()
+        if self.swept and "spectrum" in self.tables and key in (spectrum := self.tables["spectrum"]):
+            return self._by_point(spectrum[key], ())  # such as g.x
+        hint = f"; ask for it with {_ASKED_FOR_BY[key]}." if key in _ASKED_FOR_BY else nearest(str(key), self)
+        plain = [name for name in self if name[-2:-1] != "_" and not name.endswith(ERROR)]
+        raise KeyError(f"no {key}{hint or '.'} The run has {', '.join(plain) or 'no results'}")
+
+    def __contains__(self, key: object) -> bool:
+        return key in self.variables or (key == "lambda" and "wavelength" in self.variables)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.variables)
+
+    def __len__(self) -> int:
+        return len(self.variables)
+
+    # Arrays have no one answer to ==, so a result equals only itself.
+    __eq__ = object.__eq__
+    __hash__ = object.__hash__
+
+    @property
+    def errors(self) -> dict[str, Any]:
+        """The estimated error of each result, by that result's name. Empty unless the grid was refined."""
+        names = (name.removesuffix(ERROR) for name in self if name.endswith(ERROR))
+        return {name: self[name + ERROR] for name in names if name in self}
 
     @property
     def status(self) -> str:
@@ -114,38 +169,132 @@ class Result:
     def warnings(self) -> list[str]:
         return list(self.record.get("warnings", []))
 
+    @property
+    def sweep_shape(self) -> tuple[int, ...]:
+        return tuple(len(self[name]) for name in self.swept)
+
+    @property
+    def point_warnings(self) -> dict[tuple[int, ...], list[str]]:
+        """The warnings of each point of a sweep that has any, by the point's indices."""
+        by_number = self.record.get("sweep", {}).get("warnings", {})
+        return {tuple(map(int, np.unravel_index(int(i), self.sweep_shape))): texts for i, texts in by_number.items()}
+
+    @property
+    def t_matrix(self) -> ComplexArray | None:
+        """Scattered by incident modes, which go by l, then m, then electric and magnetic."""
+        return self["t_matrix"] if "t_matrix" in self else None
+
+    @cached_property
+    def tables(self) -> Mapping[str, Table]:
+        """The rows of each text file, by its name, such as "mueller" or "IntField-Y"; spectrum.csv is "spectrum"."""
+        return _LazyTables(self._dataset()) if self._tables_of_files is None else self._tables_of_files
+
     def table(self, name: str) -> Table:
         if name not in self.tables:
             raise KeyError(f"no table {name}; the run has {', '.join(self.tables) or 'none'}")
         return self.tables[name]
 
     def theta(self, name: str = "mueller") -> RealArray:
-        """The scattering angle of each row of a table, in degrees."""
-        return self.table(name)["theta"]
+        """The scattering angle of each of a table's n directions, in degrees."""
+        angles = self.table(name)["theta"]
+        return angles[: len(angles) // math.prod(self.sweep_shape)]
 
     def mueller(self, name: str = "mueller") -> RealArray:
         """The Mueller matrix at each angle, with shape (n, 4, 4). S11/k^2 is the differential cross section."""
-        return self.table(name).stack(*(f"s{i}{j}" for i in "1234" for j in "1234")).reshape(-1, 4, 4)
+        return self._by_point(self.table(name).stack(*(f"s{i}{j}" for i in "1234" for j in "1234")), (-1, 4, 4))
 
     def amplitudes(self, name: str = "ampl") -> ComplexArray:
         """Bohren and Huffman's S1 to S4 at each angle, with shape (n, 4)."""
-        return self.table(name).complex_stack("s1", "s2", "s3", "s4")
+        return self._by_point(self.table(name).complex_stack("s1", "s2", "s3", "s4"), (-1, 4))
 
     def field(self, name: str, symbol: str | None = None) -> Field:
-        """The vectors of a table such as "IntField-Y". In a near field, the symbol "H" gives the magnetic one."""
-        table = self.table(name)
-        if "|F|^2" in table:
-            raise ValueError(f"{name} holds real forces; use table({name!r}).stack('Fx', 'Fy', 'Fz')")
-        positions = table.stack("x", "y", "z")
-        symbol = symbol or table.columns[3].split("|")[1]  # the fourth column is like |E|^2
-        return Field(positions, table.complex_stack(*(symbol + axis for axis in "xyz")))
+        """The vectors of a file such as "IntField-Y". In a near field, the symbol "H" gives the magnetic one."""
+        kind, _, polarization = name.partition("-")
+        key = f"{(symbol or 'E') if kind == 'NearField' else kind}_{polarization}"
+        if key not in self:
+            raise KeyError(f"no table {name}; the run has {', '.join(self.tables) or 'none'}")
+        if not np.iscomplexobj(self[key]):
+            raise ValueError(f"{name} holds real forces; use result[{key!r}]")
+        return Field(self.positions(key), self._by_point(self[key], (-1, 3)))
+
+    def positions(self, key: str) -> RealArray:
+        """The n points of a field such as "E2_Y", as rows of x, y and z. On a grid, x changes fastest."""
+        axes = self.variables[key].axes
+        for axis in ("voxel", "point"):
+            if axis in axes:
+                return np.asarray(self[f"{axis}_position"])
+        z, y, x = np.meshgrid(self["z"], self["y"], self["x"], indexing="ij")
+        points = np.column_stack([x.ravel(), y.ravel(), z.ravel()])
+        return np.broadcast_to(points, self.sweep_shape + points.shape) if self.swept else points
+
+    def to_xarray(self) -> "xarray.Dataset":
+        """All arrays, with their axes, coordinates and units. They share this result's memory."""
+        import xarray
+
+        def entry(variable: Variable) -> tuple[Any, ...]:
+            attributes = {"units": variable.units, "long_name": variable.meaning}
+            return variable.axes, variable.values, {name: text for name, text in attributes.items() if text}
+
+        attributes = {"status": self.status, **self._attributes()}
+        return xarray.Dataset({name: entry(each) for name, each in self.variables.items()}, attrs=attributes)
+
+    def to_pandas(self, table: str | None = None) -> "pandas.DataFrame":
+        """A row for each point of a sweep, or one row, and a column for each scalar and each part of a vector.
+
+        With the name of a table, such as "mueller", its rows instead.
+        """
+        import pandas
+
+        if table is not None:
+            return self.table(table).to_pandas()
+        grids = np.meshgrid(*(self[name] for name in self.swept), indexing="ij")
+        columns = {name: grid.ravel() for name, grid in zip(self.swept, grids, strict=True)}
+        for name, (axes, values, *_) in self.variables.items():
+            if axes == self.swept and name not in self.swept:
+                columns[name] = values.ravel()
+            elif axes == (*self.swept, "component"):
+                columns |= {f"{name}.{axis}": values[..., i].ravel() for i, axis in enumerate("xyz")}
+        return pandas.DataFrame(columns)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the arrays and the record to a netCDF-4 file like results.nc, which `aureole.load` and xarray open."""
+        self._dataset().save(os.fsencode(path), self._attributes() | {"record": json.dumps(self.record)})
+
+    def plot(self, *names: str, unit: str = "µm") -> "Figure":
+        """A sheet with these pictures, or with all those of the physics. In a sweep, any scalar names a picture."""
+        from aureole import plot
+
+        return plot.overview(self, names, unit)
+
+    def _attributes(self) -> dict[str, str]:
+        texts = {"history": " ".join(self.record.get("command", [])), "warnings": "\n".join(self.warnings)}
+        return {name: text for name, text in texts.items() if text}
+
+    def _dataset(self) -> _core.Dataset:
+        if self._shared_dataset is not None:
+            return self._shared_dataset
+        dataset = dataset_of(self.variables, self.swept)
+        if self.swept:
+            warned = self.point_warnings
+            dataset.set_point_warnings([warned.get(point, []) for point in np.ndindex(self.sweep_shape)])
+        return dataset
+
+    def _by_point(self, values: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+        """An unfinished sweep's rows stay as they are."""
+        is_whole = bool(shape) or values.size == math.prod(self.sweep_shape)
+        return values.reshape(self.sweep_shape + shape) if is_whole else values
 
     def __repr__(self) -> str:
         parts = [self.status]
-        if self.cross_sections and "spectrum" not in self.tables:
-            parts.append(f"Qext={self['Qext']:.6g}, Qabs={self['Qabs']:.6g} ({', '.join(self.cross_sections)})")
-        if self.tables:
-            parts.append(f"tables: {', '.join(self.tables)}")
+        if self.swept:
+            parts.append(" by ".join(f"{len(self[name])} of {name}" for name in self.swept))
+        elif "Qext" in self:
+            efficiencies = ", ".join(f"{name}={notebook.number_text(self, name)}" for name in ("Qext", "Qabs"))
+            parts.append(f"{efficiencies} ({', '.join(self.cross_sections)})" if self.cross_sections else efficiencies)
+        parts.append(f"{len(self)} arrays")
         if self.warnings:
             parts.append(f"warnings: {len(self.warnings)}")
         return f"<Result {'; '.join(parts)}>"
+
+    def _repr_html_(self) -> str:
+        return notebook.html_of(self)

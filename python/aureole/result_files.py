@@ -10,18 +10,21 @@ from typing import Any, NamedTuple, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from aureole.result import SWEEP_STATUSES, ComplexArray, RealArray, Table
+from aureole.table import SWEEP_STATUSES, ComplexArray, RealArray, Table
+from aureole.variables import Variable
 
 CROSS_SECTIONS_NAME = re.compile(r"CrossSec(-[YXP])?")
 TABLE_NAME = re.compile(
     r"(mueller|ampl)(_scatgrid|_integr(_[cs][24])?)?(_error)?|(IntField|DipPol|IncBeam|RadForce|NearField)-[YXP]"
-    r"|NearField-[YXP]\.npy"
+    r"|NearField-[YXP](\.npy|_error)"
 )
 CSV_COLUMNS = {  # those that each must have
     "spectrum.csv": ("lambda", "Cext", "Cabs", "Csca", "eq_rad", "status"),
     "orientations.csv": ("alpha", "beta", "gamma", "Cext"),
 }
 T_MATRIX_NAME = "particle.tmat.h5"
+NETCDF_NAME = "results.nc"
+NETCDF_VERSION = 1
 
 Converters = dict[int | str, Callable[[str], float]]  # by column, for cells that are not numbers
 
@@ -44,6 +47,13 @@ class Entry(NamedTuple):
     block: str
     key: str
     value: float | RealArray
+
+
+class NetcdfContents(NamedTuple):
+    variables: dict[str, Variable]
+    swept: tuple[str, ...]
+    attributes: dict[str, str]
+    point_warnings: list[str]  # of each point of a sweep, a line each
 
 
 def open_text(path: Path) -> TextIO:
@@ -180,11 +190,48 @@ def read_voxels(path: Path) -> NDArray[np.int64]:
     return np.pad(read_rows(path, skip, 3).astype(np.int64), ((0, 0), (0, 1)), constant_values=1)
 
 
-def read_t_matrix(path: Path) -> ComplexArray:
+def read_t_matrices(path: Path) -> ComplexArray:
+    """One for each wavelength."""
     import h5py  # type: ignore[import-untyped]
 
     try:
         with h5py.File(path, "r") as file:
-            return np.asarray(file["tmatrix"][0], dtype=np.complex128)
+            return np.asarray(file["tmatrix"][()], dtype=np.complex128)
     except (OSError, KeyError) as error:
         raise FormatError(path, f"cannot read the T-matrix: {error}") from None
+
+
+def read_netcdf(path: Path) -> NetcdfContents:
+    """A netCDF-4 file is an HDF5 file whose dimensions are that format's scales."""
+    import h5py
+
+    def text(owner: Any, name: str) -> str:
+        value = owner.attrs.get(name, "")
+        return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+
+    def axes_of(item: Any) -> tuple[str, ...]:
+        scales = [item] if item.is_scale else [dimension[0] for dimension in item.dims]
+        return tuple(scale.name.removeprefix("/") for scale in scales)
+
+    try:
+        with h5py.File(path, "r") as file:
+            if np.ravel(file.attrs.get("aureole_format_version", 0))[0] != NETCDF_VERSION:
+                raise FormatError(path, f"this is not aureole's file of results, in version {NETCDF_VERSION}")
+            variables = {}
+            for name, item in file.items():
+                has_no_coordinates = text(item, "NAME").startswith("This is a netCDF dimension but not")
+                if has_no_coordinates or item.dtype != np.float64:
+                    continue
+                axes, values = axes_of(item), np.asarray(item[()])
+                if axes[-1:] == ("part",):
+                    axes, values = axes[:-1], values.view(np.complex128)[..., 0]
+                variables[name] = Variable(axes, values, text(item, "units"), text(item, "long_name"))
+            by_point = file.get("warnings")
+            return NetcdfContents(
+                variables,
+                () if by_point is None else axes_of(by_point),
+                {name: text(file, name) for name in file.attrs},
+                [] if by_point is None else by_point.asstr(errors="replace")[()].ravel().tolist(),
+            )
+    except (OSError, KeyError, IndexError, RuntimeError) as error:
+        raise FormatError(path, f"cannot read the results: {error}") from None

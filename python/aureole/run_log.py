@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from aureole.result import RealArray
+from aureole.table import RealArray
 
 _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _TIME_LABELS = {  # the wall time, and those of ADDA's processor times that do not overlap

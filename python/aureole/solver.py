@@ -1,17 +1,23 @@
 """Runs the library from Python."""
 
-import json
-import math
+from __future__ import annotations
+
 import os
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from threading import Lock, Thread
+from typing import TYPE_CHECKING
 
 from aureole import _core
 from aureole._core import Error
-from aureole.options import Request, Value, request_of
-from aureole.result import Result, Table, with_arrays
+from aureole.keywords import Options, declare_keywords, in_keywords
+from aureole.request import Request, request_of
+from aureole.request import RunWarning as RunWarning
+from aureole.result import Result
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
 Progress = Callable[[float], object]
 
@@ -26,11 +32,8 @@ class NotConvergedError(Error):
         self.result = result
 
     def __str__(self) -> str:
-        return self.result.warnings[-1]
-
-
-class RunWarning(UserWarning):
-    """What the command line would print as a warning."""
+        # A sweep's last warning only says that the others are there.
+        return in_keywords("\n".join(self.result.warnings[0 if self.result.swept else -1 :]))
 
 
 class Solver:
@@ -43,18 +46,30 @@ class Solver:
         # By process: a forked child can neither use nor release its parent's threads and device, so it starts afresh.
         self._libraries: dict[int, tuple[_core.Solver, Lock]] = {}
 
-    def solve(self, *, progress: Progress | None = None, **options: Value) -> Result:
-        """See `aureole.solve`."""
-        return _checked(self._run(request_of(options), progress))
+    def solve(self, *, progress: Progress | None = None, **options: Unpack[Options]) -> Result:
+        """The same as `aureole.solve`."""
+        return self._run(request_of(options), progress)
 
     def _run(self, request: Request, progress: Progress | None) -> Result:
+        try:
+            result = Result.of_outcome(self._wait_for(request, progress))
+        except Error as error:
+            raise Error(in_keywords(str(error), request.spelling)) from None
+        if progress:
+            progress(1.0)
+        for warning in result.warnings:
+            warnings.warn(in_keywords(warning, request.spelling), RunWarning, stacklevel=3)
+        if result.status == "unconverged":
+            raise NotConvergedError(result)
+        return result
+
+    def _wait_for(self, request: Request, progress: Progress | None) -> _core.Outcome:
         library, turn = self._libraries.setdefault(os.getpid(), (_core.Solver(), Lock()))
-        options = [[os.fsencode(word) for word in words] for words in request.options]  # a path need not be UTF-8
         job: Future[_core.Outcome] = Future()
 
         def work() -> None:
             try:
-                job.set_result(library.solve(options, request.domains, request.indices))
+                job.set_result(library.solve(request))
             except BaseException as error:
                 job.set_exception(error)
 
@@ -70,43 +85,23 @@ class Solver:
                 library.set_cancelled(True)
                 wait([job])
                 raise
-        outcome = job.result()
-        if progress:
-            progress(1.0)
-        record = json.loads(outcome["record"])
-        voxels, t_matrix = outcome["voxels"], outcome["t_matrix"]
-        return Result(
-            cross_sections=with_arrays(record["results"]),
-            tables={
-                name: Table(tuple(columns), values.reshape(-1, len(columns)))
-                for name, (columns, values) in outcome["tables"].items()
-            },
-            record=record,
-            residuals=outcome["residuals"],
-            voxels=voxels.reshape(-1, 4) if voxels.size else None,
-            t_matrix=t_matrix.reshape(-1, math.isqrt(t_matrix.size)) if t_matrix.size else None,
-        )
+        return job.result()
 
 
-def solve(*, progress: Progress | None = None, **options: Value) -> Result:
+def solve(*, progress: Progress | None = None, **options: Unpack[Options]) -> Result:
     """Solves one problem, sweep or average. The keywords are the command's options, with `wavelength` for lambda.
-
-    A value is the option's argument, or a sequence of them; True sets a flag, and None or False leaves the option out.
-    A complex number stands for its two parts, and so does every number in `m` and `m_file`:
 
         solve(shape=("coated", 0.5), m=[1.4, 1.6 + 0.05j], size=1.2, wavelength=0.55, asym=True)
 
-    `shape` may be an array of domains, indexed [x, y, z], with 0 or False for empty cells. `m` may be such an array of
-    refractive indices. `progress` is called ten times a second with the fraction done; what it raises ends the run.
+    A value is the option's argument, or a sequence of them. True sets a flag, and None or False leaves an option out,
+    but False turns `refine` and `netcdf` off. A list of wavelengths, sizes or radii makes a sweep, and so does
+    `vary(name, values)` in the place of any number. `progress` is called ten times a second with the fraction done;
+    what it raises ends the run.
 
-    Nothing is printed, and no file is written unless `dir` is given. Raises Error if the run is refused or fails.
+    Nothing is printed, and no results are written unless `dir` is given. Raises Error if the run is refused or fails.
     """
-    return _checked(Solver()._run(request_of(options), progress))
+    return Solver()._run(request_of(options), progress)
 
 
-def _checked(result: Result) -> Result:
-    for warning in result.warnings:
-        warnings.warn(warning, RunWarning, stacklevel=3)
-    if result.status == "unconverged":
-        raise NotConvergedError(result)
-    return result
+declare_keywords(solve)
+declare_keywords(Solver.solve)

@@ -1,53 +1,33 @@
-// aureole's library: the command line's options in, and its results out as numbers. See doc/library.md.
+// aureole's library: a Config in, and a Dataset out. See doc/library.md.
 #pragma once
 
-#include <array>
-#include <complex>
-#include <cstdint>
+#include <filesystem>
 #include <map>
 #include <memory>
-#include <optional>
-#include <string>
-#include <vector>
+
+#include "api/inputs.hpp"
+#include "model/config.hpp"
+#include "results/dataset.hpp"
 
 namespace aureole {
 
-/// A particle given cell by cell. Its box is the whole array, whose centre is the origin.
-struct VoxelArray {
-  std::array<std::int64_t, 3> size;
-  std::vector<std::int32_t> domains;               ///< From 1, or 0 for an empty cell. x is fastest, z slowest.
-  std::vector<std::complex<double>> indices = {};  ///< For each domain, in place of the option m. Any number of them.
-};
-
-struct Request {
-  /// Each is an option's name, without the dash, and its arguments: {{"grid", "32"}, {"m", "1.5", "0.01"}}.
-  std::vector<std::vector<std::string>> options;
-  std::optional<VoxelArray> voxels = {};  ///< In place of the option shape.
-};
-
-/// The columns of a result file, row by row.
-struct NumberTable {
-  std::vector<std::string> columns;
-  std::vector<double> values;
-};
+struct Invocation;
 
 struct Outcome {
+  Dataset results;  ///< Empty for a prognosis.
   bool converged = false;
   std::vector<std::string> warnings;
-  /// Cext and Cabs, under "Y", "X", "P" or "average". The record has all else that was asked for.
-  struct Sections {
-    double extinction, absorption;
-  };
-  std::map<std::string, Sections> cross_sections;
   std::string record;                                    ///< The text of results.json.
-  std::map<std::string, NumberTable> tables;             ///< By the name of their file, less any extension.
   std::map<std::string, std::vector<double>> residuals;  ///< At each iteration, by polarization.
-  std::vector<std::int32_t> voxels;                      ///< With save_geom: rows of ix, iy, iz and the domain.
-  std::vector<std::complex<double>> t_matrix;            ///< With store_tmatrix: a square, row by row.
+  /// With -save_geom or a near field: rows of ix, iy, iz and the domain, which counts from 1.
+  std::vector<std::int32_t> voxels;
 };
 
-/// Runs requests one after another, and keeps the set-up that the next one may share. It prints nothing, and writes
-/// files only for the options dir and those of checkpoints. Different solvers may run on different threads.
+/// The problem that these words of a command line describe, such as {"-grid", "32", "-m", "1.5", "0.01"}.
+Config parse_options(const std::vector<std::string>& words);
+
+/// Solves problems one after another, and keeps the set-up that the next one may share. It prints nothing. Different
+/// solvers may run on different threads.
 class Solver {
  public:
   Solver();
@@ -55,8 +35,11 @@ class Solver {
   Solver(const Solver&) = delete;
   Solver& operator=(const Solver&) = delete;
 
-  /// Throws std::runtime_error, with the message that the command would print.
-  Outcome solve(const Request& request);
+  /// `options` are words of a command line, which are applied after the Config. They alone ask for a run folder or
+  /// for checkpoints, as in {"-dir", "bead"}. Throws Error, with the message that the command would print.
+  Outcome solve(Config config, const std::vector<std::string>& options = {});
+  /// For front ends that are built with the library; see cli/option.hpp.
+  Outcome run(Invocation invocation);
 
   /// These two may be called from any thread. While `cancelled` is true, solve() throws at its next iteration.
   double progress() const;
@@ -66,6 +49,10 @@ class Solver {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// Writes a file with the layout of results.nc, and these global attributes.
+void save_netcdf(const Dataset& results, const std::filesystem::path& path,
+                 const std::map<std::string, std::string>& attributes = {});
 
 std::string version();
 

@@ -1,48 +1,27 @@
 #include "api/collector.hpp"
 
-#include <iterator>
-#include <sstream>
+#include <utility>
 
-#include "io/section.hpp"
 #include "results/convergence.hpp"
 #include "results/observable.hpp"
 
 namespace aureole {
 namespace {
 
-class NumberCells final : public Cells {
- public:
-  explicit NumberCells(double* first) : next_(first) {}
-  void general(double value) override { *next_++ = value; }
-  void fixed(double value) override { general(value); }
-  void scientific(double value, int /*digits*/) override { general(value); }
-  void spelt(double value, std::string_view /*text*/) override { general(value); }
-  void end_row() override {}
-
- private:
-  double* next_;
-};
+/// Nobody knows how many grids a refinement will take, so each gets this part of the progress that is left.
+constexpr double share_of_rest = 0.2;
 
 }  // namespace
 
-void Collector::add(const Rows& rows) {
-  const Context& context = simulation_->context();
-  const PhaseTimer::Scope scope(context.timer, Phase::output);
-  NumberTable& table = outcome_.tables[rows.name.substr(0, rows.name.find('.'))];
-  std::istringstream heading(rows.heading);
-  table.columns.assign(std::istream_iterator<std::string>(heading), {});
-  table.values.resize(rows.count * table.columns.size());
-  context.threads.for_ranges(rows.count, 4096, [&](Range part) {
-    NumberCells cells(&table.values[part.begin * table.columns.size()]);
-    rows.produce(part, cells);
-  });
+Collector::Collector(const Job& job, Observer& next, std::atomic<double>& progress)
+    : simulation_(job.first()), next_(next), progress_(progress) {
+  if (job.points() == nullptr && simulation_->config().refinement) grid_share_ = share_of_rest;
 }
 
 void Collector::add_voxels() {
-  const Particle& particle = simulation_->plan().particle;
-  particle.voxels.for_each({0, particle.voxels.count}, [&](Index, const Int3& cell, int material) {
-    outcome_.voxels.insert(outcome_.voxels.end(),
-                           {int(cell.x), int(cell.y), int(cell.z), particle.domain_of(material) + 1});
+  const Voxels voxels = solid_voxels(simulation_->plan().particle, simulation_->context().ranks);
+  voxels.for_each({0, voxels.count}, [&](Index, const Int3& cell, int domain) {
+    outcome_.voxels.insert(outcome_.voxels.end(), {int(cell.x), int(cell.y), int(cell.z), domain + 1});
   });
 }
 
@@ -61,29 +40,33 @@ void Collector::stepped(Index iteration, double residual, const std::function<Ve
   residuals_->push_back(residual);
   const Plan& plan = simulation_->plan();
   const double own = std::clamp(plan.solver.fraction_done(residuals_->front(), residual), 0.0, 1.0);
-  progress_ =
-      std::max<double>(progress_, (double(outcome_.residuals.size() - 1) + own) / double(plan.polarizations.size()));
+  progressed((double(outcome_.residuals.size() - 1) + own) / double(plan.polarizations.size()));
 }
 
-Outcome Collector::finish(const Dataset& results) {
+void Collector::regridded(const std::shared_ptr<const Simulation>& simulation) {
+  grid_start_ += grid_share_;
+  grid_share_ = share_of_rest * (1 - grid_start_);
+  progressed(0);
+  simulation_ = simulation;
+  outcome_.residuals.clear();
+  next_.regridded(simulation);
+}
+
+void Collector::progressed(double fraction) {
+  progress_ = std::max<double>(progress_, grid_start_ + grid_share_ * fraction);
+}
+
+Outcome Collector::finish(Dataset results) {
   const Config& config = simulation_->config();
   const bool is_final = config.prognosis || (results.swept_axes == 0 && !config.discretisation);
   for (const auto* list : {is_final ? &simulation_->plan().warnings : &simulation_->job_warnings(),
-                           &simulation_->hardware().notices, &results.warnings})
-    outcome_.warnings.insert(outcome_.warnings.end(), list->begin(), list->end());
-  outcome_.converged = config.prognosis || solves_of(results).converged;
-  if (config.prognosis) return std::move(outcome_);
-  for (const Rows& rows : tables_of(results)) add(rows);
-  if (results.swept_axes > 0) return std::move(outcome_);
-  for (const std::string& ending : section_endings(config, simulation_->plan())) {
-    outcome_.cross_sections[ending.empty() ? "average" : ending.substr(1)] = {results.value("Cext" + ending),
-                                                                              results.value("Cabs" + ending)};
-    if (config.light.average) continue;
-    for (const Rows& rows : voxel_tables(results, ending)) add(rows);
-    for (const Rows& rows : near_field_tables(results, ending)) add(rows);
+                           &simulation_->hardware().notices, &std::as_const(results).warnings}) {
+    for (const std::string& warning : *list) {
+      if (std::ranges::count(outcome_.warnings, warning) == 0) outcome_.warnings.push_back(warning);
+    }
   }
-  if (const Array* t_matrix = results.find("t_matrix"))
-    outcome_.t_matrix.assign(t_matrix->complex_values().begin(), t_matrix->complex_values().end());
+  outcome_.converged = config.prognosis || solves_of(results).converged;
+  outcome_.results = std::move(results);
   return std::move(outcome_);
 }
 

@@ -1,51 +1,32 @@
 #include "api/collector.hpp"
 #include "cli/option.hpp"
+#include "core/output_file.hpp"
 
 namespace aureole {
 namespace {
 
-/// The array must outlive the shape.
-Shape shape_of(const VoxelArray& array) {
-  const Int3 size{array.size[0], array.size[1], array.size[2]};
-  if (std::ranges::min(array.size) < 1 || std::ranges::max(array.size) > longest_side ||
-      cell_count(size) != double(array.domains.size()))
-    throw Error("the array of voxels must have from 1 to {} cells along each of three axes", longest_side);
-  const auto [least, most] = std::ranges::minmax(array.domains);
-  if (least < 0) throw Error("the array of voxels holds the negative domain {}", least);
-  if (most == 0) throw Error("the array of voxels is empty");
-  const auto runs = [&array, size](const Int3& /*box*/, Range layers) {
-    std::vector<Run> found;
-    for (Index row = layers.begin * size.y; row < std::min(layers.end, size.z) * size.y; ++row) {
-      for (Index x = 0; x < size.x; ++x) {
-        if (const int domain = array.domains[row * size.x + x]; domain != outside)
-          append_voxel(found, {x, row % size.y, row / size.y}, domain - 1);
-      }
-    }
-    return found;
-  };
-  return {.name = "array", .domains = most, .symmetry = Symmetry::none(), .cells = CellList{size, runs}};
+Invocation invocation_of(Config config, std::vector<std::string> words) {
+  words.insert(words.begin(), "aureole");
+  return parse_command_line(words, std::move(config));
 }
 
-Invocation invocation_of(const Request& request) {
-  Invocation invocation = parse_settings("aureole", request.options);
-  if (invocation.answer) throw Error("-h, -V and -gpu list are for the command line");
-  invocation.report.verbosity = Verbosity::nothing;
-  if (!request.voxels) return invocation;
-  ParticleConfig& particle = invocation.config.particle;
-  if (std::ranges::any_of(request.options, [](const auto& words) { return words.front() == "shape"; }))
-    throw Error("-shape cannot be used with an array of voxels");
-  particle.shape = shape_of(*request.voxels);
-  const std::vector<Complex>& indices = request.voxels->indices;
-  if (indices.empty()) return invocation;
-  if (particle.indices_given) throw Error("-m cannot be used with an array that has its own indices");
-  if (!std::ranges::all_of(indices, [](Complex m) { return std::abs(m) <= 1e6; }))
-    throw Error("a refractive index in the array is not finite, or above 1e6");
-  particle.indices = indices;
-  particle.indices_given = true;
-  return invocation;
+bool wants_checkpoints(const CheckpointOptions& options) { return options.seconds || options.type || options.load; }
+
+void refuse_answer(const Invocation& invocation) {
+  if (invocation.answer) throw Error("-h, -V, -gpu list and -gpu prepare are for the command line");
 }
 
 }  // namespace
+
+Config parse_options(const std::vector<std::string>& words) {
+  Invocation invocation = invocation_of({}, words);
+  refuse_answer(invocation);
+  const ReportOptions& report = invocation.report;
+  if (report.folder || report.geometry_file || report.store_granules || report.netcdf ||
+      wants_checkpoints(invocation.checkpoints))
+    throw Error("a Config does not say what to write: give the options of files and checkpoints to Solver::solve");
+  return std::move(invocation.config);
+}
 
 struct Solver::State {
   Communicator alone;
@@ -61,37 +42,62 @@ Solver::~Solver() = default;
 double Solver::progress() const { return state_->progress; }
 void Solver::set_cancelled(bool cancelled) { state_->cancelled = cancelled; }
 
-Outcome Solver::solve(const Request& request) {
+Outcome Solver::solve(Config config, const std::vector<std::string>& options) {
+  ParticleConfig& particle = config.particle;
+  if (particle.indices.empty() && config.optics.materials.empty()) throw Error("-m: no refractive index is given");
+  if (!particle.indices.empty() && particle.indices != ParticleConfig{}.indices) particle.indices_given = true;
+  Invocation invocation = invocation_of(std::move(config), options);
+  invocation.checkpoints.version1.reset();  // that format knew a problem by its options' text alone
+  return run(std::move(invocation));
+}
+
+Outcome Solver::run(Invocation invocation) {
+  refuse_answer(invocation);
   state_->timer = {};
   state_->progress = 0;
-  Invocation invocation = invocation_of(request);
+  ReportOptions& report = invocation.report;
+  report.verbosity = Verbosity::nothing;
+  if (!report.folder && (report.store_granules || report.netcdf.value_or(false)))
+    report.warnings.emplace_back("-store_grans and -netcdf have no effect without -dir");
+  const bool wants_voxels = report.geometry_file || !invocation.config.wanted.near_field.points.empty();
   Job job(std::move(invocation.config), state_->session);
 
   const volatile std::sig_atomic_t no_signal = 0;
-  const CheckpointOptions& saving = invocation.checkpoints;
   std::optional<Checkpoints> checkpoints;
-  if (saving.seconds || saving.type || saving.load) checkpoints.emplace(job, saving, no_signal);
+  if (wants_checkpoints(invocation.checkpoints)) checkpoints.emplace(job, invocation.checkpoints, no_signal);
   std::optional<RunReport> files;
-  if (invocation.report.folder) files.emplace(job, invocation.report);
+  if (report.folder) files.emplace(job, report);
   Observer silent;
   CheckpointStore none;
-  Collector collector(job.first(), files ? *files : silent, state_->progress);
+  Collector collector(job, files ? *files : silent, state_->progress);
   if (files && checkpoints) files->tell_of(*checkpoints);
   try {
-    Dataset result = job.run(collector, checkpoints ? *checkpoints : none);
+    Dataset results = job.run(collector, checkpoints ? *checkpoints : none);
     const Simulation& simulation = collector.simulation();
-    if (invocation.report.geometry_file) collector.add_voxels();
+    if (wants_voxels) collector.add_voxels();
     if (files && checkpoints) files->tell_of(*checkpoints);
-    if (files) files->finish(result);
+    if (files) files->finish(results);
     if (checkpoints) checkpoints->finish();
-    Outcome outcome = collector.finish(result);
-    outcome.record = results_json(
-        simulation, {invocation.report.command, {}, outcome.warnings, final_status(simulation, result)}, &result);
+    Outcome outcome = collector.finish(std::move(results));
+    outcome.warnings.insert(outcome.warnings.begin(), report.warnings.begin(), report.warnings.end());
+    RunRecord record{report.command, {}, outcome.warnings, final_status(simulation, outcome.results)};
+    if (checkpoints) record.resumed_from = checkpoints->resumed_from();
+    outcome.record = results_json(simulation, record, &outcome.results);
     return outcome;
   } catch (const std::exception& error) {
     if (files) files->abandon(error);
     throw;
   }
+}
+
+void save_netcdf(const Dataset& results, const std::filesystem::path& path,
+                 const std::map<std::string, std::string>& attributes) {
+  std::map<std::string, std::string> all = netcdf_attributes({{}, {}, results.warnings});
+  for (const auto& [name, text] : attributes) all[name] = text;
+  const std::string bytes = netcdf_encoder()(results, all);
+  OutputFile file(path);
+  file.write(bytes);
+  file.close();
 }
 
 }  // namespace aureole

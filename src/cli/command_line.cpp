@@ -125,6 +125,7 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
   }
 
   // The variables come first, as any other option may use them.
+  const std::size_t typed_variables = invocation.config.sweep.variables.size();  // they have their own setters
   std::vector<Setting> ordered;
   for (const Setting& setting : settings) {
     invocation.report.command.push_back("-" + (setting.empty() ? "" : setting.front()));
@@ -132,7 +133,7 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
     invocation.report.command.insert(invocation.report.command.end(), setting.begin() + 1, setting.end());
     setting.front() == "sweep" ? apply_setting(setting, invocation) : ordered.push_back(setting);
   }
-  add_implied_settings(invocation.config.sweep, ordered);
+  add_implied_settings(std::span(invocation.config.sweep.variables).subspan(typed_variables), ordered);
   std::map<std::string, std::vector<std::string>> seen;
   for (const Setting& setting : ordered) {
     if (!seen.try_emplace(setting.front(), setting.begin() + 1, setting.end()).second)

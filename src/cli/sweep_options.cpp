@@ -74,8 +74,8 @@ void parse_sweep(Args& args, Invocation& invocation) {
   invocation.config.sweep.variables.push_back(std::move(variable));
 }
 
-void add_implied_settings(const Sweep& sweep, std::vector<Setting>& settings) {
-  for (const SweepVariable& variable : sweep.variables) {
+void add_implied_settings(std::span<const SweepVariable> variables, std::vector<Setting>& settings) {
+  for (const SweepVariable& variable : variables) {
     const std::string placeholder = "@" + variable.name;
     const auto uses_it = [&](const Setting& setting) { return std::ranges::count(setting, placeholder) > 0; };
     if (std::ranges::any_of(settings, uses_it)) continue;

@@ -13,7 +13,7 @@ std::vector<double> parse_range(Args& args, bool positive);
 void parse_sweep(Args& args, Invocation& invocation);
 
 /// Adds the settings that variables named after an option imply, such as `-grid @grid`.
-void add_implied_settings(const Sweep& sweep, std::vector<Setting>& settings);
+void add_implied_settings(std::span<const SweepVariable> variables, std::vector<Setting>& settings);
 
 /// Puts each variable's first value in the place of its @name. If there are any, the sweep learns to parse the option
 /// again with the values of each point.

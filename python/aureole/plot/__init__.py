@@ -1,5 +1,6 @@
 """Pictures of whatever a run holds. From a shell: `python -m aureole.plot FOLDER`."""
 
+import io
 import math
 import os
 from collections.abc import Callable, Sequence
@@ -11,13 +12,22 @@ from matplotlib.figure import Figure, FigureBase
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from aureole.folder import load
-from aureole.plot import curves, maps, particle
+from aureole.plot import curves, fields, maps, particle, sweeps
 from aureole.plot.style import PANEL_INCHES, STYLE
 from aureole.result import Result
 
-__all__ = ["figures", "save"]
+__all__ = ["figures", "overview", "save"]
 
 Drawing = Callable[[FigureBase], None]
+
+
+class _NotebookFigure(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows a plain figure only once pyplot has been used."""
+        image = io.BytesIO()
+        with matplotlib.style.context(STYLE):
+            self.savefig(image, format="png", dpi=130)
+        return image.getvalue()
 
 
 def figures(
@@ -26,18 +36,33 @@ def figures(
     """A figure for each thing that a result or a run folder holds, by name.
 
     unit: that of the run's lengths, for the labels.
-    only: the names of the pictures wanted, in order; by default all.
+    only: the names of the pictures wanted, in order; by default all. In a sweep any scalar names one.
     sheet: put them side by side in one figure, named "overview".
     """
-    drawings = _drawings(run if isinstance(run, Result) else load(run), unit)
-    unknown = [name for name in only if name not in drawings]
-    if unknown:
-        raise ValueError(f"there is no picture {unknown[0]}; this run has {', '.join(drawings) or 'none'}")
-    chosen = {name: drawings[name] for name in only or drawings}
+    result = run if isinstance(run, Result) else load(run)
+    drawings = _drawings(result, unit)
+    scalars = sweeps.scalars_of(result) if result.swept else []
+    for name in only:
+        if name not in drawings and name not in scalars:
+            others = ", and one for each scalar, such as Qext" if scalars else ""
+            raise ValueError(f"there is no picture {name}; this run has {', '.join(drawings) or 'none'}{others}")
+    chosen = {
+        name: drawings.get(name) or partial(sweeps.draw_scalars, result, [name], None, unit)
+        for name in only or drawings
+    }
     with matplotlib.style.context(STYLE):
         if sheet and chosen:
             return {"overview": _figure(list(chosen.values()))}
         return {name: _figure([drawing]) for name, drawing in chosen.items()}
+
+
+def overview(result: Result, names: Sequence[str] = (), unit: str = "µm") -> Figure:
+    """One sheet with these pictures, or with all but those of the solver's own progress."""
+    drawings = list(_drawings(result, unit))
+    names = names or [name for name in drawings if name not in ("convergence", "times")] or drawings
+    if not names:
+        raise ValueError("this result holds nothing to draw")
+    return figures(result, unit=unit, only=names, sheet=True)["overview"]
 
 
 def save(
@@ -54,19 +79,18 @@ def save(
 
 def _drawings(result: Result, unit: str) -> dict[str, Drawing]:
     drawings: dict[str, Drawing] = {}
-    tables = {name: table for name, table in result.tables.items() if len(table)}
     if result.voxels is not None and len(result.voxels):
         sides = result.record.get("inputs", {}).get("voxel_sides")
         drawings["particle"] = partial(particle.draw, result.voxels, sides, unit)
-    for name, table in tables.items():
-        if name.startswith(("NearField", "IntField")):
-            drawings[name] = partial(maps.draw_field, table, name[-1], unit)
-    if source := next((name for name in ("mueller", "ampl", "mueller_integr") if name in tables), None):
-        drawings["scattering"] = partial(curves.draw_scattering, result, source)
-    if grid := tables.get("mueller_scatgrid") or tables.get("ampl_scatgrid"):
-        drawings["scattering_map"] = partial(maps.draw_directions, grid)
-    if "spectrum" in tables:
-        drawings["spectrum"] = partial(curves.draw_spectrum, tables["spectrum"], unit)
+    if result.swept:
+        drawings |= _sweep_drawings(result, unit)
+    for name, key in fields.fields_of(result).items():
+        drawings[name] = partial(fields.draw_field, result, key, unit)
+    if not result.swept:
+        if source := next((name for name in ("mueller", "ampl", "mueller_integr") if name in result), None):
+            drawings["scattering"] = partial(curves.draw_scattering, result, source)
+        if source := next((name for name in ("mueller_scatgrid", "ampl_scatgrid") if name in result), None):
+            drawings["scattering_map"] = lambda panel: maps.draw_directions(result.table(source), panel)
     if any(len(history) > 1 for history in result.residuals.values()):
         drawings["convergence"] = partial(curves.draw_convergence, result)
     if len(result.record.get("seconds", {})) > 1:
@@ -74,11 +98,30 @@ def _drawings(result: Result, unit: str) -> dict[str, Drawing]:
     return drawings
 
 
+def _sweep_drawings(result: Result, unit: str) -> dict[str, Drawing]:
+    groups: dict[str, tuple[Sequence[str], str | None]] = {}
+    if "decay_total" in result:
+        groups["decay"] = sweeps.DECAY_RATES, "Relative decay rate"
+    if "Cext" in result:  # which it lacks if every point failed
+        groups["spectrum"] = sweeps.CROSS_SECTIONS, "Cross section"
+    differ = any(sweeps.differs_by_polarization(result, name) for name in sweeps.CROSS_SECTIONS)
+    for polarization in "YX" * differ + "P" * ("Cext_P" in result):
+        names = [f"{name}_{polarization}" for name in sweeps.CROSS_SECTIONS]
+        groups[f"spectrum-{polarization}"] = names, "Cross section"
+    groups |= {name: ([name], None) for name in sweeps.scalars_asked_for(result)}
+    drawings: dict[str, Drawing] = {
+        name: partial(sweeps.draw_scalars, result, *group, unit) for name, group in groups.items()
+    }
+    if source := next((name for name in ("mueller", "mueller_integr") if name in result), None):
+        drawings["scattering"] = partial(sweeps.draw_scattering, result, source, unit)
+    return drawings
+
+
 def _figure(drawings: list[Drawing]) -> Figure:
     rows = math.ceil(len(drawings) / 3)
     columns = math.ceil(len(drawings) / rows)
     layout = ConstrainedLayoutEngine()
-    figure = Figure(figsize=(columns * PANEL_INCHES[0], rows * PANEL_INCHES[1]), layout=layout)
+    figure = _NotebookFigure(figsize=(columns * PANEL_INCHES[0], rows * PANEL_INCHES[1]), layout=layout)
     if len(drawings) == 1:
         drawings[0](figure)
     else:

@@ -17,7 +17,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser.add_argument("--format", default="png", choices=("png", "pdf", "svg", "eps"), help="default: png")
     parser.add_argument("--dpi", type=int, default=300, help="dots per inch (default: 300)")
     parser.add_argument("--unit", default="µm", help="the unit that the run's lengths were given in (default: µm)")
-    parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="the pictures wanted, such as spectrum")
+    parser.add_argument(
+        "--only",
+        nargs="+",
+        default=[],
+        metavar="NAME",
+        help="the pictures wanted, such as spectrum, or any scalars of a sweep, such as Qext_X",
+    )
     parser.add_argument("--sheet", action="store_true", help="put all the pictures on one sheet, named overview")
     options = parser.parse_args(arguments)
     if not 20 <= options.dpi <= 2400:

@@ -1,17 +1,15 @@
-"""Quantities against one variable: the angle, the wavelength or size, the iteration, the phase of the run."""
+"""Quantities against one variable: the angle, the iteration, the phase of the run."""
 
 import math
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
 from matplotlib.figure import FigureBase
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from aureole.plot.style import COLOURS, DASHES, GREY
-from aureole.result import SWEEP_STATUSES, RealArray, Result, Table
+from aureole.result import Result
+from aureole.table import RealArray, Table
 
 
 def first_mueller_elements(table: Table) -> tuple[RealArray, RealArray]:
@@ -31,7 +29,7 @@ def mark_angles(axes: Axes, degrees: RealArray) -> None:
 def _phase_function_per_s11(result: Result) -> float | None:
     """4 pi/(k^2 Csca), which makes the mean over all directions 1; None where the run does not tell Csca."""
     inputs = result.record.get("inputs", {})
-    if inputs.get("beam") != "plane" or "substrate" in inputs or not result.cross_sections:
+    if inputs.get("beam") != "plane" or "substrate" in inputs or "Cext" not in result:
         return None
     k, volume = 2 * math.pi / inputs["wavelength"], 4 / 3 * math.pi * inputs["equivalent_radius"] ** 3
     scattering = result["Cext"] - result["Cabs"]
@@ -55,55 +53,21 @@ def draw_scattering(result: Result, name: str, panel: FigureBase) -> None:
         above.set_ylim(10 ** np.floor(np.log10(shown.min())), 1.5 * shown.max())
     else:
         above.set_ylim(0, 1.1 * (factor or 1) * s11.max() or 1)
-    if f"{name}_error" in result.tables:
-        error = result.table(f"{name}_error")["s11"]
+    ratio = -s12 / np.where(s11 > 0, s11, np.nan)
+    if name != "ampl" and f"{name}_error" in result.tables:
+        error, s12_error = first_mueller_elements(result.table(f"{name}_error"))
+        spread = (s12_error + np.abs(ratio) * error) / np.where(s11 > 0, s11, np.nan)
+        below.fill_between(theta, ratio - spread, ratio + spread, color="#f2cfb3", linewidth=0)
         low, high = (factor or 1) * np.array([np.maximum(s11 - error, 1e-6 * s11), s11 + error])
         above.fill_between(theta, low, high, color="#b3d5e8", linewidth=0, label="estimated error")
         above.legend()
     above.set_ylabel("Phase function" if factor else "$S_{11}$")
     below.axhline(0, color=GREY, linewidth=0.5)
-    below.plot(theta, -s12 / np.where(s11 > 0, s11, np.nan), color=COLOURS[1], marker=marker)
+    below.plot(theta, ratio, color=COLOURS[1], marker=marker)
     below.set(ylabel="$-S_{12}/S_{11}$", ylim=(-1.08, 1.08), xmargin=0)
     above.set_xmargin(0)
     mark_angles(below, theta)
     panel.align_ylabels()
-
-
-def draw_spectrum(table: Table, unit: str, panel: FigureBase) -> None:
-    """Cross sections against the wavelength or the size. If both vary, extinction with a line for each size."""
-    axes = panel.subplots()
-    radii = np.unique(table["eq_rad"])
-    by_size = len(radii) > 1 and np.ptp(table["lambda"]) == 0
-    variable, radius_label = "eq_rad" if by_size else "lambda", f"Equal-volume radius ({unit})"
-    table = Table(table.columns, table.values[np.argsort(table[variable], kind="stable")])
-    x, marker = table[variable], "o" if len(np.unique(table[variable])) < 25 else ""
-    axes.set_xlabel(radius_label if by_size else f"Wavelength ({unit})")
-
-    if len(radii) > 1 and not by_size:
-        shades = ScalarMappable(Normalize(radii[0], radii[-1]), matplotlib.colormaps["viridis"])
-        for radius, colour in zip(radii, shades.to_rgba(radii), strict=True):
-            rows = table["eq_rad"] == radius
-            axes.plot(x[rows], table["Cext"][rows], color=colour, marker=marker)
-        panel.colorbar(shades, ax=axes, label=radius_label)
-        axes.set_ylabel(f"Extinction cross section ({unit}$^2$)")
-    else:
-        labels = {"Cext": "extinction", "Cabs": "absorption", "Csca": "scattering"}
-        for (column, label), colour, dashes in zip(labels.items(), COLOURS, DASHES, strict=False):
-            axes.plot(x, table[column], color=colour, linestyle=dashes, marker=marker, label=label)
-        if not np.allclose(table["Cext_X"], table["Cext_Y"], rtol=1e-2, atol=0, equal_nan=True):
-            for polarization, dashes in (("X", "-"), ("Y", ":")):
-                label = f"extinction, {polarization}"
-                axes.plot(x, table[f"Cext_{polarization}"], color=GREY, linestyle=dashes, linewidth=0.8, label=label)
-        axes.set_ylabel(f"Cross section ({unit}$^2$)")
-
-    for status, symbol, heights in (("unconverged", "x", table["Cext"]), ("failed", "v", np.zeros_like(x))):
-        rows = table["status"] == SWEEP_STATUSES.index(status)
-        if rows.any():
-            axes.plot(x[rows], heights[rows], symbol, color="black", markersize=5, label=status, clip_on=False)
-    if not (table["Cext"] < 0).any():
-        axes.set_ylim(bottom=0)
-    if axes.get_legend_handles_labels()[0]:
-        panel.legend(loc="outside upper center", ncols=3, columnspacing=1.2)
 
 
 def draw_convergence(result: Result, panel: FigureBase) -> None:

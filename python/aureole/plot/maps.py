@@ -1,27 +1,26 @@
-"""Intensities over a plane, or over the sphere of directions."""
+"""Values at points as an image, and S11 over the sphere of directions."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LogNorm, Normalize
+from matplotlib.colors import LogNorm
 from matplotlib.figure import FigureBase
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator
 
 from aureole.plot.curves import first_mueller_elements, mark_angles
-from aureole.plot.style import COLOURS
-from aureole.result import RealArray, Table
+from aureole.plot.style import COLOUR_MAP, colour_scale
+from aureole.table import RealArray, Table
 
-_COLOUR_MAP = "inferno"
 _MOST_PIXELS = 25_000_000
 
 
-class _Raster(NamedTuple):
+class Raster(NamedTuple):
     pixels: RealArray  # NaN where there is no point
     extent: tuple[float, float, float, float]
 
 
-def _raster(x: RealArray, y: RealArray, values: RealArray) -> _Raster | None:
+def raster(x: RealArray, y: RealArray, values: RealArray) -> Raster | None:
     """The values as an image, if the points are nodes of a rectangular lattice."""
     indices, edges = [], []
     for coordinates in (x, y):
@@ -39,70 +38,39 @@ def _raster(x: RealArray, y: RealArray, values: RealArray) -> _Raster | None:
         return None
     pixels = np.full(shape, np.nan)
     pixels[indices[1], indices[0]] = values
-    return _Raster(pixels, (edges[0], edges[1], edges[2], edges[3]))
+    return Raster(pixels, (edges[0], edges[1], edges[2], edges[3]))
 
 
-def _colour_scale(values: RealArray) -> Normalize:
-    """Logarithmic if the values span much, and then not stretched by the few that lie at a node of the field."""
-    positive = values[np.isfinite(values) & (values > 0)]
-    if len(positive) == 0:
-        return Normalize(0, 1)
-    low, high = max(np.percentile(positive, 0.5), 1e-8 * positive.max()), positive.max()
-    return LogNorm(low, high) if high > 30 * low else Normalize(positive.min(), high)
-
-
-def _paint(panel: FigureBase, axes: Axes, x: RealArray, y: RealArray, values: RealArray, label: str) -> None:
-    """Pixels, or dots if the points form no lattice, with a colour bar as tall as the axes."""
-    scale, raster = _colour_scale(values), _raster(x, y, values)
+def paint(panel: FigureBase, axes: Axes, x: RealArray, y: RealArray, values: RealArray, label: str) -> None:
+    """Pixels, or dots if the points form no lattice, with a colour bar as long as the axes."""
+    scale, image = colour_scale(values), raster(x, y, values)
     aspect = axes.get_aspect()
     painted = (
-        axes.scatter(x, y, c=values, s=8, norm=scale, cmap=_COLOUR_MAP, linewidths=0, rasterized=True)
-        if raster is None
+        axes.scatter(x, y, c=values, s=8, norm=scale, cmap=COLOUR_MAP, linewidths=0, rasterized=True)
+        if image is None
         else axes.imshow(
-            raster.pixels, _COLOUR_MAP, scale, aspect=aspect, interpolation="none", origin="lower", extent=raster.extent
+            image.pixels, COLOUR_MAP, scale, aspect=aspect, interpolation="none", origin="lower", extent=image.extent
         )
     )
-    width = 0.05 * (1 if aspect == "auto" else max(1, np.ptp(y) / np.ptp(x)))
-    panel.colorbar(painted, cax=axes.inset_axes((1 + 0.8 * width, 0, width, 1)), label=label)
-
-
-def draw_field(table: Table, polarization: str, unit: str, panel: FigureBase) -> None:
-    """|E|^2 on a plane of points, on the middle plane of a lattice in space, or else along the list of points."""
-    axes = panel.subplots()
-    intensity, label = table["|E|^2"], "$|E|^2/|E_0|^2$"
-    title = f"Polarization {polarization}"
-    varying = [axis for axis in "xyz" if np.ptp(table[axis]) > 0]
-    # Of a box, show the plane that holds the default direction of the light and its polarization.
-    normal = next((axis for axis in "xyz" if axis not in varying), "x" if polarization == "Y" else "y")
-    across, up = (axis for axis in "xyz" if axis != normal)
-    levels = np.unique(table[normal])
-    level = levels[len(levels) // 2]
-    rows = table[normal] == level
-    x, y = table[across][rows], table[up][rows]
-
-    if len(varying) == 2 or (len(varying) == 3 and _raster(x, y, intensity[rows]) is not None):
-        axes.set_aspect("equal" if 1 / 6 < np.ptp(x) / np.ptp(y) < 6 else "auto")
-        _paint(panel, axes, x, y, intensity[rows], label)
-        if np.ptp(x) < 0.6 * np.ptp(y):  # too narrow for more labels
-            axes.xaxis.set_major_locator(MaxNLocator(2 if np.ptp(x) > 0.45 * np.ptp(y) else 1, min_n_ticks=1))
-        shown_level = 0 if abs(level) < 1e-9 * np.ptp(x) else level
-        axes.set(xlabel=f"${across}$ ({unit})", ylabel=f"${up}$ ({unit})")
-        axes.set_title(f"{title}, ${normal}$ = {shown_level:.3g} {unit}")
-        return
-    if len(varying) == 1:
-        order = np.argsort(table[varying[0]])
-        axes.plot(table[varying[0]][order], intensity[order], color=COLOURS[0])
-        axes.set_xlabel(f"${varying[0]}$ ({unit})")
+    # A logarithmic scale of under two decades would label its minor ticks, in long forms.
+    ticks = (
+        LogLocator(subs=(1, 3)) if isinstance(scale, LogNorm) and np.ptp(scale(np.array([1.0, 100.0]))) > 1 else None
+    )
+    style: dict[str, Any] = {"label": label} | ({"ticks": ticks, "format": "{x:g}"} if ticks else {})
+    if aspect != "auto" and np.ptp(x) > 2 * np.ptp(y):  # too low to hold a bar beside it
+        elongation = float(np.ptp(x) / np.ptp(y))
+        place, style["orientation"] = (0.0, -0.23 * elongation, 1.0, 0.04 * elongation), "horizontal"
     else:
-        axes.plot(np.arange(1, len(table) + 1), intensity, "o", color=COLOURS[0])
-        axes.set_xlabel("Number of the point")
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(ylabel=label, title=title, yscale="log" if isinstance(_colour_scale(intensity), LogNorm) else "linear")
+        width = 0.05 * (1 if aspect == "auto" else max(1, np.ptp(y) / np.ptp(x)))
+        place = (1 + 0.8 * width, 0, width, 1)
+    bar = panel.colorbar(painted, cax=axes.inset_axes(place), **style)
+    if ticks:
+        bar.minorticks_off()
 
 
 def draw_directions(table: Table, panel: FigureBase) -> None:
     axes = panel.subplots()
-    _paint(panel, axes, table["theta"], table["phi"], first_mueller_elements(table)[0], "$S_{11}$")
+    paint(panel, axes, table["theta"], table["phi"], first_mueller_elements(table)[0], "$S_{11}$")
     mark_angles(axes, table["theta"])
     axes.set_ylabel(r"Azimuth $\varphi$ (deg)")
     if np.ptp(table["phi"]) >= 180:

@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from numpy.typing import NDArray
 
 from aureole.plot.style import GREY, VOXEL_COLOURS
-from aureole.result import RealArray
+from aureole.table import RealArray
 
 _BRIGHTNESS = (0.8, 0.6, 1.0)  # of the faces that look along x, y and z
 

@@ -1,0 +1,3 @@
+include(CMakeFindDependencyMacro)
+find_dependency(fmt)
+include(${CMAKE_CURRENT_LIST_DIR}/aureoleTargets.cmake)

@@ -1,0 +1,18 @@
+# Run at installation, with SOURCE and TARGET set. It copies api/aureole.hpp and the headers that it needs, and makes
+# them include each other as <aureole/...>, so that none is mistaken for a caller's own core/types.hpp.
+set(own_include "#include \"([a-z_/]+\\.hpp)\"")
+set(waiting api/aureole.hpp)
+while(waiting)
+  list(POP_FRONT waiting header)
+  list(APPEND done ${header})
+  file(READ ${SOURCE}/${header} text)
+  string(REGEX MATCHALL "${own_include}" lines "${text}")
+  list(TRANSFORM lines REPLACE "${own_include}" "\\1")
+  list(APPEND waiting ${lines})
+  list(REMOVE_DUPLICATES waiting)
+  list(REMOVE_ITEM waiting ${done})
+  string(REGEX REPLACE "${own_include}" "#include <aureole/\\1>" text "${text}")
+  string(REPLACE api/aureole.hpp aureole.hpp header ${header})
+  file(WRITE $ENV{DESTDIR}${TARGET}/${header} "${text}")
+  list(APPEND CMAKE_INSTALL_MANIFEST_FILES ${TARGET}/${header})
+endwhile()

@@ -1,0 +1,297 @@
+"""Turns keywords into the words of the command's options, and the arrays and functions that go beside them.
+
+Only their forms are checked here. Their values are the library's to check.
+"""
+
+import functools
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from numbers import Number
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aureole._core import Error
+from aureole.keywords import Index, Vary, option_of
+from aureole.table import RealArray
+
+Dispersive = RealArray | Callable[[float], complex]  # rows of the wavelength, n and k; or a function
+
+_SWEPT_BY_LIST = ("lambda", "size", "eq_rad")
+_WORD_FOR_FALSE = {"refine": "off", "netcdf": "no"}  # these are on unless they are turned off
+_LARGEST_INDEX = 1e6  # as for -m
+
+
+class RunWarning(UserWarning):
+    """What the command line would print as a warning."""
+
+
+@dataclass
+class Request:
+    """What python/binding_request.cpp reads."""
+
+    options: list[list[str]] = field(default_factory=list)
+    spelling: dict[str, str] = field(default_factory=dict)  # the keyword that gave each option
+    variables: dict[str, Vary] = field(default_factory=dict)
+    materials: dict[int, Dispersive] = field(default_factory=dict)  # by their place among the materials of -m_file
+    material_count: int = 0
+    host: Dispersive | None = None
+    domains: NDArray[np.int32] | None = None
+    indices: NDArray[np.complex128] | None = None
+    spheres: RealArray | None = None  # x, y, z, radius, domain
+    corners: RealArray | None = None  # x, y, z; three rows to a triangle
+    points: RealArray | None = None
+    orientations: RealArray | None = None  # alpha, beta, gamma, weight
+
+    def encoded_options(self) -> list[list[bytes]]:
+        """A path need not be UTF-8."""
+        sweeps = [["sweep", name, "list", *map(repr, each.values)] for name, each in self.variables.items()]
+        return [[os.fsencode(word) for word in words] for words in sweeps + self.options]
+
+    def has_data(self) -> bool:
+        data = (self.host, self.domains, self.spheres, self.corners, self.points, self.orientations)
+        return bool(self.materials) or any(part is not None for part in data)
+
+    def add(self, option: str, keyword: str, words: Iterable[str]) -> None:
+        self.spelling[option] = keyword
+        self.options.append([option, *words])
+
+    def words(self, keyword: str, value: Any) -> Iterator[str]:
+        """A complex number gives two."""
+        if isinstance(value, np.ndarray) and value.ndim > 1:
+            raise TypeError(f"{keyword} cannot take an array of shape {value.shape} here")
+        value = _plain(value)
+        if value is True:
+            return
+        if isinstance(value, str | os.PathLike):
+            yield os.fspath(value)
+        elif isinstance(value, Vary):
+            if self.variables.setdefault(value.name, value) != value:
+                raise ValueError(f"{keyword}: two variables are named {value.name}, but their values differ")
+            yield f"@{value.name}"
+        elif isinstance(value, complex | Index):
+            yield from self.both_parts(keyword, value)
+        elif isinstance(value, int | float):
+            yield repr(value)
+        elif _is_list(value):
+            for part in value:
+                yield from self.words(keyword, part)
+        else:
+            raise TypeError(f"{keyword} cannot take {value!r}; give numbers, text, paths or a sequence of them")
+
+    def both_parts(self, keyword: str, value: Any) -> Iterator[str]:
+        """Of a number that is complex by its place, whatever its type. Text stays one word."""
+        value = _plain(value)
+        if isinstance(value, int | float | complex) and not isinstance(value, bool):
+            value = Index(float(value.real), float(value.imag))
+        elif isinstance(value, Vary):
+            value = Index(value)
+        yield from self.words(keyword, (value.n, value.k) if isinstance(value, Index) else value)
+
+
+def request_of(keywords: Mapping[str, Any]) -> Request:
+    request = Request()
+    for keyword, value in keywords.items():
+        option = option_of(keyword)
+        if value is False or value is np.False_:
+            value = _WORD_FOR_FALSE.get(option)
+        if value is None:
+            continue
+        if _is_list(value) and not isinstance(value, np.ndarray):
+            value = np.asarray(value) if hasattr(value, "__array__") else list(value)
+        if option in ("m", "m_file") and isinstance(value, np.ndarray) and value.ndim > 2:
+            continue  # below, when the shape is known
+        if option in ("m", "m_file"):
+            _add_materials(request, keyword, value, anisotropic=bool(keywords.get("anisotr")))
+        elif not _take_data(request, option, value):
+            _add_words(request, option, keyword, value)
+    for keyword in ("m", "m_file"):
+        if getattr(keywords.get(keyword), "ndim", 0) > 2:
+            _add_index_array(request, np.asarray(keywords[keyword]), keywords)
+    return request
+
+
+def _plain(value: Any) -> Any:
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else value
+
+
+def _is_list(value: Any) -> bool:
+    is_iterable = isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
+    return is_iterable and not isinstance(value, str | bytes | Mapping | set)
+
+
+def _add_words(request: Request, option: str, keyword: str, value: Any) -> None:
+    parts = list(value) if _is_list(value) else []
+    if option in _SWEPT_BY_LIST and len(parts) == 1 and isinstance(parts[0], Number):
+        request.add(f"{option}_range", keyword, request.words(keyword, [value, value, 1]))  # a sweep of one point
+    elif option == "polarization" and len(parts) == 2:
+        request.add(option, keyword, [word for part in parts for word in request.both_parts(keyword, part)])
+    elif option == "surf" and len(parts) == 2 and parts[1] != np.inf:
+        request.add(option, keyword, [*request.words(keyword, parts[0]), *request.both_parts(keyword, parts[1])])
+    else:
+        request.add(option, keyword, request.words(keyword, value))
+
+
+def _take_data(request: Request, option: str, value: Any) -> bool:
+    """Whether the value was an array or a function, which the request now holds."""
+    if option == "shape" and isinstance(value, np.ndarray):
+        request.domains = _domains_of(value)
+        return True
+    if option == "mhost":
+        request.host = _dispersive("mhost", value)
+        return request.host is not None
+    is_named_array = isinstance(value, list) and len(value) > 1 and isinstance(value[0], str) and _is_list(value[1])
+    match (option, *value) if is_named_array else None:
+        case ("shape", "spheres", rows):
+            request.spheres = _rows("shape", rows, "x, y, z, the radius and perhaps the domain", 4, last_default=1)
+            domains = request.spheres[:, 4]
+            if not np.all((domains == domains.round()) & (abs(domains) < 2**31)):
+                raise ValueError("shape: the domain of a sphere must be a whole number")
+        case ("shape", "mesh", *arrays):
+            request.corners = _corners_of(*arrays)
+        case ("near_field", "points", rows):
+            request.points = _rows("near_field", rows, "x, y and z", 3)
+        case ("orient", "list", rows):
+            request.orientations = _rows("orient", rows, "alpha, beta, gamma and perhaps a weight", 3, last_default=1)
+        case _:
+            return False
+    return True
+
+
+def _rows(keyword: str, given: Any, meaning: str, width: int, last_default: float | None = None) -> RealArray:
+    """`width` numbers to a row, and one more if that has a default."""
+    widths = (width,) if last_default is None else (width, width + 1)
+    rows = _numbers(given)
+    if rows is None or rows.dtype.kind == "c" or rows.ndim > 2 or rows.size == 0 or rows.shape[-1] not in widths:
+        found = "this" if rows is None else f"an array of {rows.dtype} with shape {rows.shape}"
+        raise TypeError(f"{keyword} takes rows of {meaning}, not {found}")
+    rows = np.atleast_2d(rows)
+    if last_default is not None and rows.shape[1] == width:
+        rows = np.column_stack([rows, np.full(len(rows), last_default)])
+    return np.ascontiguousarray(rows, dtype=np.float64)
+
+
+def _numbers(value: Any) -> NDArray[Any] | None:
+    """None unless it is a rectangular array of numbers."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        return None
+    return array if array.dtype.kind in "iufc" else None
+
+
+def _corners_of(vertices: Any, faces: Any = None, *more: Any) -> RealArray:
+    if faces is None:
+        triangles = _numbers(vertices)
+        if triangles is None or triangles.shape[1:] != (3, 3):
+            raise TypeError("shape: a mesh takes triangles with shape (n, 3, 3), or vertices and faces")
+        return _rows("shape", triangles.reshape(-1, 3), "x, y and z", 3)
+    points, numbers = _rows("shape", vertices, "x, y and z", 3), _numbers(faces)
+    if more or numbers is None or numbers.dtype.kind not in "iu" or numbers.shape[1:] != (3,):
+        raise TypeError("shape: the faces of a mesh are rows of three whole numbers")
+    if not np.all((numbers >= 0) & (numbers < len(points))):
+        raise ValueError(f"shape: the faces must number the vertices from 0 to {len(points) - 1}")
+    return np.take(points, numbers.ravel(), axis=0)
+
+
+def _dispersive(keyword: str, value: Any) -> Dispersive | None:
+    """None unless it is a function or a table."""
+    if callable(value):
+        # The library asks for n and k apart, and for each point of a sweep several times.
+        return functools.cache(lambda wavelength: complex(np.asarray(value(wavelength)).item()))
+    table = _numbers(value) if _is_list(value) else None
+    if table is None or table.ndim != 2:
+        return None
+    if table.shape[1] == 2:
+        table = np.column_stack([table[:, 0], table[:, 1].real, table[:, 1].imag])
+    meaning = "the wavelength and the index, or of the wavelength, n and k"
+    return _rows(keyword, table if table.imag.any() else table.real, meaning, 3)
+
+
+def _add_materials(request: Request, keyword: str, value: Any, anisotropic: bool) -> None:
+    def each_material(given: Any) -> Iterator[Any]:
+        numbers = _numbers(given) if anisotropic and given is value and _is_list(given) else None
+        if numbers is not None and numbers.shape[1:] == (3,):  # a row for each domain
+            yield from numbers.ravel()
+        elif (dispersive := _dispersive(keyword, given)) is not None:
+            yield dispersive
+        elif _is_file_and_unit(given):
+            yield given
+        elif _is_list(given):
+            for part in given:
+                yield from each_material(part)
+        else:
+            yield given
+
+    words: list[str] = []
+    for material in each_material(value):
+        if callable(material) or (isinstance(material, np.ndarray) and material.ndim == 2):
+            request.materials[request.material_count] = material
+            material = 1  # it keeps the place
+        words += request.both_parts(keyword, material)
+        request.material_count += 1
+    is_constant = not request.materials and all(word.startswith("@") or _is_number(word) for word in words)
+    request.add("m" if keyword == "m" and is_constant else "m_file", keyword, words)
+    request.spelling.setdefault("m", keyword)
+
+
+def _is_file_and_unit(given: Any) -> bool:
+    return isinstance(given, tuple) and len(given) == 2 and all(isinstance(part, str | os.PathLike) for part in given)
+
+
+def _is_number(word: str) -> bool:
+    try:
+        float(word)
+    except ValueError:
+        return False
+    return True
+
+
+def _domains_of(array: NDArray[Any]) -> NDArray[np.int32]:
+    if array.ndim != 3 or array.dtype.kind not in "biu":
+        raise TypeError(f"shape must be a 3-D array of booleans or integers, not {array.ndim}-D of {array.dtype}")
+    if array.size and not -(2**31) < array.min() <= array.max() < 2**31:
+        raise ValueError("shape holds a domain that is out of range")
+    return np.asfortranarray(array, dtype=np.int32)
+
+
+def _add_index_array(request: Request, m: NDArray[Any], keywords: Mapping[str, Any]) -> None:
+    """A domain for each distinct index."""
+    mask = request.domains
+    if keywords.get("m") is not None and keywords.get("m_file") is not None:
+        raise ValueError("give either m or m_file")
+    if m.ndim != 3 or (mask is not None and mask.shape != m.shape):
+        raise ValueError("an array m must have three axes, and the same lengths as an array shape")
+    if mask is None and keywords.get("shape") not in (None, False):
+        raise Error("an array m is a particle of its own, so shape can only be an array that marks its cells")
+    occupied = _differs_from_host(m, keywords.get("mhost")) if mask is None else mask != 0
+    indices, numbers = np.unique(m[occupied].astype(np.complex128), return_inverse=True)
+    if np.any(indices == 0):
+        raise ValueError("the array m holds the index 0; an empty cell has the host's index, which is 1 by default")
+    if not np.all(np.abs(indices) <= _LARGEST_INDEX):
+        raise Error(f"a refractive index in the array m is not finite, or above {_LARGEST_INDEX:g}")
+    request.domains = np.zeros(m.shape, dtype=np.int32, order="F")
+    request.domains[occupied] = numbers + 1
+    request.indices = indices
+
+
+def _differs_from_host(m: NDArray[Any], host: Any) -> NDArray[np.bool_]:
+    host = _plain(1 if host is None or host is False else host)
+    if not isinstance(host, int | float):
+        raise ValueError(
+            "an array m is empty where it has the host's index, but this mhost is no single number; "
+            "give shape an array that is True in the particle's cells"
+        )
+    # A tomogram is often kept in single precision.
+    occupied: NDArray[np.bool_] = (m != host) & (m != float(np.float32(host)))
+    if m.size and occupied.all() and np.all(m[np.ix_(*[[0, -1]] * 3)] == 1):
+        warnings.warn(
+            f"the array m has the index 1 in its corners, and nowhere the host's {host:g}, so the particle is the "
+            "whole box; give empty cells the host's index",
+            RunWarning,
+            stacklevel=5,
+        )
+    return occupied
