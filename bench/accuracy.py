@@ -48,6 +48,44 @@ def on_one_grid(adda: str) -> None:
     print("\nMedians:", " / ".join(f"{statistics.median(column):.2g}" for column in zip(*rows, strict=True)))
 
 
+def signed_error(arguments: str) -> str:
+    """The worse of Qext and Qabs in percent, and the iterations."""
+    result = run([AUREOLE], f"{arguments} -mie -threads 1")
+    worse = max((100 * (result.values[key] / result.values[f"{key}.Mie"] - 1) for key in KEYS), key=abs)
+    return f"{worse:+.2g} ({result.record['convergence']['iterations']})"
+
+
+def boundaries() -> None:
+    """Where each boundary is the best, for the limits in model/scheme.cpp and on the filter's overshoot."""
+    sizes = [0.3, 1.5, 2.8]
+    print_row(["m", "Boundary", *(f"\\|m\\|x = {size}" for size in sizes)], header=True)
+    for index in (2.5 + 0.05j, 3.5 + 0.02j, 5 + 2.5j, 6.5 + 0.5j, 9 + 1j, 10 + 10j, 0.3 + 4j, 0.5 + 8j, 1 + 12j):
+        for boundary in ("staircase", "smooth", "filtered")[: 3 if index.real > index.imag else 2]:
+            cells = [signed_error(f"{sphere(index, size)} -grid 20 -boundary {boundary}") for size in sizes]
+            print_row([f"{index.real:g}+{index.imag:g}i", boundary, *cells])
+
+
+def metals() -> None:
+    """Across the permittivities at which model/laminate.cpp changes its damping."""
+    losses = [0.2, 1, 4]
+    print_row(["Re m²", *(f"Im m² = {loss}" for loss in losses)], header=True)
+    for real in (-3, -4, -5, -6.5, -7.5, -8.5, -12, -20, -40):
+        spheres = [sphere(complex(real, loss) ** 0.5, 1.5) for loss in losses]
+        print_row([real, *(signed_error(f"{words} -grid 20 -boundary smooth") for words in spheres)])
+
+
+def shapes() -> None:
+    """Edges and thin parts, for the weights of a cut voxel's axes. The reference is a grid four times as fine."""
+    print_row(["Shape", "Smooth", "Filtered"], header=True)
+    for shape in ("box 0.83 0.61", "cylinder 0.4", "ellipsoid 1 0.3", "prism 3 0.5", "spheres aggregate.txt"):
+        common = f"-shape {shape} -size 2 -m 1.9 0.3 -scat_matr none"
+        exact = run([AUREOLE], f"{common} -grid 56 -boundary filtered").values["Qabs"]
+        found = [
+            run([AUREOLE], f"{common} -grid 14 -boundary {name}").values["Qabs"] for name in ("smooth", "filtered")
+        ]
+        print_row([shape, *(100 * (each / exact - 1) for each in found)])
+
+
 def error_bars() -> None:
     inside, ratios = 0, []
     for index in INDICES:
@@ -84,13 +122,14 @@ def plot(adda: str, path: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("adda", type=os.path.abspath, help="path of ADDA's sequential program")
-    parser.add_argument("--only", choices=["grid", "refine", "plot"])
+    parser.add_argument("--only", choices=["grid", "boundaries", "metals", "shapes", "refine", "plot"])
     parser.add_argument("--picture", default="accuracy.png")
     options = parser.parse_args()
     if options.only in (None, "grid"):
         on_one_grid(options.adda)
-    if options.only in (None, "refine"):
-        error_bars()
+    for name, table in {"boundaries": boundaries, "metals": metals, "shapes": shapes, "refine": error_bars}.items():
+        if options.only in (None, name):
+            table()
     if options.only in (None, "plot"):
         plot(options.adda, options.picture)
 
