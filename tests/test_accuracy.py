@@ -51,6 +51,25 @@ def test_spheres_on_a_coarse_grid(run, sphere, most):
     assert max(percent_errors(run(f"{sphere} -grid 16 -scheme accurate -mie"))) < most
 
 
+@pytest.mark.parametrize("voxels", ["1 1 2 -grid 24", "2 1.3 1 -grid 14", "4 4 1 -grid 14"])
+@pytest.mark.parametrize(
+    "sphere, most",
+    [("-m 1.5 0.01 -eq_rad 4", 0.4), ("-m 3.5 0.02 -eq_rad 0.9", 1.1), ("-m 0.43 2.455 -eq_rad 0.457", 4.5)],
+)
+def test_spheres_of_rectangular_voxels(run, voxels, sphere, most):
+    assert max(percent_errors(run(f"{sphere} -rect_dip {voxels} -prop 1 0 1 -scheme accurate -mie"))) < most
+
+
+def test_rectangular_voxels_conserve_energy_and_clear_a_substrate(run):
+    common = "-shape ellipsoid 1.2 0.4 -size 3 -m 1.6 0.1 -scheme accurate"
+    free = run(f"{common} -grid 10 -rect_dip 3 2 1 -prop 1 2 3 -Csca -eps 9")
+    assert free["Csca"] + free["Cabs"] == pytest.approx(free["Cext"], rel=1e-6)
+    common += " -surf 0.72 1.5 0 -prop 1 0 -2"
+    assert run(f"{common} -grid 14 -rect_dip 2 2 1")["Cabs"] == pytest.approx(
+        run(f"{common} -grid 30")["Cabs"], rel=0.01
+    )
+
+
 def test_the_angular_pattern_follows_mie_theory(run):
     result = run("-eq_rad 4 -m 1.5 0 -grid 32 -scheme accurate")
     assert result.table("mueller")[-1, 1] == pytest.approx(mie.backscattered_s11(1.5, 4), rel=0.02)

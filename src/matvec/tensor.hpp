@@ -10,8 +10,9 @@
 
 namespace aureole {
 
-/// An interaction at whole-voxel offsets with no negative component; it is zero at the origin. The other octants follow
-/// from parity: along each axis the two elements that couple it to another are odd, and the rest even.
+/// An interaction at whole-voxel offsets with no negative component; it is zero at the origin, unless it is on a
+/// lattice that is not cubic. The other octants follow from parity: along each axis the two elements that couple it to
+/// another are odd, and the rest even.
 class Tensor {
  public:
   /// All parities along `odd_axis` are reversed, as for a derivative. `lattice_green` serves an interaction that is on
@@ -21,8 +22,8 @@ class Tensor {
         lattice_(lattice),
         odd_axis_(odd_axis),
         lattice_green_(interaction_.on_lattice ? lattice_green : nullptr) {
-    if (lattice_green_ != nullptr && lattice_green_->projector() != interaction_.on_lattice)
-      *lattice_green_ = LatticeGreen(interaction_.on_lattice.value());
+    if (lattice_green_ != nullptr && !lattice_green_->is_for(interaction_.on_lattice.value(), lattice.sides))
+      *lattice_green_ = LatticeGreen(interaction_.on_lattice.value(), lattice.sides);
   }
 
   /// Stores what makes the offsets below `extent` cheap. A rough tensor may use point dipoles far from the origin.

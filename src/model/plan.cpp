@@ -32,9 +32,12 @@ void resolve_formulation(const Config& config, Plan& plan) {
         "igt_so");
   const bool filtered = plan.polarizability.kind == PolarizabilityKind::fcd ||
                         plan.interaction.kind == InteractionKind::fcd ||
-                        plan.interaction.kind == InteractionKind::band_limited;
+                        plan.interaction.kind == InteractionKind::band_limited ||
+                        (plan.particle.discretisation.lattice && !plan.particle.lattice.is_cubic());
   if (filtered && plan.particle.voxels_per_wavelength() <= 2)
-    throw Error("-pol fcd, -int fcd, -int band and -boundary filtered need more than 2 voxels per wavelength");
+    throw Error(
+        "-pol fcd, -int fcd, -int band, -boundary filtered and the accurate scheme with -rect_dip need more than 2 "
+        "voxels per wavelength");
 }
 
 void resolve_light(const LightConfig& light, Plan& plan) {
@@ -124,7 +127,9 @@ Plan make_plan(const Config& config, Particle particle) {
   }
   if (config.light.jones) plan.polarizations.push_back(Polarization::given);
   resolve_angles(config, plan);
-  plan.direct_product = prefers_direct_product(double(plan.particle.voxels.total), plan.particle.grid.box);
+  // A direct product has the continuum's tensor, which needs cubic voxels to go with the lattice's self-term.
+  plan.direct_product = (!plan.particle.discretisation.lattice || plan.particle.lattice.is_cubic()) &&
+                        prefers_direct_product(double(plan.particle.voxels.total), plan.particle.grid.box);
   return plan;
 }
 

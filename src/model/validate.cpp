@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "model/config.hpp"
+#include "model/particle.hpp"
 
 namespace aureole {
 namespace {
@@ -154,9 +154,7 @@ void check_formulation(const Config& config, std::vector<std::string>& warnings)
   exclude(particle.anisotropic, "-anisotr", {{polarizability && polarizability->kind == cldr, "-pol cldr"}});
   const auto& ratios = particle.grid.voxel_ratios;
   exclude(config.formulation.scheme == Scheme::accurate, "-scheme accurate",
-          {{polarizability || interaction, "-pol or -int"},
-           {particle.anisotropic, "-anisotr"},
-           {ratios.has_value(), "-rect_dip"}});
+          {{polarizability || interaction, "-pol or -int"}, {particle.anisotropic, "-anisotr"}});
   if (!ratios) return;
   const PolarizabilityKind kind = polarizability ? polarizability->kind : cldr;
   const InteractionKind coupling = interaction ? interaction->kind : InteractionKind::poi;
@@ -166,6 +164,7 @@ void check_formulation(const Config& config, std::vector<std::string>& warnings)
            {particle.granules.has_value(), "-granul"},
            {!is_any(kind, {cm, cldr, igt_so}), "a -pol other than cm, cldr and igt_so"},
            {!integrated && coupling != InteractionKind::poi, "an -int other than poi, igt and igt_so"}});
+  if (discretisation_of(config).lattice) return;
   if (kind != igt_so && !has_lattice_sums(*ratios)) {
     throw Error(
         "-rect_dip: with -pol cm or cldr the sides over the shortest must be 1, 1.5, 2 or 3; for others use -pol "

@@ -25,8 +25,8 @@ std::optional<Complex> VoxelPolarizability::uniform() const {
 Sym3 VoxelPolarizability::block_of(const CutVoxel& cut, const Function& f) const {
   const Laminates::Susceptibility laminate = laminates_.of(cut);
   const auto principal = [&](double weight) {
-    const Complex chi = laminate.facing(weight);  // the voxels have unit volume
-    return f(chi / (1.0 + depolarization_ * chi), chi);
+    const Complex chi = laminate.facing(weight), volume_chi = particle_.lattice.voxel_volume() * chi;
+    return f(volume_chi / (1.0 + depolarization_ * chi), volume_chi);
   };
   if (cut.facing.is_smooth()) {
     const Complex parallel = principal(0);

@@ -1,4 +1,4 @@
-// Builds the tensor's spectrum. Arrays hold three of its six elements for each offset, as fields hold components.
+// Fills the tensor's table in space. Arrays hold three of its six elements for each offset, as fields hold components.
 
 // The taps of matvec/octant.cpp: (offset, weight if even, weight if odd).
 INLINE double4 tap(int offset, int length, int which) {
@@ -53,39 +53,5 @@ __kernel void radial_octant(long items, __global cplx* diagonal, __global cplx* 
     cplx value = (cplx)(sum[e].x, sum[e].y);
     if (factors) value = mul(value, (cplx)(factors[e].x, factors[e].y)) + (cplx)(e < 3 && x + y + z == 0 ? 1 : 0, 0);
     (e < 3 ? diagonal : across)[3 * i + e % 3] = value;
-  }
-}
-
-// Adds the negative offsets, in place, so that the plus branch gives the spectrum: a_j = g_j + i s g_(M-j), where s is
-// -1 for the lanes that `odd` marks among each three.
-__kernel void fold(long items, __global cplx* values, View view, int length, int lanes, int odd) {
-  const long i = get_global_id(0);
-  if (i >= items) return;
-  const int lane = i % lanes, j = i / lanes % (length / 2 + 1);
-  __global cplx* line = values + view.offset + i / lanes / (length / 2 + 1) * view.outer + lane;
-  const real sign = odd >> lane % 3 & 1 ? -1 : 1;
-  if (j == 0) {
-    if (sign < 0) line[0] = -times_i(line[0]);
-    return;
-  }
-  const cplx a = line[j * view.step], b = line[(length - j) * view.step];
-  line[j * view.step] = a + sign * times_i(b);
-  line[(length - j) * view.step] = b + sign * times_i(a);
-}
-
-__kernel void invert(long items, __global cplx* diagonal, __global cplx* across, int length) {
-  if (get_global_id(0) >= items) return;
-  const long at = get_global_id(0) / length * 3 * length + get_global_id(0) % length;
-  cplx t[6], cofactor[6];
-  UNROLL for (int e = 0; e < 6; ++e) t[e] = (e < 3 ? diagonal : across)[at + e % 3 * length];
-  UNROLL for (int c = 0; c < 3; ++c) {
-    const int p = (c + 1) % 3, q = (c + 2) % 3;
-    cofactor[c] = mul(t[p], t[q]) - mul(t[3 + c], t[3 + c]);
-    cofactor[3 + c] = mul(t[3 + p], t[3 + q]) - mul(t[c], t[3 + c]);
-  }
-  const cplx determinant = mul_add(mul_add(mul(t[0], cofactor[0]), t[5], cofactor[5]), t[4], cofactor[4]);
-  UNROLL for (int e = 0; e < 6; ++e) {
-    (e < 3 ? diagonal : across)[at + e % 3 * length] =
-        mul_conj(cofactor[e], determinant) / dot(determinant, determinant);
   }
 }

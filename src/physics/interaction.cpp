@@ -28,7 +28,9 @@ Interaction make_interaction(const InteractionModel& model, const Lattice& latti
   switch (model.kind) {
     case InteractionKind::poi: return from_radial([k](double r) { return point_tensor(k, r); });
     case InteractionKind::lattice: {
-      Interaction interaction = make_interaction({}, lattice);
+      // Point dipoles would need a lattice sum for each shape of voxel as their self-term. A band does not.
+      Interaction interaction =
+          make_interaction({lattice.is_cubic() ? InteractionKind::poi : InteractionKind::band_limited}, lattice);
       interaction.on_lattice = StaticProjector::finite_difference;
       return interaction;
     }

@@ -25,12 +25,18 @@ std::vector<Node> graded_rule(Index extent) {
   return nodes;
 }
 
+Sym3 static_point_tensor(const Vec3& r) {
+  const double inverse = 1 / length(r);
+  return Sym3::dyadic(-cube(inverse), 3 * cube(inverse) * square(inverse), r);
+}
+
 /// T at q = u, and at q = pi - u.
-std::array<double, 2> symbol_at(StaticProjector projector, double u) {
-  if (projector == StaticProjector::finite_difference) return {std::tan(u / 2), 1 / std::tan(u / 2)};
+std::array<double, 2> symbol_at(StaticProjector projector, double u, double side) {
+  if (projector == StaticProjector::finite_difference) return {std::tan(u / 2) / side, 1 / (side * std::tan(u / 2))};
   // T = (q / 2) / (1 - (q / pi)^power). Powers from 8 to 16 are about equally good in `bench/large.py --only fitted`.
   constexpr double power = 12;
-  return {u / 2 / (1 - std::pow(u / pi, power)), (pi - u) / 2 / -std::expm1(power * std::log1p(-u / pi))};
+  return {u / (2 * side) / (1 - std::pow(u / pi, power)),
+          (pi - u) / (2 * side) / -std::expm1(power * std::log1p(-u / pi))};
 }
 
 }  // namespace
@@ -42,7 +48,11 @@ double LatticeGreen::stored_bytes(const Int3& extent) {
 
 void LatticeGreen::cover(const Int3& extent, Threads& threads) {
   if (const Index longest = std::max({extent.x, extent.y, extent.z}); longest > extent_) {
-    take_moments(longest + longest / 2, threads);  // enough for a circulant too
+    choose_nodes(longest + longest / 2);  // enough for a circulant too
+    for (int axis = 0; axis < 3; ++axis) {
+      const bool is_as_x = axis > 0 && sides_[axis] == sides_.x;
+      moments_.at(axis) = is_as_x ? moments_[0] : take_moments(sides_[axis], threads);
+    }
     stored_.assign(square(std::min(extent_, stored_side)), {});
   }
 }
@@ -51,7 +61,7 @@ std::vector<std::array<double, 4>> LatticeGreen::separated() const {
   std::vector<std::array<double, 4>> factors;
   for (Index k = 0; k < nodes_; ++k) {
     for (Index at = k; at < extent_ * nodes_; at += nodes_)
-      factors.push_back({moments_[0][at], moments_[1][at], moments_[2][at], weights_[k]});
+      factors.push_back({moments_[0][0][at], moments_[0][1][at], moments_[0][2][at], weights_[k]});
   }
   return factors;
 }
@@ -71,43 +81,50 @@ void LatticeGreen::store(const Int3& extent, Threads& threads) {
   });
 }
 
-void LatticeGreen::take_moments(Index extent, Threads& threads) {
+void LatticeGreen::choose_nodes(Index extent) {
+  const double least = min_s * square(std::min({sides_.x, sides_.y, sides_.z}));
   extent_ = extent;
-  nodes_ = round_up(Index(std::log(1e4 * square(double(extent)) / min_s) / log_step), nodes_at_once);
+  nodes_ = round_up(Index(std::log(1e4 * square(double(extent)) / least) / log_step), nodes_at_once);
+  exponents_.clear();
   weights_.clear();
-  std::vector<double> s(nodes_);
   for (Index k = 0; k < nodes_; ++k) {
-    s[k] = min_s * std::exp(log_step * double(k));
-    weights_.push_back(4 * pi * log_step * s[k]);
+    exponents_.push_back(least * std::exp(log_step * double(k)));
+    weights_.push_back(4 * pi * log_step * exponents_.back() / product(sides_));
   }
-  for (auto& moment : moments_) moment.assign(extent * nodes_, 0);
-  const std::vector<Node> rule = graded_rule(extent);  // each node stands for q = u and q = pi - u
+}
+
+LatticeGreen::Moments LatticeGreen::take_moments(double side, Threads& threads) const {
+  const std::vector<double>& s = exponents_;
+  Moments moments;
+  for (auto& moment : moments) moment.assign(extent_ * nodes_, 0);
+  const std::vector<Node> rule = graded_rule(extent_);  // each node stands for q = u and q = pi - u
   std::vector<double> all_near_zero(rule.size() * nodes_), all_near_pi(all_near_zero.size());
   threads.for_ranges(std::ssize(rule), 32, [&](Range part) {
     for (Index i = part.begin; i < part.end; ++i) {
-      const auto [low, high] = symbol_at(projector_, rule[i].point);
+      const auto [low, high] = symbol_at(projector_, rule[i].point, side);
       for (Index k = 0; k < nodes_; ++k) {
         all_near_zero[i * nodes_ + k] = rule[i].weight * std::exp(-std::min(s[k] * low * low, 200.0));
         all_near_pi[i * nodes_ + k] = rule[i].weight * std::exp(-std::min(s[k] * high * high, 200.0));
       }
     }
   });
-  threads.for_ranges(extent, 4, [&](Range part) {
+  threads.for_ranges(extent_, 4, [&](Range part) {
     for (Index i = 0; i < std::ssize(rule); ++i) {
       const double u = rule[i].point;
-      const auto [low, high] = symbol_at(projector_, u);
+      const auto [low, high] = symbol_at(projector_, u, side);
       const double *const near_zero = &all_near_zero[i * nodes_], *const near_pi = &all_near_pi[i * nodes_];
       for (Index x = part.begin; x < part.end; ++x) {
         const Complex wave = cis(u * double(x));
         const double sign = x % 2 == 0 ? 1 : -1;
         for (Index k = 0, at = x * nodes_; k < nodes_; ++k, ++at) {
-          moments_[0][at] += wave.real() * (near_zero[k] + sign * near_pi[k]);
-          moments_[1][at] += wave.imag() * (low * near_zero[k] - sign * high * near_pi[k]);
-          moments_[2][at] += wave.real() * (low * low * near_zero[k] + sign * high * high * near_pi[k]);
+          moments[0][at] += wave.real() * (near_zero[k] + sign * near_pi[k]);
+          moments[1][at] += wave.imag() * (low * near_zero[k] - sign * high * near_pi[k]);
+          moments[2][at] += wave.real() * (low * low * near_zero[k] + sign * high * high * near_pi[k]);
         }
       }
     }
   });
+  return moments;
 }
 
 void LatticeGreen::correct_row(Index y, Index z, std::span<Sym3> values) const {
@@ -121,7 +138,8 @@ void LatticeGreen::correct_row(Index y, Index z, std::span<Sym3> values) const {
 }
 
 void LatticeGreen::compute(Index first, Index y, Index z, std::span<Values> values) const {
-  const Range offsets{first + y + z == 0 ? 1 : first, first + std::ssize(values)};
+  const bool skips_origin = first + y + z == 0 && sides_ == Vec3{1, 1, 1};
+  const Range offsets{skips_origin ? 1 : first, first + std::ssize(values)};
   // The powers of T along x, y and z in each element. Two sines carry i^2, which cancels the tensor's minus sign.
   constexpr std::array<std::array<int, 3>, 6> powers{
       {{2, 0, 0}, {0, 2, 0}, {0, 0, 2}, {0, 1, 1}, {1, 0, 1}, {1, 1, 0}}};
@@ -129,9 +147,9 @@ void LatticeGreen::compute(Index first, Index y, Index z, std::span<Values> valu
   for (int element = 0; element < 6; ++element) {
     const auto [px, py, pz] = powers.at(element);
     for (Index k = 0; k < nodes_; ++k)
-      factors[k] = weights_[k] * moments_.at(py).at(y * nodes_ + k) * moments_.at(pz).at(z * nodes_ + k);
+      factors[k] = weights_[k] * moments_[1].at(py).at(y * nodes_ + k) * moments_[2].at(pz).at(z * nodes_ + k);
     for (Index x = offsets.begin; x < offsets.end; ++x) {
-      const double* along_x = &moments_.at(px).at(x * nodes_);
+      const double* along_x = &moments_[0].at(px).at(x * nodes_);
       std::array<double, nodes_at_once> sums{};
       for (Index k = 0; k < nodes_; k += nodes_at_once) {
 #pragma GCC unroll 8
@@ -141,9 +159,8 @@ void LatticeGreen::compute(Index first, Index y, Index z, std::span<Values> valu
     }
   }
   for (Index x = offsets.begin; x < offsets.end; ++x) {
-    const Vec3 r = to_real({x, y, z});
-    const double inverse = 1 / length(r);
-    const Sym3 point = Sym3::dyadic(-cube(inverse), 3 * cube(inverse) * square(inverse), r);
+    const Vec3 r = elementwise(to_real({x, y, z}), sides_);
+    const Sym3 point = x + y + z == 0 ? Sym3::scalar(-4 * pi / (3 * product(sides_))) : static_point_tensor(r);
     for (int element = 0; element < 6; ++element) values[x - first][element] -= float(point[element].real());
   }
 }

@@ -19,8 +19,10 @@ namespace aureole {
 /// exp(-s T . T) over s separates the axes, which gives the infinite lattice's tensor on a box of any shape, to 1e-6.
 class LatticeGreen {
  public:
-  explicit LatticeGreen(StaticProjector projector = StaticProjector::finite_difference) : projector_(projector) {}
-  StaticProjector projector() const { return projector_; }
+  /// On voxels with other sides d_a, T_a is divided by d_a.
+  explicit LatticeGreen(StaticProjector projector = StaticProjector::finite_difference, const Vec3& sides = {1, 1, 1})
+      : projector_(projector), sides_(sides) {}
+  bool is_for(StaticProjector projector, const Vec3& sides) const { return projector == projector_ && sides == sides_; }
 
   /// It does not depend on the wavelength, so its values at offsets below this are kept.
   static constexpr Index stored_side = 128;
@@ -31,26 +33,31 @@ class LatticeGreen {
   /// Also keeps their values, for a caller that will ask for each row again.
   void store(const Int3& extent, Threads& threads);
 
-  /// What a device needs to find the values itself: by node, then offset, the three moments and the node's weight.
+  /// What a device needs to find a cubic lattice's values: by node, then offset, the three moments and the node's
+  /// weight.
   std::vector<std::array<double, 4>> separated() const;
   Index nodes() const { return nodes_; }
 
-  /// Adds this tensor less the static point dipole's at (0, y, z), (1, y, z) and so on; nothing at the origin.
+  /// Adds this tensor less the static point dipole's at (0, y, z), (1, y, z) and so on. At the origin it adds
+  /// what the self-term has beyond the -4 pi / 3 of a cube.
   void correct_row(Index y, Index z, std::span<Sym3> values) const;
 
  private:
   using Values = std::array<float, 6>;
+  /// By offset x and node s: the means over q of T^p exp(-s T^2) cos(q x) for p = 0 and 2, and with sin(q x) for p = 1.
+  using Moments = std::array<std::vector<double>, 3>;
 
   Index row_number(Index y, Index z) const { return z * std::min(extent_, stored_side) + y; }
-  void take_moments(Index extent, Threads& threads);
+  void choose_nodes(Index extent);
+  Moments take_moments(double side, Threads& threads) const;
   /// From x = first on.
   void compute(Index first, Index y, Index z, std::span<Values> values) const;
 
   StaticProjector projector_;
+  Vec3 sides_;
   Index extent_ = 0, nodes_ = 0;
-  /// By offset x and node s: the means over q of T^p exp(-s T^2) cos(q x) for p = 0 and 2, and with sin(q x) for p = 1.
-  std::array<std::vector<double>, 3> moments_;
-  std::vector<double> weights_;
+  std::vector<double> exponents_, weights_;  // the nodes s, and theirs
+  std::array<Moments, 3> moments_;           // by axis
   std::vector<std::vector<Values>> stored_;  // by z, y and x
 };
 

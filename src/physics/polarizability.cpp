@@ -76,6 +76,12 @@ double gaussian_lattice_sum(double width) {
   return (cube(width < 1 ? sum : sum * mass) - 1) / cube(mass);
 }
 
+/// The real part of M for the Green's tensor without the spatial frequencies above pi.
+double filtered_self_term(const Lattice& lattice) {
+  const double k = lattice.k;
+  return lattice.voxel_volume() * (4 * k * k / 3 + 2 / (3 * pi) * std::log((pi - k) / (pi + k)) * cube(k));
+}
+
 /// L - M.
 Complex depolarization(const PolarizabilityModel& model, int mu, Complex eps, const Lattice& lattice, const Vec3& a,
                        const Vec3& e) {
@@ -85,11 +91,11 @@ Complex depolarization(const PolarizabilityModel& model, int mu, Complex eps, co
   switch (model.kind) {
     case PolarizabilityKind::cm: return cubic + 4 * pi * lattice_sums(lattice.sides).value().r0[mu];
     case PolarizabilityKind::rrc: return cubic - radiative;
-    case PolarizabilityKind::lattice: return cubic - b1 * k * k - radiative;
+    case PolarizabilityKind::lattice:
+      return cubic - (lattice.is_cubic() ? b1 * k * k : filtered_self_term(lattice)) - radiative;
     case PolarizabilityKind::dgf: return cubic - std::cbrt(cubic) * k * k - radiative;
     case PolarizabilityKind::igt_so: return integrated_depolarization(lattice, mu) - radiative;
-    case PolarizabilityKind::fcd:
-      return cubic - 4 * k * k / 3 - 2 / (3 * pi) * std::log((pi - k) / (pi + k)) * cube(k) - radiative;
+    case PolarizabilityKind::fcd: return cubic - filtered_self_term(lattice) - radiative;
     case PolarizabilityKind::lak: {
       const double x = k / std::cbrt(cubic);  // (1 - ix) exp(ix) - 1, free of cancellation
       return cubic - 2 * cubic * Complex{x * std::sin(x) - 2 * square(std::sin(x / 2)), x * x * std::sph_bessel(1, x)};

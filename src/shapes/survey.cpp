@@ -48,11 +48,11 @@ struct Surveyor::Line {
 Surveyor::Surveyor(const Shape& shape, const Grid& grid, std::vector<double> nodes)
     : shape_(shape),
       middle_(0.5 * to_real(grid.box - Int3{1, 1, 1})),
-      scale_(1 / double(grid.cells().x)),
+      scale_(1 / (double(grid.cells().x) * grid.sides.x) * grid.sides),
       nodes_(std::move(nodes)) {}
 
 Surveyor::Line Surveyor::along(const Vec3& point, int axis) const {
-  return {{shape_, scale_ * point, axis}, point[axis], scale_};
+  return {{shape_, elementwise(scale_, point), axis}, point[axis], scale_[axis]};
 }
 
 std::vector<Run> Surveyor::scan(Range xs, Range ys, Index z) const {
@@ -165,7 +165,7 @@ std::optional<Vec3> Surveyor::normal_at(const Vec3& point, int axis) const {
       normal[across] -= sum / borders / (2 * side);
     }
   }
-  return normalized(normal);
+  return normalized({normal.x / scale_.x, normal.y / scale_.y, normal.z / scale_.z});
 }
 
 }  // namespace aureole

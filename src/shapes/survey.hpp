@@ -21,7 +21,7 @@ struct Sounding {
   NormalSum normals;  ///< Its trace is about the surface's area in the voxel.
 };
 
-/// Works in voxel sides.
+/// Works in cells, which need not be cubes; only its normals are those of true space.
 class Surveyor {
  public:
   /// Columns stand at these offsets from a voxel's centre, along each of two axes. The shape must outlive it.
@@ -42,7 +42,7 @@ class Surveyor {
 
   const Shape& shape_;
   Vec3 middle_;
-  double scale_;
+  Vec3 scale_;  // a voxel's sides in the shape's units
   std::vector<double> nodes_;
 };
 
