@@ -142,7 +142,7 @@ def test_materials_are_tables_functions_files_or_numbers_in_any_mixture(tmp_path
         (TABLE, lambda wavelength: 1 + wavelength / 10),
         ([[2, 1.4 + 0.1j], [4, 1.6 + 0.3j]], np.array([[1, 1.1], [5, 1.5]])),
         (lambda wavelength: np.interp(wavelength, [2, 4], [1.4 + 0.1j, 1.6 + 0.3j]), [[1, 1.1, 0], [5, 1.5, 0]]),
-        ((tmp_path / "n.txt", "nm"), [[1, 1.1], [5, 1.5]]),
+        ((tmp_path / "n.txt", "nm"), np.poly1d([0.1, 1])),
     ]:
         assert aureole.solve(**common, m=[shell, 1.2], mhost=host)["Cabs"] == pytest.approx(expected, rel=1e-6)
         swept = aureole.solve(**common, m_file=[shell, vary("core", [1.7, 1.2])], mhost=host)

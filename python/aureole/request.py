@@ -94,6 +94,8 @@ class Request:
 
 def request_of(keywords: Mapping[str, Any]) -> Request:
     request = Request()
+    if all(keywords.get(name) is not None and keywords[name] is not False for name in ("m", "m_file")):
+        raise Error("m cannot be used with m_file; either takes every kind of material")
     for keyword, value in keywords.items():
         option = option_of(keyword)
         if value is False or value is np.False_:
@@ -120,7 +122,8 @@ def _plain(value: Any) -> Any:
 
 def _is_list(value: Any) -> bool:
     is_iterable = isinstance(value, Iterable) and getattr(value, "ndim", 1) > 0
-    return is_iterable and not isinstance(value, str | bytes | Mapping | set)
+    # A polynomial is a function, though it also lists its coefficients.
+    return is_iterable and not isinstance(value, str | bytes | Mapping | set) and not callable(value)
 
 
 def _add_words(request: Request, option: str, keyword: str, value: Any) -> None:
@@ -261,8 +264,6 @@ def _domains_of(array: NDArray[Any]) -> NDArray[np.int32]:
 def _add_index_array(request: Request, m: NDArray[Any], keywords: Mapping[str, Any]) -> None:
     """A domain for each distinct index."""
     mask = request.domains
-    if keywords.get("m") is not None and keywords.get("m_file") is not None:
-        raise ValueError("give either m or m_file")
     if m.ndim != 3 or (mask is not None and mask.shape != m.shape):
         raise ValueError("an array m must have three axes, and the same lengths as an array shape")
     if mask is None and keywords.get("shape") not in (None, False):
