@@ -1,6 +1,7 @@
 """What sweeps, lists and substrates give, where a wrong number once passed in silence; and how sweeps are shown."""
 
 import csv
+import resource
 
 import h5py
 import numpy as np
@@ -214,3 +215,29 @@ def test_a_spectrums_t_matrices_share_one_file(run, tmp_path):
         counts.append(len(own))
         assert found == pytest.approx(np.pad(own, (0, len(found) - len(own))), abs=1e-4 * abs(own).max())
     assert counts[0] > counts[1]
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "-grid 6 -size 1 -lambda_range 3 6 30 -near_field plane x 0 2 100",
+        "-grid 20 -size 1 -m 1.1 0 -eps 2 -lambda_range 3 6 40 -store_int_field",
+        "-grid 4 -size 0.3 -orient list long.txt -pol rrc -ntheta 90",
+    ],
+)
+def test_the_estimate_of_memory_counts_a_jobs_results(run, tmp_path, job):
+    np.savetxt(tmp_path / "long.txt", np.random.default_rng(1).uniform(0, 180, (10_000, 3)))
+    memory = run(f"{job} -scheme classic -threads 1").record["memory"]
+    assert memory["estimate_mb"] == pytest.approx(memory["peak_mb"], rel=0.3)
+
+
+@pytest.mark.parametrize("matrices", ["-scat_matr none", "-ntheta 20"])
+def test_a_long_list_is_summed_in_little_memory(run, tmp_path, matrices):
+    np.savetxt(tmp_path / "long.txt", np.random.default_rng(1).uniform(0, 180, (30_000, 3)))
+    limit = 300 * 2**20
+    result = run(
+        f"-shape box 0.5 2 -grid 4 -size 0.3 -orient list long.txt -pol rrc -threads 1 -netcdf no {matrices}",
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (limit, limit)),
+    )
+    rows = np.loadtxt(result.folder / "orientations.csv", delimiter=",", skiprows=1)
+    assert len(rows) == 30_000 and rows[:, 3].mean() == pytest.approx(result["Cext"], rel=1e-9)

@@ -5,6 +5,7 @@
 #include "results/radiation_force.hpp"
 #include "results/scattering_matrices.hpp"
 #include "system/block_solve.hpp"
+#include "tuning/result_memory.hpp"
 
 namespace aureole {
 namespace {
@@ -54,6 +55,8 @@ FarFieldSampler::FarFieldSampler(Problem& problem, const AngleRule& alpha, const
   for (const double theta : mueller_circle_.sampled_angles()) angles_.push_back(cis(theta * degree));
   if (problem.config.wanted.needs_sphere() || problem.config.wanted.pressure) sphere_ = sphere_rule(2 * degree_);
 }
+
+double FarFieldSampler::sample_bytes() const { return result_bytes(problem_.config, problem_.plan).far_field; }
 
 Index FarFieldSampler::width(Index orientations) const {
   if (t_matrix_ != nullptr || problem_.plan.polarizability.depends_on_direction()) return 1;

@@ -34,6 +34,7 @@ class FarFieldSampler final : public OrientationSampler {
   FarFieldSampler(Problem& problem, const AngleRule& alpha, const TMatrix* t_matrix);
 
   std::vector<Dataset> sample(std::span<const Orientation> orientations, Index width) const override;
+  double sample_bytes() const override;
   Index width(Index orientations) const override;
 
  private:

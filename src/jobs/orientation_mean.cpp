@@ -3,6 +3,7 @@
 #include "physics/gauss_rule.hpp"
 #include "results/combine.hpp"
 #include "results/convergence.hpp"
+#include "tuning/result_memory.hpp"
 
 namespace aureole {
 namespace {
@@ -44,6 +45,7 @@ OrientationMean::OrientationMean(const Context& context, const OrientationSample
     : sampler_(sampler),
       observer_(observer),
       checkpoints_(checkpoints),
+      part_(samples_in_part(sampler.sample_bytes(), Index(context.job.total(lanes)) / context.ranks.size())),
       pool_(context, checkpoints, name, {lanes}, [this](const TaskPool::Bundle& keys, int /*lane*/) {
         std::vector<Orientation> orientations;
         for (const TaskPool::Key& key : keys) orientations.push_back(orientation(key));
@@ -75,13 +77,10 @@ Dataset OrientationMean::by_list(std::span<const OrientationRule::Listed> listed
   Dataset mean = results.contains(sum_key) ? results.at(sum_key) : Dataset{};
   Dataset rows =
       results.contains(rows_key) ? results.at(rows_key) : empty_rows(listed.first(keeps_rows ? listed.size() : 0));
-  constexpr Index first_part = 256, part_bytes = 32 << 20;
-  Index part = first_part;
   for (Index first = done_ = Index(rows.value("summed")); first < std::ssize(listed);) {
     std::vector<TaskPool::Key> keys;
-    for (Index i = first; i < std::min(first + part, std::ssize(listed)); ++i) keys.emplace_back(double(i), 0);
+    for (Index i = first; i < std::min(first + part_, std::ssize(listed)); ++i) keys.emplace_back(double(i), 0);
     complete(keys, std::ssize(listed));
-    part = std::max<Index>(first_part, part_bytes / results.numbers(keys.front()).size_bytes());
     for (const TaskPool::Key& key : keys) {
       Dataset sample = results.at(key);
       for (const char* name : row_quantities) {

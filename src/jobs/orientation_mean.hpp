@@ -28,6 +28,7 @@ class OrientationMean {
   Observer& observer_;
   CheckpointStore& checkpoints_;
   std::span<const OrientationRule::Listed> listed_;
+  Index part_;  // of a list, that is held at once
   Index width_ = 1, done_ = 0;
   TaskPool pool_;
 };

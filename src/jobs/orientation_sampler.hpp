@@ -11,6 +11,8 @@ class OrientationSampler {
   virtual ~OrientationSampler() = default;
   /// All samples have one layout, whose first number is Cext. Their fields are solved for `width` at a time.
   virtual std::vector<Dataset> sample(std::span<const Orientation> orientations, Index width) const = 0;
+  /// About how much memory one sample takes.
+  virtual double sample_bytes() const = 0;
   /// How many fields it would solve for together, out of this many orientations. Collective.
   virtual Index width(Index /*orientations*/) const { return 1; }
 };

@@ -4,6 +4,7 @@
 
 #include "results/combine.hpp"
 #include "results/convergence.hpp"
+#include "tuning/result_memory.hpp"
 
 namespace aureole {
 namespace {
@@ -45,6 +46,11 @@ SolutionSampler::SolutionSampler(Problem& problem, Observables observables, cons
   // A power is of second order in the polarization, and a vector's components add one more: four turns are exact.
   if (alpha.max - alpha.min == 360 && light_is_on_axis(problem) && !observables_.resolve_azimuth())
     alpha_ = {.min = alpha.min, .max = alpha.max, .last_stage = 2};
+}
+
+double SolutionSampler::sample_bytes() const {
+  const auto [far_field, rest] = result_bytes(problem_.config, problem_.plan);
+  return far_field + rest;
 }
 
 Dataset SolutionSampler::mean_over_turns(const Orientation& orientation) const {

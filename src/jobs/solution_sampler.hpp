@@ -11,6 +11,7 @@ class SolutionSampler final : public OrientationSampler {
   SolutionSampler(Problem& problem, Observables observables, const AngleRule& alpha);
 
   std::vector<Dataset> sample(std::span<const Orientation> orientations, Index width) const override;
+  double sample_bytes() const override;
 
  private:
   Dataset mean_over_turns(const Orientation& orientation) const;

@@ -44,7 +44,7 @@ void TaskPool::complete(std::vector<Bundle> bundles, const Progress& progress) {
     rounds_ = Index(std::clamp(double(rounds_) * good_seconds / seconds, 2.0, 64.0));
     std::vector<Key> done;
     for (const Bundle& bundle : batch) done.insert(done.end(), bundle.begin(), bundle.end());
-    results_.reserve(missing -= std::ssize(done));
+    if (!done.empty()) results_.reserve(missing -= std::ssize(done), done.front());
     progress(done);
     if (checkpoints_.is_due()) save(false);
   }

@@ -59,9 +59,8 @@ void DatasetPack::add(const DatasetPack& other) {
   for (const auto& [key, record] : other.records_) add(key, other);
 }
 
-void DatasetPack::reserve(Index count) {
-  if (records_.empty()) return;
-  const std::size_t needed = numbers_.size() + count * (numbers_.size() / records_.size());
+void DatasetPack::reserve(Index count, const Key& like) {
+  const std::size_t needed = numbers_.size() + count * numbers(like).size();
   if (needed > numbers_.capacity()) numbers_.reserve(std::max(needed, numbers_.capacity() * 3 / 2));
 }
 

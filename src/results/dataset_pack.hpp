@@ -19,8 +19,8 @@ class DatasetPack {
 
   void add(const Key& key, const Dataset& dataset);
   void add(const DatasetPack& other);
-  /// Makes room for so many more datasets of the mean size.
-  void reserve(Index count);
+  /// Makes room for so many more datasets of this one's size.
+  void reserve(Index count, const Key& like);
   void erase(std::span<const Key> keys);
 
   Index size() const { return std::ssize(records_); }

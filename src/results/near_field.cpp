@@ -1,4 +1,6 @@
 // The total field is the incident one, that of the voxels, and the substrate's answer to the voxels.
+#include <numeric>
+
 #include "observables/direct_field.hpp"
 #include "results/observable.hpp"
 
@@ -89,13 +91,20 @@ Dataset near_field_dataset(const std::vector<NearField>& fields, const FieldPoin
   Dataset results;
   for (const auto& [name, meaning, member] : {std::tuple{"E", "Electric field", &NearField::electric},
                                               {"H", "Magnetic field, Gaussian", &NearField::magnetic}}) {
-    std::vector<CVec3> vectors(fields.size());
-    std::ranges::transform(fields, vectors.begin(), member);
-    const std::span parts(&vectors.front().x, 3 * vectors.size());
+    std::vector<double> parts;
+    parts.reserve(6 * fields.size());
+    for (const NearField& field : fields) {
+      for (int axis = 0; axis < 3; ++axis) {
+        parts.push_back((field.*member)[axis].real());
+        parts.push_back((field.*member)[axis].imag());
+      }
+    }
     ranks.sum(parts);
-    results.set({name, "1", meaning, Rule::amplitude}, with_components, parts);
     std::vector<double> squares(fields.size());
-    std::ranges::transform(vectors, squares.begin(), [](const CVec3& v) { return norm2(v); });
+    for (std::size_t i = 0; i < squares.size(); ++i)
+      squares[i] = std::inner_product(&parts[6 * i], &parts[6 * i] + 6, &parts[6 * i], 0.0);
+    results.set({.name = name, .units = "1", .meaning = meaning, .rule = Rule::amplitude, .is_complex = true},
+                with_components, std::move(parts));
     results.set({std::string(name) + "2", "1", std::string(meaning) + ", squared", Rule::additive,
                  member == &NearField::electric ? Goal::field : Goal::none},
                 at_points, std::move(squares));

@@ -10,6 +10,7 @@
 #include "observables/wave_grid.hpp"
 #include "parallel/plane_exchange.hpp"
 #include "physics/lattice_green.hpp"
+#include "tuning/result_memory.hpp"
 #include "tuning/solver_policy.hpp"
 
 namespace aureole {
@@ -63,8 +64,7 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
   }
   estimate.host += 600 * double(plan.theta_rows) + 500 * solves * double(plan.particle.cuts.size());
   if (const auto& rule = config.light.average) {
-    estimate.host += double(plan.theta_rows) * (128 * double(rule->max_orientations()) +
-                                                200 * double(rule->alpha.nodes() * plan.concurrent_solves));
+    estimate.host += double(plan.theta_rows) * 200 * double(rule->alpha.nodes() * plan.concurrent_solves);
   } else if (plan.polarizations.size() > 1) {
     estimate.host += vector;  // the first solution, kept for a checkpoint
   }
@@ -155,6 +155,8 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
   const double spare = memory_limit(ranks).bytes - estimate.total() + freed;
   const double near = config.wanted.near_field.points.empty() ? 0 : near_field_bytes(config, plan, spare);
   estimate.host += std::max({freed, far_field_bytes(config, plan), near}) - freed;
+  const bool solves_on_host = config.hardware.backend != BackendKind::opencl;
+  estimate.host += many_results_bytes(config, plan, solves_on_host ? estimate.solver() : 0);
   return estimate;
 }
 
