@@ -38,12 +38,13 @@ class Divider {
   Divider(const TileSetting& setting, std::span<const Vec3> points)
       : setting_(setting),
         points_(points),
+        middle_(setting.in_cells({})),
         spare_bytes_(std::max(usable_share * setting.spare_bytes, least_spare_bytes)) {}
 
   /// A point's distance from the box, in cells.
-  double gap(Index number) const {
-    const Vec3 middle = setting_.in_cells({}), offset = setting_.in_cells(points_[number]) - middle;
-    return std::max({std::abs(offset.x) - middle.x, std::abs(offset.y) - middle.y, std::abs(offset.z) - middle.z});
+  double gap(const Vec3& in_cells) const {
+    const Vec3 offset = in_cells - middle_;
+    return std::max({std::abs(offset.x) - middle_.x, std::abs(offset.y) - middle_.y, std::abs(offset.z) - middle_.z});
   }
 
   /// Appends the cheapest tiles for some members of the order, by halving their region for as long as that may pay.
@@ -79,7 +80,7 @@ class Divider {
         low[axis] = std::min(low[axis], point[axis]);
         high[axis] = std::max(high[axis], point[axis]);
       }
-      is_near = is_near || gap(i) < near_margin;
+      is_near = is_near || gap(point) < near_margin;
     }
     const FieldTile plain{.members = members,
                           .region = Region::around(low).joined(Region::around(high)),
@@ -131,6 +132,7 @@ class Divider {
 
   const TileSetting& setting_;
   std::span<const Vec3> points_;
+  Vec3 middle_;
   double spare_bytes_;
 };
 
@@ -145,7 +147,7 @@ FieldTiles divide_into_tiles(const TileSetting& setting, std::span<const Vec3> p
   }
   // Moves the points within a margin to the front of the first `count`, and returns how many they are.
   const auto within = [&](FieldTiles& plan, Index count, double margin) {
-    const auto is_within = [&](Index i) { return divider.gap(i) < margin; };
+    const auto is_within = [&](Index i) { return divider.gap(setting.in_cells(points[i])) < margin; };
     return move_to_front(std::span(plan.order).first(count), is_within);
   };
   const Index all = std::ssize(together.order), reached = setting.is_sparse ? 0 : within(together, all, wide_margin);

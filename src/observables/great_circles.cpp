@@ -21,18 +21,20 @@ int band_limit(double size_parameter, double digits) {
   return degree;
 }
 
-GreatCircles::GreatCircles(int top, std::vector<double> angles, const HostKernels& kernels)
+GreatCircles::GreatCircles(int top, std::vector<double> angles, const HostKernels& kernels, Use use)
     : kernels_(kernels), sampled_angles_(angles) {
   const Index samples = 2 * top + 2;  // even, so that opposite circles have the same samples
   constexpr Index max_weights = 4 << 20;
   if (samples >= std::ssize(angles) || samples * std::ssize(angles) > max_weights) return;
   sampled_angles_.resize(samples);
-  interpolation_ = Matrix(std::ssize(angles), samples);
+  samples_are_angles_ = false;
   std::vector<Complex> half_turns(samples);
   for (Index j = 0; j < samples; ++j) {
     sampled_angles_[j] = 360 * double(j) / double(samples);
     half_turns[j] = cis(-sampled_angles_[j] * degree / 2);
   }
+  if (use == Use::sampling_only) return;
+  interpolation_ = Matrix(std::ssize(angles), samples);
   // The barycentric form: the weights go as +-cot(half the angle to the sample), and add up to 1.
   for (Index i = 0; i < std::ssize(angles); ++i) {
     const Complex own = cis(angles[i] * degree / 2);
@@ -47,14 +49,14 @@ GreatCircles::GreatCircles(int top, std::vector<double> angles, const HostKernel
 }
 
 GreatCircles::Samples GreatCircles::samples(std::span<const Circle> circles) const {
-  const Index samples = std::ssize(sampled_angles_), count = std::ssize(circles), angles = interpolation_.rows;
+  const Index samples = std::ssize(sampled_angles_), count = std::ssize(circles);
   std::vector<Vec3> directions;
   std::vector<Index> sources(count * samples);  // by sample, then circle
   for (Index c = 0; c < count; ++c) {
     const auto is_opposite = [&](const Circle& other) {
       return length(other.start - circles[c].start) + length(other.turn + circles[c].turn) < 1e-13;
     };
-    const bool seeks_twin = angles > 0 && count <= 8192;  // the search is quadratic
+    const bool seeks_twin = !samples_are_angles_ && count <= 8192;  // the search is quadratic
     const Index twin = seeks_twin ? std::ranges::find_if(circles.first(c), is_opposite) - circles.begin() : c;
     for (Index j = 0; j < samples; ++j) {
       sources[j * count + c] = twin < c ? sources[(samples - j) % samples * count + twin] : std::ssize(directions);

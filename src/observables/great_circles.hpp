@@ -17,8 +17,11 @@ class GreatCircles {
     std::vector<Index> sources;  ///< By sample, then circle: a place in `directions`.
   };
 
+  /// The weights for interpolating take some time to find.
+  enum class Use { sampling_only, interpolating };
+
   /// For a field up to this degree. Angles are in degrees.
-  GreatCircles(int top, std::vector<double> angles, const HostKernels& kernels);
+  GreatCircles(int top, std::vector<double> angles, const HostKernels& kernels, Use use = Use::interpolating);
 
   const std::vector<double>& sampled_angles() const { return sampled_angles_; }
   Samples samples(std::span<const Circle> circles) const;
@@ -41,7 +44,8 @@ class GreatCircles {
  private:
   const HostKernels& kernels_;
   std::vector<double> sampled_angles_;
-  Matrix interpolation_;  // empty if the angles are few enough to be the samples
+  bool samples_are_angles_ = true;  // as they are if those are few
+  Matrix interpolation_;
 };
 
 /// The largest distance of a voxel's centre from that of the box.

@@ -1,5 +1,5 @@
-// Amplitude and Mueller matrices: in a plane, on a grid of directions, and integrated over phi. The amplitude matrix is
-// linear in the two polarizations' far fields, so each solution gives a term of it, and the terms are then joined.
+// Amplitude and Mueller matrices: in a plane, on a grid of directions, and integrated over phi. Each solution gives
+// samples of its far field, and those of the two polarizations are then joined.
 #include "results/scattering_matrices.hpp"
 
 #include "observables/great_circles.hpp"
@@ -12,18 +12,20 @@ namespace {
 struct Directions {
   std::string table;  // the ending of its name
   std::vector<Axis> axes;
-  std::vector<Observation> observations = {};
+  Index count = 0;
+  std::function<Observation(Index)> observation = {};
   std::vector<double> angles = {};
   std::vector<GreatCircles::Circle> circles = {};
 };
 
 Directions in_plane(const Problem& problem, const Frame& frame) {
-  const ScatteringPlane plane = problem.plan.plane.value();
-  Directions directions{"", {plane_angles(problem.plan)}};
+  const Plan& plan = problem.plan;
+  const ScatteringPlane plane = plan.plane.value();
+  Directions directions{"", {plane_angles(plan)}, plan.theta_rows};
+  directions.observation = [&plan, frame, plane, vorticity = problem.config.light.beam.vorticity](Index row) {
+    return observe_in_plane(frame, plane, vorticity, plan.theta(row));
+  };
   directions.angles = directions.axes.front().values;
-  directions.observations.reserve(directions.angles.size());
-  for (const double theta : directions.angles)
-    directions.observations.push_back(observe_in_plane(frame, plane, problem.config.light.beam.vorticity, theta));
   directions.circles = {
       {observe_in_plane(frame, plane, 0, 0).direction, observe_in_plane(frame, plane, 0, 90).direction}};
   return directions;
@@ -39,21 +41,18 @@ std::vector<double> azimuths(const WantedResults& wanted) {
 Directions on_grid(const Problem& problem, const Frame& frame) {
   const AngleGrid& grid = problem.config.wanted.angles;
   const std::vector<double> phis = azimuths(problem.config.wanted);
-  Directions directions{"_scatgrid", {}};
-  const auto add = [&](double theta, double phi) {
-    directions.observations.push_back(
-        observe_at(frame, !problem.background->is_uniform(), problem.config.light.beam.vorticity, theta, phi));
+  const Index columns = std::ssize(phis);
+  Directions directions{"_scatgrid", {}, grid.paired ? columns : std::ssize(grid.theta) * columns};
+  directions.observation = [&problem, &grid, frame, phis, columns](Index i) {
+    return observe_at(frame, !problem.background->is_uniform(), problem.config.light.beam.vorticity,
+                      grid.theta[grid.paired ? i : i / columns], phis[i % columns]);
   };
   if (grid.paired) {
-    directions.axes = {Axis::counting("direction", std::ssize(phis))};
-    for (std::size_t i = 0; i < phis.size(); ++i) add(grid.theta[i], phis[i]);
+    directions.axes = {Axis::counting("direction", columns)};
     return directions;
   }
   directions.axes = {Axis::of("grid_theta", "degree", grid.theta), Axis::of("grid_phi", "degree", phis)};
   directions.angles = grid.theta;
-  for (const double theta : grid.theta) {
-    for (const double phi : phis) add(theta, phi);
-  }
   for (const double phi : phis) {
     directions.circles.push_back(
         {observe_at(frame, false, 0, 0, phi).direction, observe_at(frame, false, 0, 90, phi).direction});
@@ -61,22 +60,11 @@ Directions on_grid(const Problem& problem, const Frame& frame) {
   return directions;
 }
 
-/// The far field in the directions, each turned by `turn`. In free space it is interpolated from a few on each circle.
-std::vector<CVec3> far_field_at(const Solution& solution, const Directions& directions, auto turn) {
-  const FarField& far = solution.problem.far_field;
-  const auto amplitudes = [&](std::vector<Vec3> sampled) {
-    std::ranges::transform(sampled, sampled.begin(), turn);
-    return far.amplitudes(solution.dipoles(), sampled);
-  };
-  if (directions.circles.empty() || !solution.problem.background->is_uniform()) {
-    std::vector<Vec3> all(directions.observations.size());
-    std::ranges::transform(directions.observations, all.begin(), &Observation::direction);
-    return amplitudes(std::move(all));
-  }
+/// In free space the far field is interpolated from a few samples on each circle. Otherwise every direction is one.
+std::optional<GreatCircles> circles_for(const Problem& problem, const Directions& directions, GreatCircles::Use use) {
+  if (directions.circles.empty() || !problem.background->is_uniform()) return {};
   constexpr double digits = 14;
-  const GreatCircles circles(far.degree(digits), directions.angles, far.sampling.kernels);
-  const GreatCircles::Samples samples = circles.samples(directions.circles);
-  return circles.interpolate(samples, amplitudes(samples.directions));
+  return GreatCircles(problem.far_field.degree(digits), directions.angles, problem.far_field.sampling.kernels, use);
 }
 
 void set_amplitudes(Dataset& results, const std::string& name, std::vector<Axis> axes,
@@ -94,51 +82,67 @@ void set_mueller(Dataset& results, const std::string& name, Goal goal, std::vect
               std::vector<double>(first, first + 16 * matrices.size()));
 }
 
-/// This solution's term of the amplitude matrix; or the whole, if symmetry left X unsolved.
-Dataset amplitude_term(const Solution& solution, const Directions& directions) {
+/// This solution's samples; and those of X too, if symmetry left that unsolved.
+Dataset sample_far_field(const Solution& solution, const Directions& directions) {
   if (solution.polarization == Polarization::given) return {};
-  const std::size_t count = directions.observations.size();
-  std::vector<CVec3> f_y = far_field_at(solution, directions, std::identity{}), f_x(count);
-  if (solution.polarization == Polarization::x) std::swap(f_x, f_y);
-  if (std::ranges::count(solution.problem.plan.polarizations, Polarization::x) == 0) {
-    // A quarter turn about the beam takes X to Y and leaves the particle as it was.
-    const Vec3& a = solution.frame.direction;
-    f_x = far_field_at(solution, directions, [&](const Vec3& n) { return dot(n, a) * a + cross(a, n); });
-    for (CVec3& f : f_x) f = dot(f, a) * a - cross(a, f);
+  const Problem& problem = solution.problem;
+  std::vector<Vec3> sampled;
+  if (const auto circles = circles_for(problem, directions, GreatCircles::Use::sampling_only)) {
+    sampled = circles->samples(directions.circles).directions;
+  } else {
+    for (Index i = 0; i < directions.count; ++i) sampled.push_back(directions.observation(i).direction);
   }
-  std::vector<AmplitudeMatrix> matrices(count);
-  for (std::size_t i = 0; i < count; ++i)
-    matrices[i] = amplitude_matrix(solution.frame, directions.observations[i], f_x[i], f_y[i]);
   Dataset results;
-  set_amplitudes(results, "term" + directions.table, directions.axes, matrices);
+  const auto keep = [&](const char* name, const std::vector<CVec3>& field) {
+    results.set({name + directions.table, "1", "Samples of the far field", Rule::amplitude},
+                {Axis::counting("sample" + directions.table, std::ssize(field)), Axis::components()},
+                std::span(&field.front().x, 3 * field.size()));
+  };
+  keep("far", problem.far_field.amplitudes(solution.dipoles(), sampled));
+  if (std::ranges::count(problem.plan.polarizations, Polarization::x) > 0) return results;
+  // A quarter turn about the beam takes X to Y and leaves the particle as it was.
+  const Vec3& a = solution.frame.direction;
+  for (Vec3& n : sampled) n = dot(n, a) * a + cross(a, n);
+  std::vector<CVec3> f_x = problem.far_field.amplitudes(solution.dipoles(), sampled);
+  for (CVec3& f : f_x) f = dot(f, a) * a - cross(a, f);
+  keep("turned", f_x);
   return results;
 }
 
-/// Replaces the terms by the amplitude matrix, if that is to be kept. Returns the Mueller matrix, if that is wanted.
-std::vector<MuellerMatrix> join_terms(const Problem& problem, const Directions& directions, bool keeps_amplitudes,
-                                      Dataset& results) {
-  std::vector<AmplitudeMatrix> sums(directions.observations.size());
-  for (const char* ending : {"_Y", "_X"}) {
-    const std::string name = "term" + directions.table + ending;
-    if (!results.contains(name)) continue;
-    const std::span<const Complex> term = results.at(name).complex_values();
-    for (std::size_t i = 0; i < term.size(); ++i) sums[i / 4][i % 4] += term[i];
+/// Replaces the samples by the amplitude matrix, if that is to be kept. Returns the Mueller matrix, if that is wanted.
+std::vector<MuellerMatrix> join_samples(const Problem& problem, const Frame& frame, const Directions& directions,
+                                        bool keeps_amplitudes, Dataset& results) {
+  const auto circles = circles_for(problem, directions, GreatCircles::Use::interpolating);
+  const GreatCircles::Samples samples = circles ? circles->samples(directions.circles) : GreatCircles::Samples{};
+  const auto take = [&](const std::string& name) {
+    const std::vector<double>& values = results.at(name).values;
+    const std::span sampled(reinterpret_cast<const CVec3*>(values.data()), values.size() / 6);
+    auto field = circles ? circles->interpolate(samples, sampled) : std::vector(sampled.begin(), sampled.end());
     results.erase_if([&](const Array& array) { return array.name == name; });
-  }
-  if (keeps_amplitudes) set_amplitudes(results, "ampl" + directions.table, directions.axes, sums);
-  std::vector<MuellerMatrix> matrices;
-  matrices.reserve(problem.config.wanted.mueller ? sums.size() : 0);
+    return field;
+  };
+  const std::string solved_x = "far" + directions.table + "_X";
+  const std::vector<CVec3> f_y = take("far" + directions.table + "_Y");
+  const std::vector<CVec3> f_x = take(results.contains(solved_x) ? solved_x : "turned" + directions.table + "_Y");
+
+  std::vector<AmplitudeMatrix> amplitudes(keeps_amplitudes ? directions.count : 0);
+  std::vector<MuellerMatrix> matrices(problem.config.wanted.mueller ? directions.count : 0);
   const double flux = incident_flux(problem);
-  for (std::size_t i = 0; i < sums.size() && problem.config.wanted.mueller; ++i) {
-    const double medium = problem.background->index_towards(directions.observations[i].direction).real();
-    matrices.push_back(mueller_matrix(sums[i], medium / flux));
+  for (Index i = 0; i < directions.count; ++i) {
+    const Observation observation = directions.observation(i);
+    const AmplitudeMatrix s = amplitude_matrix(frame, observation, f_x[i], f_y[i]);
+    if (keeps_amplitudes) amplitudes[i] = s;
+    if (!matrices.empty())
+      matrices[i] = mueller_matrix(s, problem.background->index_towards(observation.direction).real() / flux);
   }
+  if (keeps_amplitudes) set_amplitudes(results, "ampl" + directions.table, directions.axes, amplitudes);
   return matrices;
 }
 
 void join_in_plane(const Problem& problem, const Frame& frame, Dataset& results) {
   if (!problem.plan.plane) return;
-  const auto matrices = join_terms(problem, in_plane(problem, frame), problem.config.wanted.amplitude, results);
+  const auto matrices =
+      join_samples(problem, frame, in_plane(problem, frame), problem.config.wanted.amplitude, results);
   if (!matrices.empty()) results.merge(plane_mueller_dataset(problem.plan, matrices));
 }
 
@@ -172,7 +176,7 @@ void integrate_over_phi(const AngleGrid& angles, std::span<const MuellerMatrix> 
 void join_on_grid(const Problem& problem, const Frame& frame, Dataset& results) {
   const WantedResults& wanted = problem.config.wanted;
   const Directions directions = on_grid(problem, frame);
-  const auto matrices = join_terms(problem, directions, wanted.amplitude && wanted.grid, results);
+  const auto matrices = join_samples(problem, frame, directions, wanted.amplitude && wanted.grid, results);
   constexpr int multipliers = 5;
   for (int multiplier = 0; multiplier < multipliers; ++multiplier) {
     if ((wanted.phi_multipliers >> multiplier & 1) != 0)
@@ -202,8 +206,8 @@ extern const Observable plane_matrices{.is_wanted = [](const Config& config) { r
                                        .measure =
                                            [](const Solution& solution) {
                                              if (!solution.problem.plan.plane) return Dataset{};
-                                             return amplitude_term(solution,
-                                                                   in_plane(solution.problem, solution.frame));
+                                             return sample_far_field(solution,
+                                                                     in_plane(solution.problem, solution.frame));
                                            },
                                        .join = join_in_plane,
                                        .is_sampled_from_far_field = true};
@@ -211,7 +215,7 @@ extern const Observable plane_matrices{.is_wanted = [](const Config& config) { r
 extern const Observable grid_matrices{
     .is_wanted = [](const Config& config) { return config.wanted.needs_grid(); },
     .measure =
-        [](const Solution& solution) { return amplitude_term(solution, on_grid(solution.problem, solution.frame)); },
+        [](const Solution& solution) { return sample_far_field(solution, on_grid(solution.problem, solution.frame)); },
     .join = join_on_grid,
     .resolves_azimuth = true};
 
