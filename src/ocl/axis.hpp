@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <tuple>
 
 #include "ocl/device.hpp"
 #include "ocl/layout.hpp"
@@ -45,7 +46,8 @@ struct AxisSpec {
   bool wraps, reflected;
   bool convolves;  ///< For the x axis.
 
-  friend auto operator<=>(const AxisSpec&, const AxisSpec&) = default;
+  auto key() const { return std::tuple(length, precision, wraps, reflected, convolves); }
+  bool operator<(const AxisSpec& other) const { return key() < other.key(); }
 };
 
 /// Whether a line fits the device's local memory.

@@ -177,7 +177,7 @@ class LaunchQueue::Rounds {
       const bool will_come = strand->pattern != commonest && std::ranges::count(last_patterns_, strand->pattern) > 0;
       (will_come && strand->rounds_held++ < waits_in_iteration - 1 ? held : taken).push_back(strand);
     }
-    std::ranges::rotate(last_patterns_, last_patterns_.begin() + 1);
+    std::shift_left(last_patterns_.begin(), last_patterns_.end(), 1);
     last_patterns_.back() = commonest;
     waiting_ = std::move(held);
     waiting_count_ = std::ssize(waiting_);
@@ -257,14 +257,14 @@ class LaunchQueue::Rounds {
       return;
     }
     cl_uint index = launch.set_arguments(queue_);
-    const auto set = [&](const auto& value) {
-      check(clSetKernelArg(launch.kernel, index++, sizeof value, &value), "setting a kernel's argument");
+    const auto set = [&](std::size_t size, const void* value) {
+      check(clSetKernelArg(launch.kernel, index++, size, value), "setting a kernel's argument");
     };
     if (place.fields > 0) {
-      set(record_buffer_.buffer());
-      set(place.first);
-      set(place.width);
-      set(result_buffer_.buffer());
+      set(sizeof(cl_mem), &record_buffer_.buffer());
+      set(sizeof(cl_int), &place.first);
+      set(sizeof(cl_int), &place.width);
+      set(sizeof(cl_mem), &result_buffer_.buffer());
     }
     const Index fields = std::max<Index>(1, place.fields);
     const std::array<std::size_t, 2> all{std::size_t(launch.groups * launch.group_size), std::size_t(fields)},

@@ -129,6 +129,24 @@ TEST(Device, WithoutDoublePrecisionItIteratesAndTheHostChecks) {
   EXPECT_GT(hardware.accelerators->take_peak_bytes(0), 0);
 }
 
+TEST(Device, ManyLargeCopiesArriveWhole) {
+  Random random(2);
+  const Scene scene({40, 40, 40}, 64'000, random);  // 3 MB in a vector, so later copies go through locked memory
+  const auto backend = scene.device();
+  if (!backend) GTEST_SKIP() << "no OpenCL device";
+  Space& space = backend->space();
+  std::vector<Complex> values = random.numbers(3 * scene.voxels.count);
+  for (int round = 0; round < 20; ++round) {
+    std::array<std::vector<Complex>, 2> written;
+    Block x;
+    for (std::vector<Complex>& copy : written) {
+      values[round] *= 2;
+      space.write(copy = values, x.emplace_back(space.make(Precision::fp64)));
+    }
+    for (std::size_t j = 0; j < x.size(); ++j) ASSERT_TRUE(space.read(x[j]) == written.at(j));
+  }
+}
+
 TEST(Device, ThreadsAndColumnsThatShareLaunchesGetTheirOwnResults) {
   Random random(1);
   constexpr int lanes = 4, columns = 3;
