@@ -36,8 +36,7 @@ constexpr std::array<Choice<bool>, 2> optimizations{{
 
 constexpr std::array<Choice<Scheme>, 3> schemes{{
     {"auto", Scheme::automatic,
-     "Accurate if |m^2 - 1| >= 3 or Re m^2 < 0 in any domain, else classic; always classic under ADDA's names "
-     "(default)."},
+     "Accurate, but classic under ADDA's names, with -anisotr, and for a list of voxels with |m^2 - 1| < 3 (default)."},
     {"classic", Scheme::classic, "ADDA's. Naming -pol or -int implies it."},
     {"accurate", Scheme::accurate,
      "An interaction made for the grid and, for shapes with a surface, a boundary that cuts voxels."},
@@ -74,6 +73,7 @@ void parse_interaction(Args& args, Invocation& invocation) {
 }
 
 void parse_tolerance(Args& args, Invocation& invocation) {
+  invocation.config.solver.tolerance_given = true;
   const double exponent = args.positive("exponent");
   args.require(exponent >= 0.5, "the argument is an exponent: -eps 5 asks for a residual of 1e-5");
   invocation.config.solver.tolerance = std::pow(10.0, -std::min(exponent, 100.0));
@@ -87,15 +87,26 @@ void parse_initial_field(Args& args, Invocation& invocation) {
   if (!args.empty()) solver.initial_files.push_back(args.word("filenameX"));
 }
 
+void parse_refinement(Args& args, Invocation& invocation) {
+  Config& config = invocation.config;
+  if (args.take("off")) {
+    config.refines_by_default = false;
+    return;
+  }
+  config.refinement = args.empty() ? default_refinement : args.within("tolerance", 1e-9, 0.9);
+  if (!args.empty()) config.refinement_effort = args.positive("effort");
+}
+
 constexpr Option method_rows[] = {
     {"scheme", "<type>", "The discretisation.",
      [](Args& a, Invocation& i) { i.config.formulation.scheme = a.entry(schemes).value; }, choices_of<schemes>},
     {"boundary", "<type>", "The boundary of the accurate scheme, which naming one implies.",
      [](Args& a, Invocation& i) { i.config.formulation.boundary = a.entry(boundaries).value; }, choices_of<boundaries>},
-    {"refine", "[<tolerance>]",
-     "Solve on ever finer grids, extrapolate, and give every result an error, until Cext and Cabs have this relative "
-     "error. Default: 0.01.",
-     [](Args& a, Invocation& i) { i.config.refinement = a.empty() ? 0.01 : a.within("tolerance", 1e-9, 0.9); }},
+    {"refine", "[<tolerance> [<effort>]|off]",
+     "Solve on ever finer grids until the estimated error is this in cross sections and g, and three times this in the "
+     "pattern, backscatter, decay rates and fields. Every result gets its error. An effort of 10 allows ten times the "
+     "usual work. Default: 0.01 if the size is given but no grid, and otherwise off.",
+     parse_refinement},
     {"pol", "<type> [<arg>]",
      "Polarizability of a voxel. ldr may be followed by avgpol, to average over polarizations, or avgdir, over "
      "directions too; nloc and nloc_av take "
@@ -114,7 +125,10 @@ constexpr Option method_rows[] = {
      "Iterate by this method, in double precision with no preconditioner. Default: the fastest way that we know.",
      [](Args& a, Invocation& i) { i.config.solver.method = &a.entry(all_methods()); },
      [] { return describe(all_methods()); }},
-    {"eps", "<exponent>", "Stop when the true relative residual is below 10^-exponent. Default: 5.", parse_tolerance},
+    {"eps", "<exponent>",
+     "Stop when the true relative residual is below 10^-exponent. Default: 5, or a twentieth of the tolerance of "
+     "-refine.",
+     parse_tolerance},
     {"maxiter", "<count>", "Most iterations of one solve. Default: three for each cell of the box, and at least 20000.",
      [](Args& a, Invocation& i) { i.config.solver.max_iterations = a.integer("count", 1, Index{1} << 53); }},
     {"init_field", "<type> [<args>]", "Where the iterations start.", parse_initial_field, choices_of<initial_fields>},

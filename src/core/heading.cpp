@@ -10,30 +10,31 @@ namespace {
 
 using Words = std::span<const std::string>;
 
-constexpr Quantity unused_column{
+constexpr TableQuantity unused_column{
     "unused",
     "skip unused id index idx i no num number row unnamed0 name label note notes comment particle particleid sphere "
     "sphereid monomer mass volume vx vy vz error err dn dk nerr kerr reflectance reflectivity transmittance "
     "temperature",
     no_slot};
 
-const Quantity* find_quantity(Words words, std::span<const Quantity> quantities) {
+const TableQuantity* find_quantity(Words words, std::span<const TableQuantity> quantities) {
   const std::string key = key_of(words);
-  const auto found = std::ranges::find_if(quantities, [&](const Quantity& q) { return is_among(key, q.spellings); });
+  const auto found =
+      std::ranges::find_if(quantities, [&](const TableQuantity& q) { return is_among(key, q.spellings); });
   if (found != quantities.end()) return &*found;
   return is_among(key, unused_column.spellings) ? &unused_column : nullptr;
 }
 
 /// A name is a quantity, then perhaps a unit. A unit alone, as in "nm n k", names a spectral column.
-Column understand(const std::string& name, std::span<const Quantity> quantities) {
+Column understand(const std::string& name, std::span<const TableQuantity> quantities) {
   const std::vector<std::string> words = words_of(name);
-  if (const Quantity* quantity = find_quantity(words, quantities)) return {name, quantity};
-  const auto spectral = std::ranges::find(quantities, Dimension::spectral, &Quantity::dimension);
+  if (const TableQuantity* quantity = find_quantity(words, quantities)) return {name, quantity};
+  const auto spectral = std::ranges::find(quantities, Dimension::spectral, &TableQuantity::dimension);
   for (std::size_t cut = 0; cut < words.size(); ++cut) {
     const std::string rest = key_of(Words(words).subspan(cut));
     const Unit* unit = find_unit(rest);
     if (unit == nullptr) continue;
-    const Quantity* quantity = find_quantity(Words(words).first(cut), quantities);
+    const TableQuantity* quantity = find_quantity(Words(words).first(cut), quantities);
     if (cut == 0 && rest.size() > 1 && spectral != quantities.end()) quantity = &*spectral;
     if (quantity != nullptr && (quantity->slot == no_slot || unit->measures(quantity->dimension)))
       return {name, quantity, unit};
@@ -62,7 +63,7 @@ std::vector<std::string> split_names(std::string_view line, std::string_view sep
 }
 
 /// Between blanks a name may have several words: takes the longest runs that are understood.
-std::vector<Column> join_words(Words tokens, std::span<const Quantity> quantities) {
+std::vector<Column> join_words(Words tokens, std::span<const TableQuantity> quantities) {
   constexpr std::size_t longest_name = 7;
   std::vector<Column> columns;
   while (!tokens.empty()) {
@@ -84,7 +85,7 @@ std::vector<Column> join_words(Words tokens, std::span<const Quantity> quantitie
 }
 
 /// Appends each way to read the text as names.
-void list_readings(std::string_view text, Index width, std::span<const Quantity> quantities,
+void list_readings(std::string_view text, Index width, std::span<const TableQuantity> quantities,
                    std::vector<Heading>& readings) {
   for (const std::string_view separator : {"\t", ";", ",", "|", "  ", " "}) {
     const bool by_blanks = separator.front() == ' ';
@@ -115,7 +116,7 @@ void list_readings(std::string_view text, Index width, std::span<const Quantity>
 
 Index Heading::known() const { return std::ranges::count_if(columns, &Column::has_slot); }
 
-Heading read_heading(std::string_view line, Index width, std::span<const Quantity> quantities) {
+Heading read_heading(std::string_view line, Index width, std::span<const TableQuantity> quantities) {
   std::vector<Heading> readings;
   list_readings(line, width, quantities, readings);
   if (const std::size_t comment = line.find('#'); comment != std::string_view::npos)
@@ -137,7 +138,7 @@ bool is_line_of_units(std::string_view line) {
   return std::ranges::all_of(words_of(line), is_unit);
 }
 
-std::vector<const Unit*> stated_units(std::string_view line, std::span<const Quantity> quantities) {
+std::vector<const Unit*> stated_units(std::string_view line, std::span<const TableQuantity> quantities) {
   constexpr std::size_t longest_unit = 3;  // words, as in "cm minus 1"
   std::vector<std::string> words = words_of(line);
   std::erase_if(words, [](const std::string& word) { return is_among(word, "in is are of given"); });
@@ -146,7 +147,7 @@ std::vector<const Unit*> stated_units(std::string_view line, std::span<const Qua
   for (std::size_t at = 0; at < words.size(); ++at) {
     if (!only_units) {
       if (at == 0) continue;
-      const Quantity* before = find_quantity(Words(words).subspan(at - 1, 1), quantities);
+      const TableQuantity* before = find_quantity(Words(words).subspan(at - 1, 1), quantities);
       const bool is_measured = before != nullptr && before->dimension != Dimension::none;
       if (!is_measured && !is_among(words[at - 1], "unit units vs versus angles lengths coordinates wavelengths"))
         continue;

@@ -11,7 +11,7 @@
 namespace aureole {
 
 /// Something that a column may hold.
-struct Quantity {
+struct TableQuantity {
   std::string_view name;
   std::string_view spellings;  ///< Between blanks, as key_of gives them.
   int slot;                    ///< Which of a row's values it gives. Of several for one slot, the first is preferred.
@@ -26,7 +26,7 @@ inline constexpr int no_slot = -1;
 
 struct Column {
   std::string name;
-  const Quantity* quantity = nullptr;  ///< Null if the name is not understood.
+  const TableQuantity* quantity = nullptr;  ///< Null if the name is not understood.
   const Unit* unit = nullptr;
 
   bool has_slot() const { return quantity != nullptr && quantity->slot != no_slot; }
@@ -40,12 +40,12 @@ struct Heading {
 };
 
 /// Splits a line into names in the way that best suits rows of this width.
-Heading read_heading(std::string_view line, Index width, std::span<const Quantity> quantities);
+Heading read_heading(std::string_view line, Index width, std::span<const TableQuantity> quantities);
 
 /// Whether the line has only units, as under a heading, or no words at all.
 bool is_line_of_units(std::string_view line);
 
 /// The units that a line gives the table, as in "Units=eV" or "wavelength in nm", but not in "a 50 nm film".
-std::vector<const Unit*> stated_units(std::string_view line, std::span<const Quantity> quantities);
+std::vector<const Unit*> stated_units(std::string_view line, std::span<const TableQuantity> quantities);
 
 }  // namespace aureole

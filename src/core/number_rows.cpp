@@ -36,7 +36,7 @@ bool departs_from(const Heading& heading, const Heading& usual) {
   for (const Column& column : heading.columns) {
     if (!column.has_slot()) continue;
     if (expected == usual.columns.end()) return true;
-    const Quantity& quantity = *(expected++)->quantity;
+    const TableQuantity& quantity = *(expected++)->quantity;
     const bool any_kind = quantity.dimension == Dimension::spectral;
     if (any_kind ? column.quantity->slot != quantity.slot : column.quantity != &quantity) return true;
   }
@@ -185,7 +185,7 @@ void NumberRows::refuse_damaged_rows() const {
 }
 
 void NumberRows::assign_slots() {
-  slots_.assign(std::ranges::max(kind_.quantities, {}, &Quantity::slot).slot + 1, {});
+  slots_.assign(std::ranges::max(kind_.quantities, {}, &TableQuantity::slot).slot + 1, {});
   const auto rank = [&](const Column& column) {
     const bool suits =
         first_unit_ != nullptr ? first_unit_->measures(column.quantity->dimension) : column.unit != nullptr;
@@ -203,7 +203,7 @@ void NumberRows::assign_slots() {
   for (Index place = 0; place < width(); ++place) {
     if (columns_[place].quantity != nullptr) continue;
     const std::string_view cell = file_.cell(place);
-    for (const Quantity& missing : kind_.quantities) {
+    for (const TableQuantity& missing : kind_.quantities) {
       if (!has(missing.slot) && (missing.is_whole ? parse_integer(cell).has_value() : parse_real(cell).has_value())) {
         refuse_heading(heading_line_, fmt::format("the column {} is not understood, and may or may not be {}",
                                                   in_quotes(columns_[place].name), missing.name));
@@ -225,7 +225,7 @@ void NumberRows::assign_units() {
   for (int slot = 0; slot < std::ssize(slots_); ++slot) {
     if (!has(slot)) continue;
     Column& own = columns_[slots_[slot].place];
-    const Quantity& quantity = *own.quantity;
+    const TableQuantity& quantity = *own.quantity;
     if (slot == 0 && first_unit_ != nullptr) {
       if (!first_unit_->measures(quantity.dimension))
         throw Error("{}: the column {} cannot be in {}", file_.path(), in_quotes(own.name), first_unit_->name);

@@ -10,7 +10,7 @@
 namespace aureole {
 
 struct TableKind {
-  std::span<const Quantity> quantities;
+  std::span<const TableQuantity> quantities;
   int required;  ///< How many of the first slots every table has.
   /// The names of the columns where there is no heading, for each width, from the narrowest.
   std::vector<std::string_view> orders;

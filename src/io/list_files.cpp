@@ -8,14 +8,14 @@ namespace {
 
 constexpr int weight_slot = 3;
 
-constexpr Quantity orientation_quantities[] = {
+constexpr TableQuantity orientation_quantities[] = {
     {"alpha", "alpha", 0, Dimension::angle},
     {"beta", "beta", 1, Dimension::angle},
     {"gamma", "gamma", 2, Dimension::angle},
     {"weight", "weight weights w wt probability prob p", weight_slot},
 };
 
-constexpr Quantity point_quantities[] = {
+constexpr TableQuantity point_quantities[] = {
     {"x", "x", 0, Dimension::length}, {"y", "y", 1, Dimension::length}, {"z", "z", 2, Dimension::length}};
 
 }  // namespace

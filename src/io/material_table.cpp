@@ -13,7 +13,7 @@ namespace {
 
 constexpr int spectral_slot = 0, real_slot = 1, imaginary_slot = 2;
 
-constexpr Quantity optical_quantities[] = {
+constexpr TableQuantity optical_quantities[] = {
     {"wavelength", "wavelength wavelengths waveleng wavelen wavel wave wav wvl wlen wl w lambda lambda0 lamda lam l",
      spectral_slot, Dimension::length},
     {"wavelength", "wavl", spectral_slot, Dimension::length, 1, 0, "um"},  // the ARIA archive's

@@ -80,7 +80,7 @@ void add_system(const Config& config, IdentityText& identity) {
 
 void add_accuracy(const Config& config, IdentityText& identity) {
   identity.add(config.solver.tolerance, config.solver.max_iterations, config.formulation.scattering, config.refinement,
-               config.wanted.density);
+               config.refinement_effort, config.wanted.density);
 }
 
 void add_outputs(const Config& config, IdentityText& identity) {

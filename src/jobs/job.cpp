@@ -3,6 +3,7 @@
 #include "jobs/refinement.hpp"
 #include "jobs/sweep.hpp"
 #include "model/dispersion.hpp"
+#include "model/ladder.hpp"
 
 namespace aureole {
 
@@ -12,7 +13,7 @@ Job::Job(Config config, Session& session) {
     config = points.at(points.most_demanding());
     config.sweep_points = points.size();
   }
-  first_ = std::make_shared<Simulation>(resolve_dispersion(std::move(config)), session);
+  first_ = std::make_shared<Simulation>(plan_ladder(resolve_dispersion(std::move(config))), session);
 }
 
 Dataset Job::run(Observer& observer, CheckpointStore& checkpoints) {

@@ -16,7 +16,8 @@ class Job {
 
   /// Null unless it is a sweep.
   const SweepPoints* points() const { return points_ ? &*points_ : nullptr; }
-  /// The job's own simulation, or its first grid's. In a sweep it is that of the most demanding point.
+  /// The job's own simulation, or that of the finest grid which refinement is sure to need. In a sweep it is that of
+  /// the most demanding point.
   const std::shared_ptr<Simulation>& first() const { return first_; }
 
  private:

@@ -28,7 +28,8 @@ int near_field_degree(const Problem& problem) {
 
 /// Stages are added until Cext settles, over no more than the orientations that the particle's rotations tell apart.
 OrientationRule automatic_rule(const Problem& problem) {
-  constexpr double tolerance = 1e-3;
+  constexpr double share_of_budget = 0.1;
+  const double tolerance = share_of_budget * problem.config.refinement.value_or(default_refinement);
   OrientationRule rule{
       resolving(mueller_degree(problem)), AngleRule::polar(7, tolerance), {.last_stage = 7, .tolerance = tolerance}};
   rule.beta.min_stage = rule.gamma.min_stage = 3;

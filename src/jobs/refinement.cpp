@@ -2,102 +2,194 @@
 
 #include "core/memory.hpp"
 #include "results/convergence.hpp"
-#include "results/extrapolation.hpp"
-#include "results/observable.hpp"
+#include "results/error_budget.hpp"
+#include "results/grid_limit.hpp"
 
 namespace aureole {
 namespace {
 
-constexpr double rung_ratio = 1.26;  // twice the voxels
-constexpr double max_growth = 8.5;   // of the side, over the run's own grid
+/// Work is counted in cells of the box times products, so that a result does not depend on the clock or the machine.
+/// At the default tolerance a run may do this much, which is some ten seconds of one core; an average twice that; and
+/// any run three times the work of its least ladder.
+constexpr double usual_work = 2.2e8, average_allowance = 2, least_ladders = 3;
+constexpr double set_up_in_products = 20;
+/// Below so many voxels in a wavelength in the material, the wave makes most of a band-limited grid's error.
+constexpr double wave_limited_voxels = 7;
 
-bool is_extrapolated(const Array& array) {
-  const bool is_continuous = array.rule == Rule::additive || array.rule == Rule::amplitude || array.rule == Rule::ratio;
-  return is_continuous && !array.has_axis(voxel_axis);
+/// Passes on all that a rung tells but its results, which are not yet the run's.
+class RungObserver final : public Observer {
+ public:
+  explicit RungObserver(Observer& run) : run_(run) {}
+  void solving(Polarization polarization, std::span<const CVec3> alphas) override {
+    run_.solving(polarization, alphas);
+  }
+  void started(Guess chosen, double residual) override { run_.started(chosen, residual); }
+  void stepped(Index iteration, double residual, const std::function<Vector()>& solution) override {
+    run_.stepped(iteration, residual, solution);
+  }
+  void changed_course(const std::string& reason) override { run_.changed_course(reason); }
+  void solved(const SolveReport& report) override { run_.solved(report); }
+  void progressed(double fraction) override { run_.progressed(fraction); }
+
+ private:
+  Observer& run_;
+};
+
+/// Keeps one rung's progress under names of its own, together with the results of the finished rungs.
+class RungCheckpoints final : public CheckpointStore {
+ public:
+  RungCheckpoints(CheckpointStore& run, Index rung, const DatasetPack& finished, bool is_root)
+      : run_(run), prefix_(fmt::format("grid {} ", rung)), finished_(finished), is_root_(is_root) {}
+
+  std::vector<double> recall(const std::string& name, Range part) override { return run_.recall(prefix_ + name, part); }
+  bool is_due() override { return run_.is_due(); }
+  bool is_signalled() const override { return run_.is_signalled(); }
+  bool is_planned() const override { return run_.is_planned(); }
+  bool wants_last() const override { return run_.wants_last(); }
+  void save(std::span<const Entry> own, bool last) override {
+    const PackEntries finished("grids", finished_, is_root_);
+    std::vector<Entry> entries = finished.entries();
+    for (const auto& [name, numbers] : own) entries.push_back({prefix_ + name, numbers});
+    run_.save(entries, last);
+  }
+
+ private:
+  CheckpointStore& run_;
+  std::string prefix_;
+  const DatasetPack& finished_;
+  bool is_root_;
+};
+
+/// The grids that a refinement has solved on.
+class Ladder {
+ public:
+  Ladder(const std::shared_ptr<Simulation>& planned, Observer& observer, CheckpointStore& checkpoints)
+      : planned_(planned),
+        config_(planned->config()),
+        observer_(observer),
+        checkpoints_(checkpoints),
+        finished_(checkpoints.recall_pack("grids")) {}
+
+  void climb_to(Index rung) {
+    const DatasetPack::Key key{double(rung), 0};
+    const std::shared_ptr<Simulation> simulation = simulation_on(rung);
+    observer_.regridded(simulation);
+    // The last rung is kept as a solution, not as a result, so its fields can always be had again.
+    if (!grids.empty() && !finished_.contains({double(last_rung), 0}))
+      finished_.add({double(last_rung), 0}, grids.back().results);
+    Dataset results = finished_.contains(key) ? finished_.at(key) : solve(*simulation, rung);
+
+    const Particle& particle = simulation->plan().particle;
+    double densest = 1;
+    for (const Complex m : config_.particle.used_indices()) densest = std::max(densest, m.real());
+    const bool is_wave_limited =
+        particle.discretisation.band_limited && particle.voxels_per_wavelength() / densest < wave_limited_voxels;
+    const SolveReport own = solves_of(results);
+    solves_.absorb(own);
+    last_work = cell_count(particle.grid.box) * (double(own.products) + set_up_in_products);
+    work += last_work;
+    observer_.changed_course(
+        fmt::format("on this grid Cext = {:.8g} and Cabs = {:.8g}", results.value("Cext"), results.value("Cabs")));
+    grids.push_back({particle.scale.side, is_wave_limited, std::move(results)});
+    finest_warnings_ = simulation->plan().warnings;
+    last_rung = rung;
+  }
+
+  /// Adds what only the finest grid has, and the solves of all.
+  Dataset finish(Dataset limit) {
+    limit.merge(std::move(at_voxels_));
+    limit.merge(to_dataset(solves_));
+    for (const std::string& warning : finest_warnings_) {
+      if (std::ranges::count(planned_->job_warnings(), warning) == 0) limit.warn(warning);
+    }
+    for (const GridResults& grid : grids) {
+      if (solves_of(grid.results).converged) continue;
+      for (const std::string& warning : grid.results.warnings) limit.warn(warning);
+    }
+    return limit;
+  }
+
+  bool has_converged() const { return solves_.converged; }
+
+  std::vector<GridResults> grids;
+  Index last_rung = 0;
+  double work = 0, last_work = 0;
+
+ private:
+  /// All rungs must have the same angles, and the same modes in their T-matrices.
+  std::shared_ptr<Simulation> simulation_on(Index rung) const {
+    const bool fixes_degree = !grids.empty() && config_.wanted.t_matrix && config_.wanted.t_matrix_degree == 0;
+    if (rung == config_.ladder.back() && !fixes_degree) return planned_;
+    Config config = on_rung(config_, rung);
+    if (planned_->plan().plane) config.wanted.theta_steps = planned_->plan().theta_steps;
+    if (fixes_degree) {  // there are 2 l (l + 2) modes up to the degree l
+      const auto modes = double(grids.front().results.axis("incident_mode").size);
+      config.wanted.t_matrix_degree = int(std::lround(std::sqrt(modes / 2 + 1))) - 1;
+    }
+    return std::make_shared<Simulation>(std::move(config), planned_->session());
+  }
+
+  Dataset solve(Simulation& simulation, Index rung) {
+    RungObserver observer(observer_);
+    RungCheckpoints checkpoints(checkpoints_, rung, finished_, simulation.context().job.is_root());
+    Dataset results = simulation.run(observer, checkpoints);
+    at_voxels_ = {};
+    for (Array& array : results.arrays) {
+      if (array.has_axis(voxel_axis)) at_voxels_.set(array, results.axes_of(array), std::move(array.values));
+    }
+    results.erase_if([](const Array& array) { return array.has_axis(voxel_axis); });
+    return results;
+  }
+
+  const std::shared_ptr<Simulation>& planned_;
+  const Config& config_;
+  Observer& observer_;
+  CheckpointStore& checkpoints_;
+  DatasetPack finished_;
+  Dataset at_voxels_;
+  SolveReport solves_;
+  std::vector<std::string> finest_warnings_;
+};
+
+/// In units of the usual bound. A tighter tolerance than the usual is given more.
+double effort_of(const Config& config) {
+  return config.refinement_effort.value_or(std::max(1.0, square(default_refinement / config.refinement.value())));
 }
 
-/// The same particle on a grid `cells` wide.
-Config on_grid(const Simulation& base, Index cells) {
-  Config config = base.config();
-  const Particle& particle = base.plan().particle;
-  config.refinement.reset();
-  config.discretisation = particle.discretisation;
-  config.wanted.theta_steps = base.plan().theta_steps;
-  if (!base.plan().plane) config.wanted.theta_steps.reset();
-  if (particle.granules) config.particle.seed = particle.granules->seed;
-  GridRequest& grid = config.particle.grid;
-  if (!grid.equivalent_radius) grid.size = particle.scale.extent;
-  grid.voxels_per_wavelength.reset();
-  if (config.particle.shape.cells && config.particle.shape.cells->extent.x > 0) {
-    grid.jagged = cells / (particle.grid.cells().x / particle.grid.jagged);
-  } else {
-    grid.cells = {cells / grid.jagged, 0, 0};
-  }
-  return config;
+double work_bound(const Config& config, double least_ladder_work) {
+  const double allowance = config.has_many_solves() ? average_allowance : 1;
+  return effort_of(config) * std::max(usual_work * allowance, least_ladders * least_ladder_work);
 }
 
 }  // namespace
 
-Dataset run_refinement(const std::shared_ptr<Simulation>& first, Observer& observer, CheckpointStore& /*checkpoints*/) {
-  const Simulation& base = *first;
-  const Particle& particle = base.plan().particle;
-  const double tolerance = base.config().refinement.value();
-  const Index own = particle.grid.cells().x, jagged = particle.grid.jagged;
-  // A voxel file can only be subdivided. Other grids keep their parity, which decides where the voxel centres lie.
-  const bool listed = base.config().particle.shape.cells && base.config().particle.shape.cells->extent.x > 0;
-  const Index unit = listed ? own / jagged : 2 * jagged;
-  Index cells = listed ? own : std::max(own % unit + 4 * unit, own - unit * Index(0.3 * double(own) / double(unit)));
+Dataset run_refinement(const std::shared_ptr<Simulation>& planned, Observer& observer, CheckpointStore& checkpoints) {
+  const Config& config = planned->config();
+  const double tolerance = config.refinement.value();
+  Ladder ladder(planned, observer, checkpoints);
+  for (const Index rung : config.ladder) ladder.climb_to(rung);
+  const double bound = work_bound(config, ladder.work);
+  while (true) {
+    Dataset limit = grid_limit(config, ladder.grids);
+    const BudgetUse use = largest_use(limit);
+    observer.changed_course(fmt::format("the largest estimated error is {:.2g}%, in {}", 100 * use.error, use.name));
+    if (use.tolerance_met() <= tolerance || !ladder.has_converged()) return ladder.finish(std::move(limit));
 
-  std::vector<std::pair<double, Dataset>> rungs;
-  Dataset results;
-  SolveReport solves;
-  std::string limit = "the finest grid of the ladder";
-  while (rungs.size() < min_rungs || double(cells) <= max_growth * double(own)) {
+    const Index next = next_rung(config, ladder.last_rung);
+    std::string stop =
+        fmt::format("its bound on effort; -refine {:g} {:g} allows more", tolerance, 10 * effort_of(config));
     try {
-      Config config = on_grid(base, cells);
-      if (results.contains("t_matrix"))
-        config.wanted.t_matrix_degree =
-            int(std::lround(std::sqrt(double(results.axis("incident_mode").size) / 2 + 1))) - 1;
-      const auto simulation = std::make_shared<Simulation>(std::move(config), base.session());
-      observer.regridded(simulation);
-      Observer silent;
-      CheckpointStore none;
-      results = simulation->run(silent, none);
-      rungs.emplace_back(simulation->plan().particle.scale.side, results);
-    } catch (const OutOfMemory&) {
-      if (rungs.size() < min_rungs) throw;
-      limit = "the memory limit";
-      break;
-    }
-    solves.absorb(solves_of(results));
-    observer.changed_course(
-        fmt::format("grid {}: Cext = {:.8g}, Cabs = {:.8g}", cells, results.value("Cext"), results.value("Cabs")));
-    cells += unit * std::max<Index>(1, std::lround((rung_ratio - 1) * double(cells) / double(unit)));
-    if (rungs.size() < min_rungs) continue;
-    for (Array& array : results.arrays) {
-      std::vector<Rung> ladder;
-      for (const auto& [step, earlier] : rungs) {
-        const Array* same = earlier.find(array.name);
-        if (same != nullptr && same->values.size() == array.values.size())
-          ladder.push_back({step, {same->values.data(), same->values.size()}});
+      if (ladder.work + ladder.last_work * cube(double(next) / double(ladder.last_rung)) <= bound) {
+        ladder.climb_to(next);
+        continue;
       }
-      if (!is_extrapolated(array) || ladder.size() < min_rungs) continue;
-      Estimate estimate = extrapolate(ladder, particle.discretisation.smooth);
-      estimate.error += 3 * base.plan().solver.tolerance * std::abs(estimate.value);
-      array.values.assign(std::begin(estimate.value), std::end(estimate.value));
-      array.errors.assign(std::begin(estimate.error), std::end(estimate.error));
+    } catch (const OutOfMemory&) {
+      stop = "the limit of memory";
     }
-    const auto is_met = [&](const char* name) {
-      return results.at(name).errors[0] <= tolerance * std::abs(results.value(name));
-    };
-    if (is_met("Cext") && is_met("Cabs")) {
-      limit.clear();
-      break;
-    }
+    limit.warn(fmt::format("the estimated error of {} is {:.2g}%, above its tolerance of {:g}%: refinement reached {}",
+                           use.name, 100 * use.error, 100 * use.leeway * tolerance, stop));
+    return ladder.finish(std::move(limit));
   }
-  results.merge(to_dataset(solves));
-  if (!limit.empty()) results.warn(fmt::format("-refine reached {} before its tolerance of {:g}", limit, tolerance));
-  return results;
 }
 
 }  // namespace aureole

@@ -4,7 +4,8 @@
 
 namespace aureole {
 
-/// Solves on ever finer grids and extrapolates, until the results have the tolerance that the configuration names.
-Dataset run_refinement(const std::shared_ptr<Simulation>& first, Observer& observer, CheckpointStore& checkpoints);
+/// Solves on ever finer grids, until the estimated errors meet the tolerance or the effort reaches its bound. `planned`
+/// is on the last grid of the least ladder; see plan_ladder.
+Dataset run_refinement(const std::shared_ptr<Simulation>& planned, Observer& observer, CheckpointStore& checkpoints);
 
 }  // namespace aureole

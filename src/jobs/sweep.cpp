@@ -5,6 +5,7 @@
 
 #include "jobs/job.hpp"
 #include "jobs/task_pool.hpp"
+#include "model/ladder.hpp"
 #include "results/combine.hpp"
 #include "results/convergence.hpp"
 
@@ -100,6 +101,7 @@ class Chain {
       const auto simulation = std::make_shared<Simulation>(config_at(point), session_);
       Dataset results = run_point(simulation, silent, none);
       gather_voxels(results, session_.ranks);
+      if (simulation->config().refinement) return results;  // it has the warnings of its finest grid
       for (const std::string& warning : simulation->plan().warnings) {
         if (std::ranges::count(base_.job_warnings(), warning) == 0) results.warn(warning);
       }
@@ -124,7 +126,7 @@ class Chain {
   }
 
   Config config_at(Index point) {
-    Config config = points_.at(point);
+    Config config = plan_ladder(points_.at(point));
     config.hardware = hardware_;
     if (const auto& granules = base_.plan().particle.granules) config.particle.seed = granules->seed;
     if (base_.plan().plane) config.wanted.theta_steps = base_.plan().theta_steps;

@@ -37,6 +37,10 @@ struct ParticleConfig {
   SymmetryUse symmetry = SymmetryUse::automatic;
 
   int domains() const { return shape.domains + (granules ? 1 : 0); }
+  /// Less any that were given beyond the domains.
+  std::span<const Complex> used_indices() const {
+    return std::span(indices).first(std::min<std::size_t>(indices.size(), (anisotropic ? 3 : 1) * domains()));
+  }
 };
 
 /// Every combination of theta and phi, or the two lists read in pairs. In degrees.
@@ -86,6 +90,7 @@ struct OpticsConfig {
 struct SolverConfig {
   const MethodEntry* method = nullptr;  ///< None leaves the choice to the program.
   double tolerance = 1e-5;
+  bool tolerance_given = false;  ///< Otherwise refinement may loosen it to suit its own.
   std::optional<Index> max_iterations;
   InitialField initial_field = InitialField::automatic;
   std::vector<std::string> initial_files;
@@ -142,6 +147,9 @@ struct HardwareConfig {
   friend bool operator==(const HardwareConfig&, const HardwareConfig&) = default;
 };
 
+/// The relative error that a run works to when its grid is left to the program.
+inline constexpr double default_refinement = 0.01;
+
 struct Config {
   ParticleConfig particle;
   LightConfig light;
@@ -151,13 +159,16 @@ struct Config {
   WantedResults wanted;
   HardwareConfig hardware;
   Sweep sweep;
-  std::optional<double> refinement;  ///< The relative error to refine the grid for.
-  bool follows_adda = false;         ///< Keeps ADDA's defaults and conventions, where ours differ.
+  std::optional<double> refinement;         ///< The relative error to refine the grid for.
+  std::optional<double> refinement_effort;  ///< The bound on its work, over the usual one.
+  bool refines_by_default = true;           ///< To 1%, unless the grid is fixed or ADDA's discretisation is asked for.
+  bool follows_adda = false;                ///< Keeps ADDA's defaults and conventions, where ours differ.
   bool prognosis = false;
   std::optional<int> prognosis_ranks;
 
   // Jobs set these for the simulations that they make.
   std::optional<Discretisation> discretisation;  ///< That which the grids of a refinement share.
+  std::vector<Index> ladder;                     ///< The least rungs of that refinement; see model/ladder.hpp.
   bool is_in_sweep = false;
   Index sweep_points = 0;  ///< Of the sweep whose threads, ranks and device this simulation is to choose.
 

@@ -7,10 +7,8 @@
 namespace aureole {
 
 Discretisation discretisation_of(const Config& config) {
-  const ParticleConfig& particle = config.particle;
-  const std::size_t used = std::min<std::size_t>(particle.indices.size(), particle.domains());
   if (config.discretisation) return *config.discretisation;
-  return choose_discretisation(config, std::span(particle.indices).first(used));
+  return choose_discretisation(config, config.particle.used_indices());
 }
 
 namespace {
@@ -111,6 +109,12 @@ Grid choose_grid(const Config& config) {
   grid.halo = choose_halo(config, discretisation);
   grid.box = grid.box + grid.halo + grid.halo;
   return grid;
+}
+
+double nominal_extent(const Config& config, const Grid& grid) {
+  const Shape& shape = config.particle.shape;
+  const double filled = shape.volume.value_or(1) * cube(double(grid.cells().x) * grid.sides.x) / product(grid.sides);
+  return choose_scale(shape, config.particle.grid, wave_scale(config, discretisation_of(config)), grid, filled).extent;
 }
 
 Particle make_particle(const Config& config, const Grid& grid, const Context& context, const Particle* alike) {

@@ -53,6 +53,8 @@ Voxels solid_voxels(const Particle& particle, Communicator& ranks);
 
 Discretisation discretisation_of(const Config& config);
 Grid choose_grid(const Config& config);
+/// The particle's extent along x on this grid, if its size follows from the grid and its voxels hold its exact volume.
+double nominal_extent(const Config& config, const Grid& grid);
 /// What -grid would have to be to give this grid.
 inline Index cells_across(const Grid& grid) { return grid.cells().x / grid.jagged; }
 /// `alike`, if not null, has the same shape, grid and discretisation, and lends its voxels.

@@ -25,14 +25,6 @@ constexpr double filter_clearance = 5;
 /// The band-limited tensor has a pole at two.
 constexpr double least_filtered_voxels_per_wavelength = 2.5;
 
-bool is_metal(Complex index) { return square(index).real() < 0; }
-
-bool is_good_conductor(Complex index) {
-  const Complex eps = square(index);
-  if (eps.real() < conductor_real_part && std::abs(eps) > conductor_magnitude) return true;
-  return std::abs(eps) > lossy_conductor_magnitude && index.imag() > index.real() / 2;
-}
-
 bool is_plasmonic(Complex index) { return is_metal(index) && std::norm(index) < plasmonic_magnitude; }
 
 bool prefers_staircase(std::span<const Complex> indices) {
@@ -96,6 +88,14 @@ bool filter_pays(const Config& config, std::span<const Complex> indices) {
 
 }  // namespace
 
+bool is_metal(Complex index) { return square(index).real() < 0; }
+
+bool is_good_conductor(Complex index) {
+  const Complex eps = square(index);
+  if (eps.real() < conductor_real_part && std::abs(eps) > conductor_magnitude) return true;
+  return std::abs(eps) > lossy_conductor_magnitude && index.imag() > index.real() / 2;
+}
+
 bool is_high_contrast(Complex index) { return std::abs(square(index) - 1.0) >= high_contrast || is_metal(index); }
 
 std::string Discretisation::description() const {
@@ -111,16 +111,18 @@ Discretisation choose_discretisation(const Config& config, std::span<const Compl
                             particle.anisotropic || !config.light.beam.files.empty() ||
                             !config.solver.initial_files.empty();
   const bool names_boundary = asked.boundary != Boundary::automatic;
-  const bool automatic = !follows_adda && (names_boundary || std::ranges::any_of(indices, is_high_contrast));
+  // A list of voxels is a staircase in either scheme; see doc/accuracy.md for where each measures better.
+  const bool is_listed = particle.shape.cells || particle.granules || particle.grid.jagged > 1;
+  const bool automatic =
+      !follows_adda && (!is_listed || names_boundary || std::ranges::any_of(indices, is_high_contrast));
   if (asked.scheme == Scheme::classic || (asked.scheme == Scheme::automatic && !automatic)) {
     if (names_boundary && asked.boundary != Boundary::staircase)
       throw Error("-boundary smooth and filtered need -scheme accurate");
     return {};
   }
-  const bool has_surface = !particle.shape.cells && !particle.granules && particle.grid.jagged == 1;
-  if (!has_surface && names_boundary && asked.boundary != Boundary::staircase)
+  if (is_listed && names_boundary && asked.boundary != Boundary::staircase)
     throw Error("-boundary: a list of voxels, -granul and -jagged have no surface but a staircase");
-  if (!has_surface || (names_boundary ? asked.boundary == Boundary::staircase : prefers_staircase(indices)))
+  if (is_listed || (names_boundary ? asked.boundary == Boundary::staircase : prefers_staircase(indices)))
     return {.lattice = true, .steps_resonate = !particle.shape.cells && std::ranges::any_of(indices, is_plasmonic)};
   if (asked.boundary == Boundary::filtered && std::ranges::any_of(indices, is_metal))
     throw Error("-boundary filtered: where Re m^2 < 0 the filter's ripples resonate; use -boundary smooth");

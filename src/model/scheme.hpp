@@ -5,10 +5,12 @@
 
 namespace aureole {
 
-/// The configuration is at one wavelength and size: for a sweep, the most demanding. `indices` are all that the
-/// particle will have, over the whole sweep.
+/// The configuration is at one wavelength and size, where the particle has these indices.
 Discretisation choose_discretisation(const Config& config, std::span<const Complex> indices);
 
+bool is_metal(Complex index);
+/// One whose skin depth is far below its wavelength outside.
+bool is_good_conductor(Complex index);
 /// Where ADDA's point dipoles err by several percent or more on usual grids.
 bool is_high_contrast(Complex index);
 

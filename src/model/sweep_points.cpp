@@ -13,9 +13,7 @@ constexpr double max_sweep_points = 1e6;
 /// In proportion to the wavelengths that span the particle, in its densest material.
 double demand(const Config& config) {
   const ParticleConfig& particle = config.particle;
-  const auto used =
-      std::span(particle.indices).first(std::min<std::size_t>(particle.indices.size(), particle.domains()));
-  const double densest = std::abs(std::ranges::max(used, {}, [](Complex m) { return std::abs(m); }));
+  const double densest = std::abs(std::ranges::max(particle.used_indices(), {}, [](Complex m) { return std::abs(m); }));
   return densest * particle.grid.equivalent_radius.value_or(particle.grid.size.value_or(1)) / config.light.wavelength;
 }
 

@@ -1,56 +1,148 @@
 #include "results/extrapolation.hpp"
 
-#include "observables/romberg.hpp"
+#include <gsl/gsl_linalg.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "core/types.hpp"
 
 namespace aureole {
 namespace {
 
-struct Fit {
-  Values limit, scatter;
-};
+// `bench/defaults.py` scores these constants. They were fitted on its set `tuning`.
 
-/// The least-squares fit of limit + c step^order, in which a rung's error is taken to go as step^order too.
-Fit fit(std::span<const Rung> rungs, double order) {
-  const auto term = [&](const Rung& rung) { return std::pow(rung.step / rungs.back().step, order); };
-  double s0 = 0, s1 = 0, s2 = 0;
-  Values y0(rungs[0].numbers.size()), y1 = y0, squares = y0;
-  for (const Rung& rung : rungs) {
-    const double t = term(rung), weight = 1 / (t * t);
-    s0 += weight;
-    s1 += weight * t;
-    s2 += weight * t * t;
-    y0 += weight * rung.numbers;
-    y1 += weight * t * rung.numbers;
-  }
-  const double determinant = s0 * s2 - s1 * s1;
-  const Values limit = (s2 * y0 - s1 * y1) / determinant, slope = (s0 * y1 - s1 * y0) / determinant;
-  for (const Rung& rung : rungs) squares += std::pow((rung.numbers - limit) / term(rung) - slope, 2.0);
-  return {limit, std::sqrt(squares * (s2 / determinant / double(rungs.size() - 2)))};
+/// The order of the error: of the wave's part, and of the rest, for which the slowest that was seen is assumed.
+constexpr double wave_order = 3.5, static_order = 1;
+
+/// With t the step over the finest one, a number is its limit + a t + b t^2 + scatter t^scatter_order. The scatter is
+/// random with an unknown size. In units of that size, a and b are random with any of these sizes, all equally likely.
+constexpr double scatter_order = 1.5;
+constexpr std::array slope_sizes{3.0, 10.0, 30.0, 100.0};
+constexpr std::array curvature_sizes{0.0, 3.0, 30.0};
+/// The stated error is so many standard deviations of the limit, with this share of the correction in quadrature.
+constexpr double deviations = 2.5, correction_doubt = 0.1;
+/// So many of an array's numbers, evenly spread, weigh the models.
+constexpr std::size_t max_voters = 256;
+
+using Numbers = std::vector<double>;
+
+/// y^T M y, for a square matrix by rows.
+double quadratic_form(const Numbers& matrix, const Numbers& y) {
+  double sum = 0;
+  for (std::size_t i = 0; i < y.size(); ++i)
+    sum += y[i] * std::inner_product(y.begin(), y.end(), &matrix[i * y.size()], 0.0);
+  return std::max(sum, 0.0);
 }
 
-/// The limit of the least-squares parabola, which follows errors of first and second order that pull opposite ways.
-Values parabola_limit(std::span<const Rung> rungs) {
-  Sym3 normal{};
-  const auto powers = [&](const Rung& rung) {
-    return Vec3{rungs.back().step / rung.step, 1, rung.step / rungs.back().step};
-  };  // over the step, as its weight
-  for (const Rung& rung : rungs) normal = normal + Sym3::dyadic(0, 1, powers(rung));
-  Values limit(rungs[0].numbers.size());
-  for (const Rung& rung : rungs)
-    limit += (inverse(normal) * to_complex(powers(rung))).x.real() * powers(rung).x * rung.numbers;
-  return limit;
+/// Generalised least squares for the limit, with one size of slope and of curvature. K is the rungs' covariance.
+struct ErrorModel {
+  Numbers weights;      ///< K^-1 1 / s, with s = 1^T K^-1 1: the limit is their product with the rungs' numbers.
+  Numbers misfit;       ///< K^-1 - s w w^T, whose quadratic form is the weighted sum of squared residuals.
+  double information;   ///< s
+  double log_evidence;  ///< -log(s det K) / 2, the part of it that does not depend on the numbers.
+
+  ErrorModel(const Numbers& t, double slope, double curvature) : weights(t.size()), misfit(square(t.size())) {
+    const std::size_t n = t.size();
+    for (std::size_t i = 0; i < n; ++i) {
+      for (std::size_t j = 0; j < n; ++j)
+        misfit[i * n + j] = square(slope) * t[i] * t[j] + square(curvature * t[i] * t[j]);
+      misfit[i * n + i] += std::pow(t[i], 2 * scatter_order);
+    }
+    gsl_matrix_view matrix = gsl_matrix_view_array(misfit.data(), n, n);
+    gsl_linalg_cholesky_decomp1(&matrix.matrix);
+    double log_root_determinant = 0;
+    for (std::size_t i = 0; i < n; ++i) log_root_determinant += std::log(misfit[i * n + i]);
+    gsl_linalg_cholesky_invert(&matrix.matrix);
+    for (std::size_t i = 0; i < n; ++i) weights[i] = std::reduce(&misfit[i * n], &misfit[i * n] + n);
+    information = std::reduce(weights.begin(), weights.end());
+    for (double& weight : weights) weight /= information;
+    for (std::size_t i = 0; i < n * n; ++i) misfit[i] -= information * weights[i / n] * weights[i % n];
+    log_evidence = -log_root_determinant - std::log(information) / 2;
+  }
+};
+
+/// One number's distances from its value on the finest grid.
+void differences_of(std::span<const Rung> rungs, std::size_t number, Numbers& differences) {
+  for (std::size_t i = 0; i < rungs.size(); ++i)
+    differences[i] = rungs[i].numbers[number] - rungs.back().numbers[number];
+}
+
+/// The probability of each model, in the mean over the numbers.
+Numbers weigh_models(const std::vector<ErrorModel>& models, std::span<const Rung> rungs) {
+  const std::size_t count = rungs.back().numbers.size(), stride = (count / max_voters) | 1;
+  const auto freedom = double(rungs.size() - 1);
+  Numbers shares(models.size()), likelihoods(models.size()), y(rungs.size());
+  const auto normalise = [](Numbers& numbers) {
+    const double sum = std::reduce(numbers.begin(), numbers.end());
+    for (double& number : numbers) number = sum > 0 ? number / sum : 1 / double(numbers.size());
+  };
+  for (std::size_t number = 0; number < count; number += stride) {
+    differences_of(rungs, number, y);
+    const double scale = std::abs(std::ranges::max(y, {}, [](double value) { return std::abs(value); }));
+    constexpr double rounding = 1e-12;
+    if (!(scale > rounding * std::abs(rungs.back().numbers[number]))) continue;
+    for (double& value : y) value /= scale;
+    for (std::size_t m = 0; m < models.size(); ++m)
+      likelihoods[m] = std::exp(models[m].log_evidence) * std::pow(quadratic_form(models[m].misfit, y), -freedom / 2);
+    normalise(likelihoods);
+    std::ranges::transform(shares, likelihoods, shares.begin(), std::plus{});
+  }
+  normalise(shares);
+  return shares;
 }
 
 }  // namespace
 
-Estimate extrapolate(std::span<const Rung> rungs, bool smooth) {
-  // With a smooth boundary the order goes from 2 at low contrast to 1 at high; a staircase has 1.
-  const double order = smooth ? 1.3 : 1, doubt = smooth ? 0.8 : 0.1;
-  const auto latest = rungs.last(min_rungs - 1);
-  const Fit best = fit(latest, order), earlier = fit(rungs.last(min_rungs).first(min_rungs - 1), order);
-  const Values correction = std::abs(best.limit - rungs.back().numbers);
-  return {best.limit, best.scatter + std::abs(best.limit - earlier.limit) + doubt * correction +
-                          std::abs(best.limit - parabola_limit(rungs.last(std::min(rungs.size(), min_rungs + 2))))};
+Estimate settle(std::span<const Rung> rungs) {
+  const Rung& finest = rungs.back();
+  Estimate estimate{{finest.numbers.begin(), finest.numbers.end()}, Numbers(finest.numbers.size())};
+  // One difference may vanish by chance, so the larger of two is taken.
+  const std::span<const Rung> earlier = rungs.first(rungs.size() - 1).last(std::min<std::size_t>(rungs.size() - 1, 2));
+  for (const Rung& rung : earlier) {
+    const double growth = std::pow(rung.step / finest.step, rung.is_wave_limited ? wave_order : static_order);
+    for (std::size_t i = 0; i < estimate.errors.size(); ++i)
+      estimate.errors[i] = std::max(estimate.errors[i], std::abs(rung.numbers[i] - finest.numbers[i]) / (growth - 1));
+  }
+  return estimate;
+}
+
+Estimate extrapolate(std::span<const Rung> rungs) {
+  const std::size_t n = rungs.size();
+  Numbers t(n);
+  std::ranges::transform(rungs, t.begin(), [&](const Rung& rung) { return rung.step / rungs.back().step; });
+  std::vector<ErrorModel> models;
+  for (const double slope : slope_sizes) {
+    for (const double curvature : curvature_sizes) models.emplace_back(t, slope, curvature);
+  }
+  const Numbers shares = weigh_models(models, rungs);
+
+  // The variance of the mixture is that within each model, and that of the models' limits about their mean.
+  Numbers weights(n), variance(n * n);
+  for (std::size_t m = 0; m < models.size(); ++m) {
+    for (std::size_t i = 0; i < n; ++i) weights[i] += shares[m] * models[m].weights[i];
+  }
+  for (std::size_t m = 0; m < models.size(); ++m) {
+    const ErrorModel& model = models[m];
+    for (std::size_t i = 0; i < n * n; ++i) {
+      const double within = model.misfit[i] / (double(n - 1) * model.information);
+      const double between = (model.weights[i / n] - weights[i / n]) * (model.weights[i % n] - weights[i % n]);
+      variance[i] += shares[m] * (within + between);
+    }
+  }
+
+  Estimate estimate;
+  Numbers y(n);
+  for (std::size_t number = 0; number < rungs.back().numbers.size(); ++number) {
+    differences_of(rungs, number, y);
+    const double correction = std::inner_product(y.begin(), y.end(), weights.begin(), 0.0);
+    estimate.values.push_back(rungs.back().numbers[number] + correction);
+    estimate.errors.push_back(
+        std::sqrt(square(deviations) * quadratic_form(variance, y) + square(correction_doubt * correction)));
+  }
+  return estimate;
 }
 
 }  // namespace aureole

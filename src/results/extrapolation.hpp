@@ -1,24 +1,27 @@
-// From results on several grids to their limit on a fine one.
+// From the same numbers on several grids to their best estimate, with its error. doc/accuracy.md has the method.
 #pragma once
 
 #include <span>
-#include <valarray>
+#include <vector>
 
 namespace aureole {
 
-/// The same numbers, as one grid gives them.
+/// The numbers as one grid gives them. In a list, the finest grid is the last.
 struct Rung {
   double step;  ///< The voxel's side.
-  std::valarray<double> numbers;
+  std::span<const double> numbers;
+  bool is_wave_limited = false;  ///< Whether so few voxels span a wavelength that this makes most of its error.
 };
 
 struct Estimate {
-  std::valarray<double> value, error;
+  std::vector<double> values, errors;
 };
 
-inline constexpr std::size_t min_rungs = 5;
+/// The finest grid's numbers, with errors from their distance to the two grids before. It needs two rungs.
+Estimate settle(std::span<const Rung> rungs);
 
-/// The error covers the scatter about the fit, its drift as the finest rung joins, and doubt about the order.
-Estimate extrapolate(std::span<const Rung> rungs, bool smooth);
+/// The limit for a step of zero, where errors fall in proportion to the step but scatter from grid to grid. It needs
+/// three rungs. All the numbers are given the same weights, so linear relations between them survive.
+Estimate extrapolate(std::span<const Rung> rungs);
 
 }  // namespace aureole

@@ -1,6 +1,7 @@
 #include "results/warnings.hpp"
 
 #include "model/laminate.hpp"
+#include "model/resolution.hpp"
 #include "results/convergence.hpp"
 
 namespace aureole {
@@ -33,13 +34,13 @@ void check_domains(const ParticleConfig& config, const Particle& particle, std::
   }
 }
 
-}  // namespace
+/// What -grid would give this many times the voxels along each side.
+Index finer_grid(const Particle& particle, double factor) {
+  return Index(std::ceil(factor * double(cells_across(particle.grid))));
+}
 
-std::vector<std::string> warnings_before(const Config& config, const Plan& plan) {
-  const Particle& particle = plan.particle;
+void check_unrefined(const Particle& particle, std::vector<std::string>& warnings) {
   const std::vector<Complex> indices = used_indices(particle);
-  std::vector<std::string> warnings;
-  check_domains(config.particle, particle, warnings);
   if (!particle.discretisation.lattice && std::ranges::any_of(indices, is_high_contrast)) {
     warnings.emplace_back(
         "at this contrast ADDA's discretisation may err by tens of percent; see -scheme accurate and -refine");
@@ -50,6 +51,52 @@ std::vector<std::string> warnings_before(const Config& config, const Plan& plan)
   }
   if (laminates_absorb(particle))
     warnings.emplace_back("with these materials the boundary may add tens of percent to the absorption; see -refine");
+  const double k = particle.lattice.k;
+  const double densest = std::max(1.0, std::ranges::max(indices, {}, [](Complex m) { return m.real(); }).real());
+  const double lossiest = std::ranges::max(indices, {}, [](Complex m) { return m.imag(); }).imag();
+  const bool band_limited = particle.discretisation.band_limited;
+  if (densest * k > (band_limited ? 1.6 : 1)) {
+    const double has = 2 * pi / (densest * k), needs = band_limited ? 5 : 10;
+    warnings.push_back(
+        fmt::format("only {:.2g} voxels span a wavelength in the material; accuracy needs about {:g}, "
+                    "which {} voxels along x would give",
+                    has, needs, finer_grid(particle, needs / has)));
+  }
+  if (lossiest * k > 0.7) {
+    warnings.push_back(
+        fmt::format("only {:.2g} voxels span the skin depth; accuracy needs about 2, which {} voxels "
+                    "along x would give",
+                    1 / (lossiest * k), finer_grid(particle, 2 * lossiest * k)));
+  }
+}
+
+/// Tells of the thin part, gap or near point that the grid falls shortest of.
+void check_features(const Config& config, const Particle& particle, std::vector<std::string>& warnings) {
+  constexpr double thick_chord = 4;  // voxels, with which a plain dielectric has nothing that probing would find
+  const bool is_plain = config.particle.shape.domains == 1 && particle.mean_chord > thick_chord &&
+                        std::ranges::none_of(config.particle.used_indices(), is_metal);
+  const Features features = is_plain ? Features{} : probe_features(config.particle.shape);
+  std::vector<ResolutionNeed> needs =
+      resolution_needs(config, particle.discretisation, features, particle.scale.extent);
+  std::erase_if(needs, [](const ResolutionNeed& need) { return need.kind != ResolutionNeed::Kind::feature; });
+  if (needs.empty()) return;
+  const ResolutionNeed need = std::ranges::max(needs, {}, &ResolutionNeed::cells);
+  const double has = need.length * double(cells_across(particle.grid)) * particle.grid.sides.x;
+  if (has >= need.voxels) return;
+  // From the coarsest grid on which it shows, the errors take about this factor to fall to some percent.
+  constexpr double to_resolve = 2;
+  warnings.push_back(fmt::format("{} is only {:.2g} voxels long, so results may be far off; -grid {} would resolve it",
+                                 need.feature, has, finer_grid(particle, to_resolve * need.voxels / has)));
+}
+
+}  // namespace
+
+std::vector<std::string> warnings_before(const Config& config, const Plan& plan) {
+  const Particle& particle = plan.particle;
+  std::vector<std::string> warnings;
+  check_domains(config.particle, particle, warnings);
+  if (!config.refinement) check_unrefined(particle, warnings);  // otherwise the estimated errors tell
+  if (!config.follows_adda && !config.particle.shape.cells) check_features(config, particle, warnings);
   const Complex ground = square(plan.substrate ? plan.substrate->index.value_or(1) : 1);
   if (config.formulation.scheme == Scheme::classic && ground.real() > 1 && ground.imag() > 0 &&
       (config.wanted.any_matrix() || config.wanted.needs_sphere())) {
@@ -57,17 +104,6 @@ std::vector<std::string> warnings_before(const Config& config, const Plan& plan)
         "-surf: as in ADDA, scattering into an absorbing substrate is too strong beyond the critical angle; the name "
         "aureole without -scheme classic gives it rightly");
   }
-  const double k = particle.lattice.k;
-  const double densest = std::max(1.0, std::ranges::max(indices, {}, [](Complex m) { return m.real(); }).real());
-  const double lossiest = std::ranges::max(indices, {}, [](Complex m) { return m.imag(); }).imag();
-  const bool band_limited = particle.discretisation.band_limited;
-  if (densest * k > (band_limited ? 1.6 : 1)) {
-    warnings.push_back(fmt::format("only {:.2g} voxels span a wavelength in the material; accuracy needs about {}",
-                                   2 * pi / (densest * k), band_limited ? 5 : 10));
-  }
-  if (lossiest * k > 0.7)
-    warnings.push_back(
-        fmt::format("only {:.2g} voxels span the skin depth; accuracy needs about 2", 1 / (lossiest * k)));
   const GridRequest& grid = config.particle.grid;
   if (!grid.size && !grid.equivalent_radius && !grid.voxels_per_wavelength && !config.particle.shape.own_size &&
       config.light.wavelength != 2 * pi) {

@@ -100,8 +100,8 @@ struct ContourPoint {
   double rho, z;
 };
 
-constexpr Quantity contour_quantities[] = {{"rho", "rho ro r radius x", 0, Dimension::length},
-                                           {"z", "z height", 1, Dimension::length}};
+constexpr TableQuantity contour_quantities[] = {{"rho", "rho ro r radius x", 0, Dimension::length},
+                                                {"z", "z height", 1, Dimension::length}};
 
 std::vector<ContourPoint> read_contour(const std::string& path, Args& args) {
   TextReader file(path);

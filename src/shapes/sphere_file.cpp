@@ -8,7 +8,7 @@ namespace {
 
 constexpr int radius_slot = 3, sphere_domain_slot = 4;
 
-constexpr Quantity sphere_quantities[] = {
+constexpr TableQuantity sphere_quantities[] = {
     {"x", "x xj xc cx x0", 0, Dimension::length},
     {"y", "y yj yc cy y0", 1, Dimension::length},
     {"z", "z zj zc cz z0", 2, Dimension::length},

@@ -14,7 +14,7 @@ namespace {
 constexpr Index ddscat_columns = 7;  // number, x, y, z, and a material for each axis
 constexpr int voxel_domain_slot = 3;
 
-constexpr Quantity voxel_quantities[] = {
+constexpr TableQuantity voxel_quantities[] = {
     {"x", "x ix i", 0},
     {"y", "y iy j", 1},
     {"z", "z iz k", 2},
