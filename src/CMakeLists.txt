@@ -11,6 +11,9 @@ endif()
 set(baseline_options -DAUREOLE_VECTOR_BYTES=16)
 set(avx2_options -DAUREOLE_VECTOR_BYTES=32 -mavx2 -mfma)
 set(avx512_options -DAUREOLE_VECTOR_BYTES=64 -mavx512f -mavx512dq -mfma -mprefer-vector-width=512)
+if(AUREOLE_SANITIZED_KERNELS)  # which of the three the sanitizers' one family is compiled as
+  set(baseline_options ${${AUREOLE_SANITIZED_KERNELS}_options})
+endif()
 
 file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp parallel/*.cpp shapes/*.cpp
      physics/*.cpp linalg/*.cpp solvers/*.cpp matvec/*.cpp observables/*.cpp model/*.cpp tuning/*.cpp

@@ -132,7 +132,9 @@ double near_field_bytes(const Config& config, const Plan& plan, double spare_byt
                             spare_bytes - held};
   const double tile = std::ranges::max(divide_into_tiles(setting, points).tiles, {}, &FieldTile::bytes).bytes;
   const double waves = plan.substrate ? substrate_field_bytes(points, plan.substrate->depth) : 0;
-  return held + std::max(tile, std::min(waves, setting.spare_bytes / 2));
+  // In the end each polarization's fields are copied into the results, through one more array of vectors.
+  const double results = 3 * sizeof(CVec3) * double(points.size() * plan.polarizations.size());
+  return held + std::max({tile, std::min(waves, setting.spare_bytes / 2), results});
 }
 
 }  // namespace
