@@ -180,8 +180,9 @@ def test_rounding_keeps_a_field_symmetric(run, options, isa):
     assert run(f"-grid 8 -size 1 -eps 12 {options} {isa}").fallbacks == []
 
 
-def test_the_scheme_is_announced_and_adda_keeps_its_own(run):
-    assert "scheme is accurate" in run("-grid 8 -m 3 0").stderr
+def test_the_scheme_is_accurate_at_any_contrast_and_adda_keeps_its_own(run):
+    for index in (1.05, 3):
+        assert "scheme accurate" in run(f"-grid 8 -m {index} 0").stdout
     as_adda = run("-grid 8 -m 3 0", program=ADDA)
     assert "Scheme: classic" in as_adda.log and "may err" in as_adda.stderr
     assert run("-grid 8 -m 3 0 -pol ldr")["Cext"] == as_adda["Cext"]
@@ -238,7 +239,8 @@ def test_cut_voxels_keep_every_symmetry_of_the_grid(run, body):
 
 @pytest.mark.parametrize("boundary", ["smooth", "filtered", "staircase"])
 def test_a_void_does_not_defeat_the_preconditioner(run, boundary):
-    common = f"-shape coated 0.42 0 0 0.21 -eq_rad 2.4 -prop 1 0 0 -boundary {boundary} -precond circulant -m 2.1 0.003"
+    common = f"-shape coated 0.42 0 0 0.21 -eq_rad 2.4 -grid 16 -prop 1 0 0 -boundary {boundary}"
+    common += " -precond circulant -m 2.1 0.003"
     void, faint = run(f"{common} 1 0"), run(f"{common} 1.0001 0")
     assert void["convergence"]["iterations"] < 1.3 * faint["convergence"]["iterations"] < 100
     assert void["Cabs"] == pytest.approx(faint["Cabs"], rel=1e-3)

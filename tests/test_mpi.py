@@ -40,8 +40,9 @@ def test_each_thread_of_a_rank_solves_in_arrays_of_its_own(run, solves, ranks, t
 
 
 def test_a_prognosis_gives_the_memory_of_a_rank(run):
-    whole = run("-grid 200 -prognosis").record["memory"]["estimate_mb"]
-    each = float(re.search(r"single processor: (\S+) MB", run("-grid 200 -prognosis 10 -threads 1").log)[1])
+    whole = run("-grid 200 -scheme classic -prognosis").record["memory"]["estimate_mb"]
+    log = run("-grid 200 -scheme classic -prognosis 10 -threads 1").log
+    each = float(re.search(r"single processor: (\S+) MB", log)[1])
     assert whole / 10 < each < 1.6 * whole / 10
 
 

@@ -99,6 +99,7 @@ def test_over_a_mirror_the_field_is_that_of_the_particle_and_its_image(run):
 @needs_mpi
 def test_ranks_give_the_same_near_field_and_picture(run):
     common = "-grid 9 -prop 1 2 3 -eps 10 -near_field box -3 3 5 0 1 2 -1 9 4 -save_geom -sg_format vtk -timing sync"
+    common += " -scheme classic"  # whose every voxel is whole, and so in the picture
     one, three = run(common), run(common, ranks=3)
     assert near_field(three, "X") == pytest.approx(near_field(one, "X"), abs=1e-6)
     picture = (one.folder / "sphere.vtk").read_text()

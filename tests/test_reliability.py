@@ -73,7 +73,7 @@ def test_a_checkpoint_holds_both_solves_of_a_metal(run):
 
 def test_a_stored_checkpoint_of_version_1_loads(run, tmp_path):
     shutil.copytree(DATA / "checkpoint-v1", tmp_path / "chpoint")
-    assert run("-grid 4 -m 1.5 0.1 -chp_load").record["convergence"]["iterations"] == 0
+    assert run("-grid 4 -m 1.5 0.1 -scheme classic -chp_load").record["convergence"]["iterations"] == 0
 
 
 @pytest.mark.parametrize("other", ["-grid 8 -m 1.5 0.2", "-grid 8 -m 1.5 0.1 -size 3", "-grid 8 -m 1.5 0.1 -pol rrc"])

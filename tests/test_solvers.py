@@ -11,7 +11,7 @@ PARTICLE = "-shape coated 0.5 0.1 0 0.1 -grid 12 -m 1.5 0.01 2 0.1 -pol ldr -pro
 @pytest.mark.parametrize("options", ["", *(f"-iter {method}" for method in METHODS)])
 def test_a_cube_one_wavelength_thick_is_solved(run, options):
     """Here b^T b = 0, on which the complex symmetric methods break down."""
-    result = run(f"-shape box -size 1 -lambda 1 -grid 16 {options}")
+    result = run(f"-shape box -size 1 -lambda 1 -grid 16 -scheme classic {options}")
     assert result["Qext"] == pytest.approx(4.08044, abs=5e-5)
     assert ("breakdown" in result.log) == (options[6:] in ("bicg", "qmr", "qmr2"))
 
@@ -27,7 +27,7 @@ def test_a_cube_one_wavelength_thick_is_solved(run, options):
     }.items(),
 )
 def test_iterates_are_those_of_adda(run, method, third):
-    stdout = run(f"-grid 8 -m 1.5 0.1 -iter {method}").log
+    stdout = run(f"-grid 8 -m 1.5 0.1 -scheme classic -iter {method}").log
     assert float(re.search(r"RE_003 = (\S+)", stdout)[1]) == pytest.approx(third, rel=1e-8)
 
 
@@ -99,7 +99,7 @@ def test_results_that_nearly_cancel_keep_their_digits(run, arguments):
 
 
 def test_bcgs2_finishes_its_step_as_adda_does(run):
-    assert run("-grid 8 -m 1.5 0.1 -iter bcgs2 -eps 3")["Cabs"] == pytest.approx(5.009615338, rel=1e-9)
+    assert run("-grid 8 -m 1.5 0.1 -scheme classic -iter bcgs2 -eps 3")["Cabs"] == pytest.approx(5.009615338, rel=1e-9)
 
 
 @pytest.mark.parametrize(

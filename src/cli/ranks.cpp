@@ -42,6 +42,20 @@ bool share_working_folder(Communicator& ranks) {
   return is_common(std::filesystem::current_path(deleted), ranks) || is_common(std::to_string(status.st_ino), ranks);
 }
 
+/// Ranks on unlike nodes may differ in these options, each of which has one argument.
+std::vector<std::string> less_hardware(std::span<const std::string> arguments) {
+  constexpr std::array hardware{"-threads", "-backend", "-gpu"};
+  std::vector<std::string> kept;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    if (std::ranges::count(hardware, arguments[i]) > 0) {
+      ++i;
+    } else {
+      kept.push_back(arguments[i]);
+    }
+  }
+  return kept;
+}
+
 [[noreturn]] void refuse_ranks(std::string_view difference) {
   throw Error(
       "the ranks of an MPI job solve one problem together, but these have {}. To run separate problems under "
@@ -71,7 +85,7 @@ void require_one_problem(const std::vector<std::string>& words, Communicator& ra
   if (ranks.size() == 1) return;
   if (!is_common(version(), ranks)) refuse_ranks("different versions of aureole");
   const auto arguments = std::span(words).subspan(1);
-  if (!is_common(fmt::format("{}\n{}", program_name(words), fmt::join(arguments, "\n")), ranks))
+  if (!is_common(fmt::format("{}\n{}", program_name(words), fmt::join(less_hardware(arguments), "\n")), ranks))
     refuse_ranks("different command lines");
   if (!share_working_folder(ranks)) refuse_ranks("different working folders");
   // Any word may name an input. A rank that lacks one says so when it comes to read it.

@@ -115,8 +115,11 @@ Json sweep_json(const Dataset& results) {
 
 void add_results(const Simulation& simulation, const Dataset& results, Json& json) {
   json["results"] = Json::object();
-  json["convergence"] = convergence(results.arrays.empty() ? SolveReport{} : solves_of(results));
-  if (results.arrays.empty()) return;
+  const bool prognosis = simulation.config().prognosis;
+  json["convergence"] = convergence(prognosis ? SolveReport{} : solves_of(results));
+  if (results.contains("Qext.Mie") && results.swept_axes == 0)
+    json["mie"] = {{"Qext", results.value("Qext.Mie")}, {"Qabs", results.value("Qabs.Mie")}};
+  if (prognosis) return;
   if (results.swept_axes > 0) {
     json["sweep"] = sweep_json(results);
     return;
@@ -124,8 +127,6 @@ void add_results(const Simulation& simulation, const Dataset& results, Json& jso
   for (const std::string& ending : section_endings(simulation.config(), simulation.plan()))
     json["results"][ending.empty() ? "average" : ending.substr(1)] = section_json(results, ending);
   json["quantities"] = quantities_json(results);
-  if (results.contains("Qext.Mie"))
-    json["mie"] = {{"Qext", results.value("Qext.Mie")}, {"Qabs", results.value("Qabs.Mie")}};
   if (results.contains("average_error")) json["average_error"] = results.value("average_error");
 }
 

@@ -4,6 +4,7 @@
 #include "jobs/sweep.hpp"
 #include "model/dispersion.hpp"
 #include "model/ladder.hpp"
+#include "results/mie_reference.hpp"
 
 namespace aureole {
 
@@ -17,7 +18,8 @@ Job::Job(Config config, Session& session) {
 }
 
 Dataset Job::run(Observer& observer, CheckpointStore& checkpoints) {
-  if (first_->config().prognosis) return {};
+  if (const Config& config = first_->config(); config.prognosis)
+    return config.wanted.mie && !points_ ? mie_dataset(config, first_->plan().particle) : Dataset{};
   if (points_) return run_sweep(*points_, *first_, observer, checkpoints);
   return run_point(first_, observer, checkpoints);
 }

@@ -22,7 +22,7 @@ std::string size_hint(const Config& config) {
   const std::optional<double> size = grid.equivalent_radius ? 2 * *grid.equivalent_radius
                                      : grid.size            ? grid.size
                                                             : config.particle.shape.own_size;
-  if (!size || grid.cells.x > 0) return "";
+  if (!size || (grid.cells.x > 0 && config.ladder.empty())) return "";
   return fmt::format(". The particle spans {:.3g} wavelengths; its size and -lambda must be in the same unit",
                      *size / config.light.wavelength);
 }

@@ -27,7 +27,8 @@ double pattern_error(const Dataset& results, const Array& array) {
   double sum = 0, weights = 0;
   for (std::size_t row = 0; row < rows; ++row) {
     constexpr double pole_weight = 0.01;  // so that a table of the two poles counts too
-    const double weight = polar.empty() ? 1 : pole_weight + std::abs(std::sin(polar[row * polar.size() / rows] * degree));
+    const double weight =
+        polar.empty() ? 1 : pole_weight + std::abs(std::sin(polar[row * polar.size() / rows] * degree));
     if (array.values[elements * row] == 0) continue;
     sum += weight * array.errors[elements * row] / std::abs(array.values[elements * row]);
     weights += weight;

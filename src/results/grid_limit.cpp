@@ -69,7 +69,8 @@ Dataset grid_limit(const Config& config, std::span<const GridResults> grids) {
     if (!is_continuous(array) || rungs.size() < 2) continue;
     const bool is_linear = convergence_of(config) == Convergence::linear && rungs.size() >= 3;
     Estimate estimate = is_linear ? linear_limit(array, rungs, irregular) : settle(rungs);
-    for (std::size_t i = 0; i < estimate.values.size(); ++i) estimate.errors[i] += least_error * std::abs(estimate.values[i]);
+    for (std::size_t i = 0; i < estimate.values.size(); ++i)
+      estimate.errors[i] += least_error * std::abs(estimate.values[i]);
     array.values = std::move(estimate.values);
     array.errors = std::move(estimate.errors);
   }

@@ -1,14 +1,13 @@
-// The exact efficiencies of the layered sphere that the particle stands for.
+#include "results/mie_reference.hpp"
+
 #include "physics/mie.hpp"
 #include "results/observable.hpp"
 
 namespace aureole {
-namespace {
 
-Dataset describe_mie(const Problem& problem) {
-  const Particle& particle = problem.particle;
-  const std::vector<double>& diameters = problem.config.particle.shape.sphere_layers;
-  const double outer_size = pi * particle.scale.extent / problem.config.light.wavelength;
+Dataset mie_dataset(const Config& config, const Particle& particle) {
+  const std::vector<double>& diameters = config.particle.shape.sphere_layers;
+  const double outer_size = pi * particle.scale.extent / config.light.wavelength;
   std::vector<SphereLayer> layers;
   for (std::size_t i = diameters.size(); i-- > 0;) {
     if (diameters[i] > 0) layers.push_back({outer_size * diameters[i], particle.indices[i].x});
@@ -20,10 +19,9 @@ Dataset describe_mie(const Problem& problem) {
   return results;
 }
 
-}  // namespace
-
-extern const Observable mie_reference{.is_wanted = [](const Config& config) { return config.wanted.mie; },
-                                      .describe = describe_mie,
-                                      .is_sampled_from_far_field = true};
+extern const Observable mie_reference{
+    .is_wanted = [](const Config& config) { return config.wanted.mie; },
+    .describe = [](const Problem& problem) { return mie_dataset(problem.config, problem.particle); },
+    .is_sampled_from_far_field = true};
 
 }  // namespace aureole
