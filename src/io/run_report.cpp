@@ -35,6 +35,9 @@ bool has_several_bodies(const SweepPoints& points) {
   for (Index family = 1; family <= points.family_of(points.size() - 1); ++family) {
     const ParticleConfig other = points.at(points.most_demanding(family)).particle;
     if (other.shape.arguments != first.shape.arguments || other.grid.cells != first.grid.cells) return true;
+    if (first.granules && (other.granules->volume_fraction != first.granules->volume_fraction ||
+                           other.granules->diameter != first.granules->diameter || other.seed != first.seed))
+      return true;
   }
   return false;
 }
@@ -79,8 +82,8 @@ RunReport::RunReport(const Job& job, ReportOptions options)
   const bool is_final = first_->config().prognosis || (job.points() == nullptr && !first_->config().refinement);
   for (const std::string& warning : is_final ? first_->plan().warnings : first_->job_warnings()) warn(warning);
   for (const std::string& warning : options_.warnings) warn(warning);
-  if (points_ != nullptr && options_.geometry_file && has_several_bodies(*points_))
-    warn("-save_geom: the sweep has several bodies, and the file holds the one that the log describes");
+  if (points_ != nullptr && (options_.geometry_file || options_.store_granules) && has_several_bodies(*points_))
+    warn("the sweep has several bodies, and -save_geom or -store_grans writes the one that the log describes");
   for (const std::string& notice : first_->hardware().notices) warn(notice);
   folder_.log(log_header(*first_));
   if (options_.verbosity == Verbosity::steps || first_->config().prognosis) print(console_header(*first_));
@@ -301,7 +304,7 @@ void RunReport::print_summary(const Dataset& results) {
   print(summary_line(*simulation_, results));
   for (const std::string& ending : section_endings(simulation_->config(), simulation_->plan()))
     print(section_title(*simulation_, ending) + sections_.at(ending));
-  if (needs_netcdf(simulation_->config(), points_)) print("\nresults.nc has the mean intensities of the fields\n");
+  if (needs_netcdf(simulation_->config(), points_)) print("\nresults.nc has the means at each voxel or point\n");
 }
 
 void RunReport::save_results(Dataset& results) {

@@ -76,10 +76,8 @@ class Divider {
     bool is_near = false;
     for (const Index i : numbers) {
       const Vec3 point = setting_.in_cells(points_[i]);
-      for (int axis = 0; axis < 3; ++axis) {
-        low[axis] = std::min(low[axis], point[axis]);
-        high[axis] = std::max(high[axis], point[axis]);
-      }
+      low = {std::min(low.x, point.x), std::min(low.y, point.y), std::min(low.z, point.z)};
+      high = {std::max(high.x, point.x), std::max(high.y, point.y), std::max(high.z, point.z)};
       is_near = is_near || gap(point) < near_margin;
     }
     const FieldTile plain{.members = members,

@@ -94,10 +94,8 @@ Dataset near_field_dataset(const std::vector<NearField>& fields, const FieldPoin
     std::vector<double> parts;
     parts.reserve(6 * fields.size());
     for (const NearField& field : fields) {
-      for (int axis = 0; axis < 3; ++axis) {
-        parts.push_back((field.*member)[axis].real());
-        parts.push_back((field.*member)[axis].imag());
-      }
+      const auto* first = reinterpret_cast<const double*>(&(field.*member));
+      parts.insert(parts.end(), first, first + 6);
     }
     ranks.sum(parts);
     std::vector<double> squares(fields.size());
