@@ -177,27 +177,27 @@ template <class T>
                                                 T* y, double factor, const T* addend) {
   using One = typename Register<T, 2 * sizeof(T)>::Type;
   using Two = typename Register<T, 4 * sizeof(T)>::Type;
-  const auto& columns = block.columns;
+  const auto& elements = block.elements;
   if (block.is_scalar) {
-    const T real = T(factor) * columns[0][0].real(), imaginary = T(factor) * columns[0][0].imag();
+    const T real = T(factor) * elements[0].real(), imaginary = T(factor) * elements[0].imag();
     scale<One>(scale<Simd<T>>(0, 6 * voxels, real, imaginary, x, y, addend), 6 * voxels, real, imaginary, x, y, addend);
     return;
   }
   for (Index at = 0; at < 6 * voxels; at += 6) {
-    const auto rows = [&](auto by_real, int first) {
+    const auto rows = [&](auto by_real, int first, const std::array<int, 3>& by_column) {
       using V = decltype(by_real);
       V by_imaginary{}, sum{}, part;
 #pragma GCC unroll 3
       for (int j = 0; j < 3; ++j) {
-        std::memcpy(&part, &columns[j][first], sizeof part);
+        std::memcpy(&part, &elements[by_column[j]], sizeof part);
         by_real += x[at + 2 * j] * part;
         by_imaginary += x[at + 2 * j + 1] * part;
       }
       if (addend != nullptr) std::memcpy(&sum, addend + at + 2 * first, sizeof sum);
       return sum + T(factor) * by_real + alternating<V>(T(factor)) * swap_pairs(by_imaginary);
     };
-    const Two upper = rows(Two{}, 0);
-    const One lower = rows(One{}, 2);
+    const Two upper = rows(Two{}, 0, {0, 1, 3});
+    const One lower = rows(One{}, 2, {3, 4, 5});
     std::memcpy(y + at, &upper, sizeof upper);
     std::memcpy(y + at + 4, &lower, sizeof lower);
   }

@@ -31,7 +31,7 @@ struct HostKernels {
   };
   template <class T>
   struct MaterialTensor {
-    std::array<std::array<std::complex<T>, 3>, 3> columns;
+    std::array<std::complex<T>, 6> elements;  ///< xx, xy, yy, xz, yz, zz: the top two of each column are neighbours.
     bool is_scalar;
   };
   using Columns = std::span<const void* const>;

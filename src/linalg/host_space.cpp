@@ -13,8 +13,7 @@ template <class T>
 void lay_out(std::span<const Sym3> by_material, std::byte* data) {
   for (auto* block = reinterpret_cast<HostKernels::MaterialTensor<T>*>(data); const Sym3& t : by_material) {
     using Z = std::complex<T>;
-    *block++ = {{{{Z(t[0]), Z(t[5]), Z(t[4])}, {Z(t[5]), Z(t[1]), Z(t[3])}, {Z(t[4]), Z(t[3]), Z(t[2])}}},
-                t.is_scalar()};
+    *block++ = {{Z(t[0]), Z(t[5]), Z(t[1]), Z(t[4]), Z(t[3]), Z(t[2])}, t.is_scalar()};
   }
 }
 
