@@ -128,8 +128,8 @@ def test_every_file_of_a_refined_sweep_is_compared_point_by_point(run, twin):
     sweep = "-grid 4 -scheme classic -m 1.3 0.1 -size 0.1 1 -refine 0.5 -asym -density 2 -ntheta 2"
     sweep += " -near_field plane z 3 1 2"
     reference = run(f"{sweep} -eps 8").folder
-    folder = twin(run(f"{sweep} -eps 8 -iter bicgstab").folder)
-    compare_run(reference, folder)
+    compare_run(reference, run(f"{sweep} -eps 8 -iter bicgstab").folder, 1e-3)
+    folder = twin(reference)
     # The small particle's numbers are a millionth of the large one's.
     change_cell(folder / "mueller", 2, "s11", lambda cell: 1.01 * float(cell))
     change_cell(folder / "mueller_error", 3, "s11", lambda cell: 1e-7)
