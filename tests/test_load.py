@@ -204,7 +204,8 @@ def test_the_text_gives_the_same_cross_sections_as_the_record(run, options):
 
 
 def test_every_format_of_geometry_gives_the_same_voxels(run):
-    common = "-shape biellipsoid 1.4 0.7 0.6 1 1 -m 1.5 0 1.2 0 -grid 6 -scheme classic -prognosis -save_geom mine -sg_format"
+    common = "-shape biellipsoid 1.4 0.7 0.6 1 1 -m 1.5 0 1.2 0 -grid 6 -scheme classic"
+    common += " -prognosis -save_geom mine -sg_format"
     first, *others = (load(run(f"{common} {name}").folder) for name in ("text", "ddscat6", "ddscat7", "vtk"))
     assert len(first.voxels) == first.record["inputs"]["voxels"] and set(first.voxels[:, 3]) == {1, 2}
     assert all((other.voxels == first.voxels).all() for other in others)
