@@ -72,7 +72,7 @@ def test_anisotropic_voxels_are_dropped_only_as_adda(run, tmp_path):
 
 @pytest.mark.parametrize("form", ["text", "ddscat7"])
 def test_a_voxel_file_keeps_its_spacings(run, form):
-    saved = run(f"-grid 8 -rect_dip 1 1 2 -eq_rad 1 -save_geom ball -sg_format {form}")
+    saved = run(f"-grid 8 -rect_dip 1 1 2 -eq_rad 1 -scheme classic -save_geom ball -sg_format {form}")
     read = f"-shape read {saved.folder / 'ball'} -eq_rad 1"
     assert run(read)["Cext"] == pytest.approx(saved["Cext"], rel=1e-4)
     assert "spacings" not in run(f"{read} -rect_dip 2 2 4 -prognosis").stderr

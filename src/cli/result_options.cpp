@@ -77,7 +77,8 @@ void want(Args& /*args*/, Invocation& invocation) {
 constexpr Option result_rows[] = {
     {"scat_matr", "<which>", "Scattering matrices to write.", parse_matrices, choices_of<matrices>},
     {"ntheta", "<steps>",
-     "Steps of the scattering angle from 0 to 180 degrees. Default: 90 to 720, by the size of the box.",
+     "Steps of the scattering angle from 0 to 180 degrees. Default: 180, doubled until it resolves the pattern; with "
+     "the classic scheme 90 to 720, by the size of the box.",
      [](Args& a, Invocation& i) { i.config.wanted.theta_steps = a.integer("steps", 1, 1'000'000); }},
     {"yz", "", "Scattering in the plane of the propagation and the Y polarization (default without -surf).",
      parse_plane<ScatteringPlane::yz>},

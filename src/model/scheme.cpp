@@ -48,15 +48,16 @@ struct Outline {
     const Shape& shape = config.particle.shape;
     const WaveScale wave = wave_scale(config, {.lattice = true, .smooth = true});
     grid = choose_grid(shape, config.particle.grid, wave);
-    const double filled = shape.volume.value_or(product(shape.extent)) * cube(double(grid.box.x));
+    const double filled = shape.volume.value_or(product(shape.extent)) * cube(extent().x) / product(grid.sides);
     side = choose_scale(shape, config.particle.grid, wave, grid, filled).side;
   }
 
+  /// In units of `side`.
+  Vec3 extent() const { return elementwise(to_real(grid.box), grid.sides); }
+
   /// Whether a point, in the user's units and the particle's frame, is within the filter's clearance of the box.
   bool is_near(const Vec3& point) const {
-    const auto along = [&](int axis) {
-      return std::abs(point[axis]) / side < double(grid.box[axis]) / 2 + filter_clearance;
-    };
+    const auto along = [&](int axis) { return std::abs(point[axis]) / side < extent()[axis] / 2 + filter_clearance; };
     return along(0) && along(1) && along(2);
   }
 };
@@ -65,7 +66,7 @@ bool looks_near_the_surface(const Config& config, const Outline& outline) {
   const LightConfig& light = config.light;
   if (light.beam.kind == BeamKind::dipole) {  // in any orientation
     const double distance = length(light.centre.value_or(light.beam.centre.value_or(Vec3{}))) / outline.side;
-    if (distance < length(to_real(outline.grid.box)) / 2 + filter_clearance) return true;
+    if (distance < length(outline.extent()) / 2 + filter_clearance) return true;
   }
   return std::ranges::any_of(config.wanted.near_field.points, [&](const Vec3& r) { return outline.is_near(r); });
 }
@@ -81,7 +82,7 @@ bool filter_pays(const Config& config, std::span<const Complex> indices) {
   const Outline outline(config);
   const double voxels_per_wavelength = config.light.wavelength / outline.side;
   if (voxels_per_wavelength < least_filtered_voxels_per_wavelength) return false;
-  const double size = pi * std::sqrt(largest) * std::cbrt(cell_count(outline.grid.box)) / voxels_per_wavelength;
+  const double size = pi * std::sqrt(largest) * std::cbrt(product(outline.extent())) / voxels_per_wavelength;
   if (largest > mild_ratio * least && size < resonant_size) return false;
   return !looks_near_the_surface(config, outline);
 }
@@ -107,9 +108,8 @@ std::string Discretisation::description() const {
 Discretisation choose_discretisation(const Config& config, std::span<const Complex> indices) {
   const FormulationConfig& asked = config.formulation;
   const ParticleConfig& particle = config.particle;
-  const bool follows_adda = asked.polarizability || asked.interaction || particle.grid.voxel_ratios ||
-                            particle.anisotropic || !config.light.beam.files.empty() ||
-                            !config.solver.initial_files.empty();
+  const bool follows_adda = asked.polarizability || asked.interaction || particle.anisotropic ||
+                            !config.light.beam.files.empty() || !config.solver.initial_files.empty();
   const bool names_boundary = asked.boundary != Boundary::automatic;
   // A list of voxels is a staircase in either scheme; see doc/accuracy.md for where each measures better.
   const bool is_listed = particle.shape.cells || particle.granules || particle.grid.jagged > 1;
@@ -143,8 +143,8 @@ Int3 choose_halo(const Config& config, const Discretisation& discretisation) {
   if (const auto& substrate = config.light.substrate) {
     const Outline outline(config);
     const bool side_is_known = config.particle.shape.volume || !config.particle.grid.equivalent_radius;
-    const double gap = side_is_known ? substrate->depth / outline.side - double(outline.grid.box.z) / 2 : 0;
-    halo.z = Index(std::clamp(gap, 0.0, double(filter_halo)));
+    const double gap = side_is_known ? substrate->depth / outline.side - outline.extent().z / 2 : 0;
+    halo.z = Index(std::clamp(gap / outline.grid.sides.z, 0.0, double(filter_halo)));
   }
   return halo;
 }
