@@ -86,21 +86,6 @@ def shapes() -> None:
         print_row([shape, *(100 * (each / exact - 1) for each in found)])
 
 
-def error_bars() -> None:
-    inside, ratios = 0, []
-    for index in INDICES:
-        for size in SIZES:
-            result = run([AUREOLE], f"{sphere(index, size)} -grid 20 -scheme accurate -mie -refine 0.03")
-            values = result.values
-            pairs = [(abs(values[key] - values[f"{key}.Mie"]), values[f"{key}.error"]) for key in KEYS]
-            inside += all(actual <= estimate for actual, estimate in pairs)
-            ratios += [estimate / actual for actual, estimate in pairs]
-            print_row([index, size, error(result, result), *ratios[-2:], result.seconds])
-    print(
-        f"\nInside the estimate: {inside} of {len(ratios) // 2}; median estimate/error {statistics.median(ratios):.1f}"
-    )
-
-
 def plot(adda: str, path: str) -> None:
     from matplotlib import pyplot
 
@@ -122,12 +107,12 @@ def plot(adda: str, path: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("adda", type=os.path.abspath, help="path of ADDA's sequential program")
-    parser.add_argument("--only", choices=["grid", "boundaries", "metals", "shapes", "refine", "plot"])
+    parser.add_argument("--only", choices=["grid", "boundaries", "metals", "shapes", "plot"])
     parser.add_argument("--picture", default="accuracy.png")
     options = parser.parse_args()
     if options.only in (None, "grid"):
         on_one_grid(options.adda)
-    for name, table in {"boundaries": boundaries, "metals": metals, "shapes": shapes, "refine": error_bars}.items():
+    for name, table in {"boundaries": boundaries, "metals": metals, "shapes": shapes}.items():
         if options.only in (None, name):
             table()
     if options.only in (None, "plot"):

@@ -55,6 +55,8 @@ def reading(quantity: str, record: dict[str, Any], folder: Path) -> tuple[float,
 
 def solve(rows: list[dict[str, str]], extra: str) -> Case:
     with scratch_folder() as work:
+        for rule in work.glob("*_params.dat"):  # they would replace the default angles
+            rule.unlink()
         words = [AUREOLE, *shlex.split(f"{rows[0]['args']} {extra} -threads 1 -backend cpu -dir out")]
         subprocess.run(words, cwd=work, check=True, capture_output=True)
         record = json.loads((work / "out" / "results.json").read_text())

@@ -12,7 +12,17 @@ import numpy as np
 import treams  # type: ignore[import-not-found]
 from scattnlay import scattnlay  # type: ignore[import-not-found]
 
-DIELECTRICS = (1.2 + 0.002j, 1.33, 1.45, 1.55 + 0.005j, 1.6 + 0.05j, 1.78 + 0.003j, 1.9 + 0.7j, 2.4 + 0.01j, 3.6 + 0.02j)
+DIELECTRICS = (
+    1.2 + 0.002j,
+    1.33,
+    1.45,
+    1.55 + 0.005j,
+    1.6 + 0.05j,
+    1.78 + 0.003j,
+    1.9 + 0.7j,
+    2.4 + 0.01j,
+    3.6 + 0.02j,
+)
 HOSTS = (1.0, 1.0, 1.333)
 Answers = dict[str, float]
 

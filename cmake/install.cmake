@@ -30,7 +30,6 @@ endif()
 
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY doc examples TYPE DOC)
-target_compile_features(aureole_library PUBLIC cxx_std_20)
 target_link_libraries(aureole_library INTERFACE $<INSTALL_INTERFACE:fmt::fmt>)
 install(TARGETS aureole_library EXPORT aureole INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(CODE "set(SOURCE \"${PROJECT_SOURCE_DIR}/src\")

@@ -27,7 +27,7 @@ target_link_libraries(aureole_common PUBLIC fmt::fmt TBB::tbb nlohmann_json::nlo
 
 add_library(aureole_library SHARED $<TARGET_OBJECTS:aureole_common>)
 set_target_properties(aureole_library PROPERTIES OUTPUT_NAME aureole EXPORT_NAME aureole INSTALL_RPATH "")
-target_compile_features(aureole_library PUBLIC cxx_std_17)
+target_compile_features(aureole_library PUBLIC cxx_std_20)
 target_include_directories(aureole_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(aureole_library PUBLIC $<BUILD_INTERFACE:fmt::fmt> PRIVATE TBB::tbb PkgConfig::FFTW PkgConfig::GSL PkgConfig::YAML ${CMAKE_DL_LIBS})
 target_link_options(aureole_library PRIVATE -Wl,-Bsymbolic-functions)

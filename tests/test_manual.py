@@ -78,5 +78,5 @@ def test_the_published_benchmark_is_a_valid_command(shell):
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_to_files(page):
     folder = ROOT if page == "README" else ROOT / "doc"
-    targets = re.findall(r"\]\(((?!https:)[^)]+)\)", PAGES[page])
+    targets = re.findall(r"\]\(((?!https:)[^)#]+)[^)]*\)", PAGES[page])
     assert [target for target in targets if not (folder / target).exists()] == []

@@ -20,7 +20,9 @@ ON_DEVICE = ["core-read-eq-rad", "core-iter-bicgstab", "outputs-force", "outputs
 def check(run, tmp_path):
     def compare(name, extra="", **options):
         shutil.copytree(CORPUS / "inputs", tmp_path, dirs_exist_ok=True)
-        result = run(f"{CASES[name]['args']} {extra}", program=ADDA, **options)
+        result = run(
+            f"{CASES[name]['args']} {extra}", program=ADDA + "_mpi" if options.get("ranks") else ADDA, **options
+        )
         compare_run(CORPUS / "expected" / name, result.folder, float(CASES[name]["rtol"]))
 
     return compare

@@ -85,7 +85,8 @@ constexpr Option run_rows[] = {
      "several times, for every combination.",
      parse_sweep},
     {"netcdf", "[yes|no]",
-     "Write all results to results.nc. Default: yes for sweeps, averages and large runs, but not under ADDA's names.",
+     "Write all results to results.nc. Default: yes for sweeps, averages, large runs and refined maps, but not under "
+     "ADDA's names.",
      [](Args& a, Invocation& i) { i.report.netcdf = a.empty() || a.entry(answers).value; }},
     {"verbose", "", "Print every step and residual in place of a summary, as under ADDA's names.",
      [](Args&, Invocation& i) { i.report.verbosity = Verbosity::steps; }},

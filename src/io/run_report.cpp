@@ -55,7 +55,8 @@ bool merits_netcdf(const Simulation& simulation, bool is_sweep) {
   const Config& config = simulation.config();
   if (config.follows_adda) return false;
   const bool is_large = simulation.plan().particle.voxels.total > many_voxels && !config.wanted.stores_fields();
-  return is_sweep || config.light.average || is_large;
+  const bool has_map_errors = config.refinement && config.wanted.near_field.counts != Int3{};  // no other file does
+  return is_sweep || config.light.average || is_large || has_map_errors;
 }
 
 }  // namespace

@@ -9,7 +9,7 @@ namespace aureole {
 namespace {
 
 /// Work is counted in cells of the box times products, so that a result does not depend on the clock or the machine.
-/// At the default tolerance a run may do this much, which is some ten seconds of one core; an average twice that; and
+/// At the default tolerance a run may do this much, which is some five seconds of one core; an average twice that; and
 /// any run three times the work of its least ladder.
 constexpr double usual_work = 2.2e8, average_allowance = 2, least_ladders = 3;
 constexpr double set_up_in_products = 20;
@@ -179,7 +179,8 @@ Dataset run_refinement(const std::shared_ptr<Simulation>& planned, Observer& obs
     std::string stop =
         fmt::format("its bound on effort; -refine {:g} {:g} allows more", tolerance, 10 * effort_of(config));
     try {
-      if (ladder.work + ladder.last_work * cube(double(next) / double(ladder.last_rung)) <= bound) {
+      if (ladder.work + ladder.last_work * cube(double(next) / double(ladder.last_rung)) <=
+          bound * (is_within_reach ? last_push : 1)) {
         ladder.climb_to(next);
         continue;
       }

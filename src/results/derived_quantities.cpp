@@ -49,7 +49,7 @@ void derive_ratios(const Config& config, Dataset& results, const std::string& en
   results.set({"depolarization" + ending, "1", "Cbk_cross over Cbk_co", Rule::ratio, Goal::fraction},
               value("Cbk_cross") / value("Cbk_co"));
   if (ending.empty()) {
-    results.set({"CD", "um^2", "Cext for (X + iY)/sqrt 2 less that for (X - iY)/sqrt 2", Rule::ratio},
+    results.set({"CD", "um^2", "Cext for (X + iY)/sqrt 2 less that for (X - iY)/sqrt 2", Rule::ratio, Goal::local},
                 value("CD_term"));
   }
 }

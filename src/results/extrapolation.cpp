@@ -23,7 +23,7 @@ constexpr double scatter_order = 1.5;
 constexpr std::array slope_sizes{3.0, 10.0, 30.0, 100.0};
 constexpr std::array curvature_sizes{0.0, 3.0, 30.0};
 /// The stated error is so many standard deviations of the limit, with this share of the correction in quadrature.
-constexpr double deviations = 2.5, correction_doubt = 0.1;
+constexpr double deviations = 2.75, correction_doubt = 0.1;
 /// So many of an array's numbers, evenly spread, weigh the models.
 constexpr std::size_t max_voters = 256;
 
@@ -64,6 +64,12 @@ struct ErrorModel {
   }
 };
 
+double largest_magnitude(std::span<const double> numbers) {
+  double largest = 0;
+  for (const double number : numbers) largest = std::max(largest, std::abs(number));
+  return largest;
+}
+
 /// One number's distances from its value on the finest grid.
 void differences_of(std::span<const Rung> rungs, std::size_t number, Numbers& differences) {
   for (std::size_t i = 0; i < rungs.size(); ++i)
@@ -75,15 +81,17 @@ Numbers weigh_models(const std::vector<ErrorModel>& models, std::span<const Rung
   const std::size_t count = rungs.back().numbers.size(), stride = (count / max_voters) | 1;
   const auto freedom = double(rungs.size() - 1);
   Numbers shares(models.size()), likelihoods(models.size()), y(rungs.size());
+  // Numbers that vanish by symmetry hold only the solver's noise, and have no say.
+  constexpr double noise_share = 1e-6;
+  const double noise = noise_share * largest_magnitude(rungs.back().numbers);
   const auto normalise = [](Numbers& numbers) {
     const double sum = std::reduce(numbers.begin(), numbers.end());
     for (double& number : numbers) number = sum > 0 ? number / sum : 1 / double(numbers.size());
   };
   for (std::size_t number = 0; number < count; number += stride) {
     differences_of(rungs, number, y);
-    const double scale = std::abs(std::ranges::max(y, {}, [](double value) { return std::abs(value); }));
-    constexpr double rounding = 1e-12;
-    if (!(scale > rounding * std::abs(rungs.back().numbers[number]))) continue;
+    const double scale = largest_magnitude(y);
+    if (!(scale > noise)) continue;
     for (double& value : y) value /= scale;
     for (std::size_t m = 0; m < models.size(); ++m)
       likelihoods[m] = std::exp(models[m].log_evidence) * std::pow(quadratic_form(models[m].misfit, y), -freedom / 2);

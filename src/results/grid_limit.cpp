@@ -7,7 +7,7 @@ namespace aureole {
 namespace {
 
 /// The error that the solver leaves in a result, over its residual. `bench/defaults.py` scores both constants.
-constexpr double error_per_residual = 0.4;
+constexpr double error_per_residual = 0.6;
 /// Two wave-limited grids do not show the part of the error that falls slowly. It stays below this.
 constexpr double hidden_error = 1e-3;
 

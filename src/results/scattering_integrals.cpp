@@ -65,10 +65,10 @@ Dataset measure_by_rule(const Solution& solution) {
                 integrals.scattering * 4 * pi * covered / solid_angle);
   } else if (problem.background->is_lossless() && !problem.config.follows_adda) {
     const double error = integrals.scattering / cross_sections_of(solution).scattering - 1;
-    constexpr double noticeable = 0.01;
+    constexpr double noticeable = 0.003;
     if (std::abs(error) > noticeable) {
       results.warn(
-          fmt::format("the angles of -alldir_inp or alldir_params.dat are too few: Csca is {:+.0f}% from Cext "
+          fmt::format("the angles of -alldir_inp or alldir_params.dat are too few: Csca is {:+.1f}% from Cext "
                       "- Cabs. Without that file it is exact",
                       100 * error));
     }

@@ -53,7 +53,7 @@ class StallWatch {
  public:
   /// With a fallback at hand the residual must keep halving; without one any new minimum will do.
   StallWatch(double residual, Index patience, bool has_fallback)
-      : mark_(residual), patience_(patience), has_fallback_(has_fallback) {}
+      : first_(residual), mark_(residual), patience_(patience), has_fallback_(has_fallback) {}
 
   bool stalled_at(double residual) {
     ++steps_;
@@ -64,8 +64,17 @@ class StallWatch {
     return steps_ - marked_at_ > (has_fallback_ ? std::max(patience_before_fallback, 2 * marked_at_) : patience_);
   }
 
+  /// Whether a quick descent has stopped dead. In single precision rounding can do that to a recurrence, and a restart
+  /// then goes on as quickly as before. A slow descent has plateaus of its own, from which a restart would lose ground.
+  bool has_lost_its_way() const {
+    constexpr Index quick_steps = 40, least_pause = 10;
+    constexpr double deep_fall = 1e-3;
+    return marked_at_ <= quick_steps && mark_ <= deep_fall * first_ &&
+           steps_ - marked_at_ > std::max(least_pause, marked_at_ / 2);
+  }
+
  private:
-  double mark_;
+  double first_, mark_;
   Index patience_, steps_ = 0, marked_at_ = 0;
   bool has_fallback_;
 };
@@ -190,6 +199,7 @@ class Driver {
       monitor_.stepped(++report_.iterations, residual, [&] { return space_.clone(solution(), Precision::fp64); });
       if (residual <= target) break;
       end.stalled = watch.stalled_at(residual);
+      if (single && watch.has_lost_its_way()) break;
     }
     if (const Combination x = solution(); indirect) space_.run(Pass().set(x_, x));
     return end;

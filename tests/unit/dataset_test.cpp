@@ -133,6 +133,7 @@ TEST(TaskPool, DoesEachTaskOnceAcrossLanesAndStops) {
     PhaseTimer timer;
     const Context context{ranks, threads, timer};
     std::vector<TaskPool::Key> keys;
+    keys.reserve(41);
     for (int i = 0; i < 41; ++i) keys.emplace_back(i, 0);
     const std::vector<TaskPool::Bundle> bundles = TaskPool::bundled(keys, 3);
     ASSERT_EQ(bundles.size(), 14U);
