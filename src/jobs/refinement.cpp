@@ -179,8 +179,7 @@ Dataset run_refinement(const std::shared_ptr<Simulation>& planned, Observer& obs
     std::string stop =
         fmt::format("its bound on effort; -refine {:g} {:g} allows more", tolerance, 10 * effort_of(config));
     try {
-      if (ladder.work + ladder.last_work * cube(double(next) / double(ladder.last_rung)) <=
-          bound * (is_within_reach ? last_push : 1)) {
+      if (ladder.work + ladder.last_work * cube(double(next) / double(ladder.last_rung)) <= bound) {
         ladder.climb_to(next);
         continue;
       }
