@@ -19,6 +19,7 @@ from runs import (
     SHORT_RUN_SECONDS,
     launcher,
     median_run,
+    on_addas_equations,
     peer_run,
     print_row,
     read_cases,
@@ -79,7 +80,7 @@ def peer_sweep_seconds(adda: str, arguments: str) -> float:
 
 def measure(case: dict[str, str], options: argparse.Namespace) -> tuple[float, float, list[object]]:
     """The ratio to ADDA, the time for each voxel, and the table's row."""
-    arguments = case["args"]
+    arguments = on_addas_equations(case["args"]) if case["in_adda"] == "yes" else case["args"]
     if "opencl" in options.also:
         run([AUREOLE], f"{arguments} -backend opencl")  # fills the kernel cache
     ours, peer_seconds = median_run([AUREOLE], arguments), math.inf
@@ -87,7 +88,7 @@ def measure(case: dict[str, str], options: argparse.Namespace) -> tuple[float, f
         if "-lambda_range" in arguments:
             peer_seconds = peer_sweep_seconds(options.adda, arguments)
         else:
-            peer = peer_run(options.adda, None if "-prognosis" in arguments else options.adda_mpi, arguments)
+            peer = peer_run(options.adda, None if "-prognosis" in arguments else options.adda_mpi, case["args"])
             peer_seconds = peer.seconds
             allowed = 0.1 if "-granul" in arguments else 0.02  # each run places its own granules
             if peer.values and abs(ours.values["Cext"] / peer.values["Cext"] - 1) > allowed:

@@ -34,6 +34,10 @@ def read_cases(name: str) -> list[dict[str, str]]:
         return list(csv.DictReader(table, delimiter="\t"))
 
 
+def on_addas_equations(arguments: str) -> str:
+    return arguments if "-scheme" in arguments else f"{arguments} -scheme classic"
+
+
 def launcher() -> list[str]:
     return ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", str(CORES)]
 

@@ -8,14 +8,14 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from runs import AUREOLE, median_run, peer_run, print_row, read_cases, run
+from runs import AUREOLE, median_run, on_addas_equations, peer_run, print_row, read_cases, run
 
 
 def whole_runs(adda: str, adda_mpi: str | None) -> None:
     print_row(["Case", "ADDA, s", "aureole, s", "Ratio"], header=True)
     for case in read_cases("cases.tsv"):
         peer = peer_run(adda, adda_mpi, case["args"])
-        ours = median_run([AUREOLE], case["args"])
+        ours = median_run([AUREOLE], on_addas_equations(case["args"]))
         if abs(ours.values["Cext"] / peer.values["Cext"] - 1) > 1e-3:
             raise SystemExit(f"{case['id']}: the results differ")
         print_row([case["id"], peer.seconds, ours.seconds, peer.seconds / ours.seconds])

@@ -122,6 +122,9 @@ class Ladder {
     if (rung == config_.ladder.back() && !fixes_degree) return planned_;
     Config config = on_rung(config_, rung);
     if (planned_->plan().plane) config.wanted.theta_steps = planned_->plan().theta_steps;
+    // A grid that a device cannot hold would take the CPU a hundred times as long as those before it.
+    if (rung > config_.ladder.back() && planned_->hardware().accelerators)
+      config.hardware.backend = BackendKind::opencl;
     if (fixes_degree) {  // there are 2 l (l + 2) modes up to the degree l
       const auto modes = double(grids.front().results.axis("incident_mode").size);
       config.wanted.t_matrix_degree = int(std::lround(std::sqrt(modes / 2 + 1))) - 1;

@@ -12,7 +12,7 @@
 namespace aureole {
 namespace {
 
-// `bench/defaults.py` scores these constants. They were fitted on its set `tuning`.
+// `bench/defaults.py` scores these constants. They were fitted on its sets `tuning` and `classes`.
 
 /// The order of the error: of the wave's part, and of the rest, for which the slowest that was seen is assumed.
 constexpr double wave_order = 3.5, static_order = 1;
