@@ -59,7 +59,10 @@ FarFieldSampler::FarFieldSampler(Problem& problem, const AngleRule& alpha, const
 double FarFieldSampler::sample_bytes() const { return result_bytes(problem_.config, problem_.plan).far_field; }
 
 Index FarFieldSampler::width(Index orientations) const {
-  if (t_matrix_ != nullptr || problem_.plan.polarizability.depends_on_direction()) return 1;
+  constexpr Index lights_in_one_pass = 32;
+  const auto workers = Index(problem_.context.job.total(problem_.context.threads.count()));
+  if (t_matrix_ != nullptr) return std::clamp<Index>(orientations / workers, 1, lights_in_one_pass);
+  if (problem_.plan.polarizability.depends_on_direction()) return 1;
   return block_width(problem_, 2 * orientations);
 }
 
@@ -95,8 +98,11 @@ FarFieldSampler::View FarFieldSampler::view(const Orientation& solved_at, const 
 
 void FarFieldSampler::solve(std::span<View> views, Index width) const {
   if (t_matrix_ != nullptr) {
-    for (View& view : views) {
-      const auto waves = t_matrix_->scatter(view.frame);
+    std::vector<Frame> frames(views.size());
+    std::ranges::transform(views, frames.begin(), &View::frame);
+    const auto scattered = t_matrix_->scatter(frames);
+    for (auto next = scattered.begin(); View & view : views) {
+      const auto& waves = *next++;
       for (const Index i : {0, 1}) view.result.by_polarization.at(i).sections = waves.at(i).sections;
       view.fields = t_matrix_->far_fields(waves, view.samples.directions);
     }

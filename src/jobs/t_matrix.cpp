@@ -154,22 +154,24 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
   }
 }
 
-std::array<TMatrix::Scattered, 2> TMatrix::scatter(const Frame& frame) const {
-  const Index count = waves_.count();
+std::vector<std::array<TMatrix::Scattered, 2>> TMatrix::scatter(std::span<const Frame> frames) const {
+  const Index count = waves_.count(), lights = 2 * std::ssize(frames);
   const double k = problem_.far_field.k, area = square(problem_.particle.scale.side);
   SphericalWaves::Harmonics harmonics;
-  waves_.evaluate(frame.direction, harmonics);
-  Matrix incident(2, count);
-  for (Index i = 0; const Vec3& e : {frame.e_y, frame.e_x}) {
-    for (Index j = 0; j < count; ++j) {
-      incident(i, j) = dot(harmonics.polar, e) * harmonics.of_mode(j).real() +
-                       dot(harmonics.azimuthal, e) * harmonics.of_mode(j).imag();
+  Matrix incident(lights, count);
+  for (Index i = 0; const Frame& frame : frames) {
+    waves_.evaluate(frame.direction, harmonics);
+    for (const Vec3& e : {frame.e_y, frame.e_x}) {
+      for (Index j = 0; j < count; ++j) {
+        incident(i, j) = dot(harmonics.polar, e) * harmonics.of_mode(j).real() +
+                         dot(harmonics.azimuthal, e) * harmonics.of_mode(j).imag();
+      }
+      ++i;
     }
-    ++i;
   }
   const auto times = [&](const Matrix& matrix) {
-    Matrix product(2, count);
-    problem_.far_field.sampling.kernels.matrix_product({2, count, matrix.rows, incident.values.data(), count, 1,
+    Matrix product(lights, count);
+    problem_.far_field.sampling.kernels.matrix_product({lights, count, matrix.rows, incident.values.data(), count, 1,
                                                         matrix.values.data(), count, product.values.data(), count});
     return product;
   };
@@ -186,7 +188,10 @@ std::array<TMatrix::Scattered, 2> TMatrix::scatter(const Frame& frame) const {
                                                    : mean_absorption_;
     return Scattered{{extinction, absorption, scattering}, {&far(i, 0), &far(i, 0) + count}};
   };
-  return {scattered(0), scattered(1)};
+  std::vector<std::array<Scattered, 2>> waves;
+  waves.reserve(frames.size());
+  for (Index i = 0; i < lights; i += 2) waves.push_back({scattered(i), scattered(i + 1)});
+  return waves;
 }
 
 std::array<std::vector<CVec3>, 2> TMatrix::far_fields(const std::array<Scattered, 2>& waves,

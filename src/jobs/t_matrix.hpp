@@ -33,8 +33,8 @@ class TMatrix {
     CrossSections sections;
     std::vector<Complex> coefficients;
   };
-  /// For the Y and X polarizations.
-  std::array<Scattered, 2> scatter(const Frame& frame) const;
+  /// For the Y and X polarizations of each frame. Many frames share one pass over the matrix.
+  std::vector<std::array<Scattered, 2>> scatter(std::span<const Frame> frames) const;
   std::array<std::vector<CVec3>, 2> far_fields(const std::array<Scattered, 2>& waves,
                                                std::span<const Vec3> directions) const;
 
