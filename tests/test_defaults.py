@@ -114,6 +114,24 @@ def test_each_point_of_a_spectrum_has_its_own_grid_and_no_step(run):
     assert np.all(rows["Qabs_error"] < 0.01 * rows["Qabs"])
 
 
+def test_a_warm_start_keeps_the_weak_extinction_of_a_small_clear_sphere(run):
+    table = run("-eq_rad 0.03 -m 1.5 0 -lambda_range 0.4 0.8 41 -mie -threads 1").folder / "spectrum.csv"
+    rows = np.genfromtxt(table, delimiter=",", names=True, deletechars="")
+    assert rows["Qext"] == pytest.approx(rows["Qext.Mie"], rel=2e-3)
+
+
+def test_a_clear_sphere_far_below_the_wavelength(run):
+    result = run("-size 1e-6 -mie")
+    assert result["Qext"] == pytest.approx(result.record["mie"]["Qext"], rel=2e-3)
+
+
+def test_a_needle_absorbs_as_an_endless_cylinder_does(run):
+    """Across a thin cylinder the inner field is 2/(m^2 + 1) of the outer."""
+    eps, volume = (1.5 + 0.1j) ** 2, np.pi / 4 * 0.01**3 * 300
+    result = run("-shape cylinder 300 -size 0.01 -grid 5 -m 1.5 0.1")
+    assert result["Cabs"] == pytest.approx(volume * eps.imag * abs(2 / (eps + 1)) ** 2, rel=0.01)
+
+
 def test_stored_fields_and_the_geometry_are_of_the_finest_grid(run):
     result = run("-eq_rad 1 -m 1.5 0.1 -boundary staircase -refine 0.05 -store_int_field -save_geom")
     assert list(grids(result)[-1]) == result.record["inputs"]["box"]

@@ -49,6 +49,10 @@ double LatticeGreen::stored_bytes(const Int3& extent) {
 void LatticeGreen::cover(const Int3& extent, Threads& threads) {
   if (const Index longest = std::max({extent.x, extent.y, extent.z}); longest > extent_) {
     choose_nodes(longest + longest / 2);  // enough for a circulant too
+    // The exact moments cost the square of their extent. Along a needle they are not needed to its end.
+    constexpr Index least_exact_extent = 256;
+    const Index middle = extent.x + extent.y + extent.z - longest - std::min({extent.x, extent.y, extent.z});
+    exact_extent_ = std::min(extent_, std::max(least_exact_extent, 3 * middle));
     for (int axis = 0; axis < 3; ++axis) {
       const bool is_as_x = axis > 0 && sides_[axis] == sides_.x;
       moments_.at(axis) = is_as_x ? moments_[0] : take_moments(sides_[axis], threads);
@@ -97,33 +101,51 @@ LatticeGreen::Moments LatticeGreen::take_moments(double side, Threads& threads) 
   const std::vector<double>& s = exponents_;
   Moments moments;
   for (auto& moment : moments) moment.assign(extent_ * nodes_, 0);
-  const std::vector<Node> rule = graded_rule(extent_);  // each node stands for q = u and q = pi - u
-  std::vector<double> all_near_zero(rule.size() * nodes_), all_near_pi(all_near_zero.size());
+  // Each node of the rule stands for q = u and q = pi - u, whose terms add at even offsets and subtract at odd ones.
+  const std::vector<Node> rule = graded_rule(exact_extent_);
+  const Index width = 3 * nodes_;  // by power of T, then node s
+  std::array<std::vector<double>, 2> terms;
+  terms.fill(std::vector<double>(rule.size() * width));
   threads.for_ranges(std::ssize(rule), 32, [&](Range part) {
     for (Index i = part.begin; i < part.end; ++i) {
       const auto [low, high] = symbol_at(projector_, rule[i].point, side);
       for (Index k = 0; k < nodes_; ++k) {
-        all_near_zero[i * nodes_ + k] = rule[i].weight * std::exp(-std::min(s[k] * low * low, 200.0));
-        all_near_pi[i * nodes_ + k] = rule[i].weight * std::exp(-std::min(s[k] * high * high, 200.0));
-      }
-    }
-  });
-  threads.for_ranges(extent_, 4, [&](Range part) {
-    for (Index i = 0; i < std::ssize(rule); ++i) {
-      const double u = rule[i].point;
-      const auto [low, high] = symbol_at(projector_, u, side);
-      const double *const near_zero = &all_near_zero[i * nodes_], *const near_pi = &all_near_pi[i * nodes_];
-      for (Index x = part.begin; x < part.end; ++x) {
-        const Complex wave = cis(u * double(x));
-        const double sign = x % 2 == 0 ? 1 : -1;
-        for (Index k = 0, at = x * nodes_; k < nodes_; ++k, ++at) {
-          moments[0][at] += wave.real() * (near_zero[k] + sign * near_pi[k]);
-          moments[1][at] += wave.imag() * (low * near_zero[k] - sign * high * near_pi[k]);
-          moments[2][at] += wave.real() * (low * low * near_zero[k] + sign * high * high * near_pi[k]);
+        double near_zero = rule[i].weight * std::exp(-std::min(s[k] * low * low, 200.0));
+        double near_pi = rule[i].weight * std::exp(-std::min(s[k] * high * high, 200.0));
+        for (Index power = 0; power < 3; ++power, near_zero *= low, near_pi *= -high) {
+          terms[0][i * width + power * nodes_ + k] = near_zero + near_pi;
+          terms[1][i * width + power * nodes_ + k] = near_zero - near_pi;
         }
       }
     }
   });
+  threads.for_ranges(exact_extent_, 4, [&](Range part) {
+    std::vector<Complex> waves(rule.size());
+    for (Index x = part.begin; x < part.end; ++x) {
+      std::ranges::transform(rule, waves.begin(), [&](const Node& node) { return cis(node.point * double(x)); });
+      for (Index column = 0; column < width; column += nodes_at_once) {
+        const Index power = column / nodes_;
+        const double* term = &terms.at(x % 2)[column];
+        std::array<double, nodes_at_once> sums{};
+        for (const Complex& wave : waves) {
+          const double factor = power == 1 ? wave.imag() : wave.real();
+#pragma GCC unroll 8
+          for (Index k = 0; k < nodes_at_once; ++k) sums[k] += factor * term[k];
+          term += width;
+        }
+        std::ranges::copy(sums, &moments.at(power)[x * nodes_ + column % nodes_]);
+      }
+    }
+  });
+  // Far away only q near 0 counts, where T = q / (2 side) and the moments are a Gaussian and its derivatives.
+  for (Index x = exact_extent_; x < extent_; ++x) {
+    for (Index k = 0, at = x * nodes_; k < nodes_; ++k, ++at) {
+      const double slope = double(x) * side / s[k];
+      moments[0][at] = side / std::sqrt(pi * s[k]) * std::exp(-std::min(square(slope) * s[k], 300.0));
+      moments[1][at] = slope * moments[0][at];
+      moments[2][at] = (0.5 / s[k] - square(slope)) * moments[0][at];
+    }
+  }
   return moments;
 }
 

@@ -56,6 +56,7 @@ class LatticeGreen {
   StaticProjector projector_;
   Vec3 sides_;
   Index extent_ = 0, nodes_ = 0;
+  Index exact_extent_ = 0;  // beyond it, the tensor lacks a faint term that alternates from voxel to voxel
   std::vector<double> exponents_, weights_;  // the nodes s, and theirs
   std::array<Moments, 3> moments_;           // by axis
   std::vector<std::vector<Values>> stored_;  // by z, y and x

@@ -21,6 +21,15 @@ bool needs_scattering(const Problem& problem) {
   return problem.gives_by_products;
 }
 
+/// A clear particle's extinction is x^3 of the sum that it is the imaginary part of. Where that nears the rounding, it
+/// is had from the balance of energy, which the accurate scheme keeps exactly.
+bool is_below_rounding(const Solution& solution) {
+  constexpr double min_size_parameter = 1e-3;
+  const Problem& problem = solution.problem;
+  return problem.particle.discretisation.lattice && problem.background->is_uniform() &&
+         problem.particle.size_parameter() < min_size_parameter;
+}
+
 Dataset measure_cross_sections(const Solution& solution) {
   const Config& config = solution.problem.config;
   if (needs_scattering(solution.problem)) return to_dataset(cross_sections_of(solution), config);
@@ -53,6 +62,10 @@ bool difference_gives_scattering(double extinction, double absorption) {
 
 CrossSections cross_sections_of(const Solution& solution) {
   const EnergyBalance balance = energy_balance(solution);
+  if (is_below_rounding(solution)) {
+    const double scattering = integrate_over_all_directions(solution).scattering;
+    return {balance.absorption + scattering, balance.absorption, scattering};
+  }
   if (solution.problem.background->is_lossless() && difference_gives_scattering(balance.extinction, balance.absorption))
     return {balance.extinction, balance.absorption, balance.extinction - balance.absorption};
   return {balance.extinction, balance.absorption, integrate_over_all_directions(solution).scattering};

@@ -20,20 +20,27 @@ double norm_of(const std::vector<double>& numbers) {
 double ratio(double error, double size) { return error == 0 ? 0 : error / size; }
 
 /// The mean relative error of S11 over the table's directions, weighted by solid angle where they have a polar axis.
+/// In a null no relative error is small, so S11 counts as at least a tenth of its geometric mean.
 double pattern_error(const Dataset& results, const Array& array) {
   constexpr std::size_t elements = 16;
+  constexpr double pole_weight = 0.01;  // so that a table of the two poles counts too
+  constexpr double null_depth = 0.1;
   const std::size_t rows = array.values.size() / elements;
   const std::vector<double>& polar = results.axis(array.axes.front()).values;
-  double sum = 0, weights = 0;
-  for (std::size_t row = 0; row < rows; ++row) {
-    constexpr double pole_weight = 0.01;  // so that a table of the two poles counts too
-    const double weight =
-        polar.empty() ? 1 : pole_weight + std::abs(std::sin(polar[row * polar.size() / rows] * degree));
-    if (array.values[elements * row] == 0) continue;
-    sum += weight * array.errors[elements * row] / std::abs(array.values[elements * row]);
-    weights += weight;
-  }
-  return ratio(sum, weights);
+  const auto mean_of = [&](auto term) {
+    double sum = 0, weights = 0;
+    for (std::size_t row = 0; row < rows; ++row) {
+      const double s11 = std::abs(array.values[elements * row]);
+      const double weight =
+          polar.empty() ? 1 : pole_weight + std::abs(std::sin(polar[row * polar.size() / rows] * degree));
+      if (s11 == 0) continue;
+      sum += weight * term(s11, array.errors[elements * row]);
+      weights += weight;
+    }
+    return ratio(sum, weights);
+  };
+  const double least = null_depth * std::exp(mean_of([](double s11, double /*error*/) { return std::log(s11); }));
+  return mean_of([least](double s11, double error) { return error / std::max(s11, least); });
 }
 
 /// Of the worst point in a short list. A map crosses nodes and surfaces, so it is judged by its mean.

@@ -79,8 +79,11 @@ Features probe_features(const Shape& shape) {
     }
   }
   Features features{shape.volume.value_or(sums[0].volume), sums[0].mean_chord(), {}, narrowest_gap};
-  for (std::size_t domain = 1; domain < sums.size(); ++domain)
-    features.domain_chords.push_back(sums[domain].mean_chord());
+  for (std::size_t domain = 1; domain < sums.size(); ++domain) {
+    constexpr double negligible_share = 1e-5;  // such as that of a core of no size
+    features.domain_chords.push_back(sums[domain].volume > negligible_share * sums[0].volume ? sums[domain].mean_chord()
+                                                                                             : 0);
+  }
   return features;
 }
 

@@ -103,7 +103,7 @@ SolveReport Solution::go_deeper(ScaledSystem& system, Vector& x, SolveReport rep
   const bool may_cancel = !problem.background->is_uniform() || light->emitter() || problem.particle.indices.size() > 1;
   for (SolverPlan deeper = solver; may_cancel && checks_shares_ && report.converged;) {
     dipoles_ = system.dipoles(problem.space.clone(x));
-    deeper.tolerance = tolerance_for_share(weakest_share(*this), problem.config.solver.tolerance);
+    deeper.tolerance = tolerance_for_share(weakest_share(*this), problem.config);
     dipoles_ = {};
     if (report.residual < 3 * deeper.tolerance) break;
     monitor.changed_course(fmt::format("a result is weak; going on to a residual of {:.2g}", deeper.tolerance));

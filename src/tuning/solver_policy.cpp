@@ -179,8 +179,12 @@ std::vector<int> mirror_axes(const Config& config, const Plan& plan) {
   return axes;
 }
 
-double tolerance_for_share(double share, double tolerance) {
-  constexpr double ample_share = 0.03, min_tolerance = 1e-14;
+double tolerance_for_share(double share, const Config& config) {
+  constexpr double min_tolerance = 1e-14;
+  // A start from other solutions leaves a result the whole error that its share allows, which is the residual over the
+  // share. At the loose tolerance of a refinement that must stay near the residual itself.
+  const double ample_share = config.refinement && config.is_in_sweep ? 0.5 : 0.03;
+  const double tolerance = config.solver.tolerance;
   return share < ample_share ? std::max(tolerance * share / ample_share, std::min(min_tolerance, tolerance))
                              : tolerance;
 }
@@ -203,9 +207,8 @@ SolverPlan choose_solver(const Config& config, const Plan& plan) {
                                    free && !mirror_axes(config, plan).empty()}};
   if (preconditioned) stages.push_back({method, Precision::fp64, Preconditioner::damped_circulant});
   if (free || mixed || preconditioned) stages.push_back({free ? &method_named("qmr") : method});
-  const double tolerance = stages.size() > 1
-                               ? tolerance_for_share(expected_extinction_share(plan.particle), asked.tolerance)
-                               : asked.tolerance;
+  const double tolerance =
+      stages.size() > 1 ? tolerance_for_share(expected_extinction_share(plan.particle), config) : asked.tolerance;
   const double default_limit = std::clamp(3 * cell_count(plan.particle.grid.box), 2e4, 1e9);
   return {stages, tolerance, asked.max_iterations.value_or(Index(default_limit)), block_width(config, plan.particle)};
 }

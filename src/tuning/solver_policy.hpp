@@ -29,6 +29,6 @@ std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner ki
 
 /// For a result that is this small a share of the sums that it is a part or the difference of. A solver that is left to
 /// the program, or has a preconditioner or single precision, goes that far; the textbook methods stop where ADDA's do.
-double tolerance_for_share(double share, double tolerance);
+double tolerance_for_share(double share, const Config& config);
 
 }  // namespace aureole

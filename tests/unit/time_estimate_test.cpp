@@ -12,7 +12,7 @@ namespace aureole {
 namespace {
 
 bool gpu_is_sooner(const std::string& options, int threads, bool compiled) {
-  std::istringstream text("aureole -prognosis " + options);
+  std::istringstream text("aureole -prognosis -scheme classic " + options);
   Communicator alone;
   PhaseTimer timer;
   Session session{alone, timer};
