@@ -72,7 +72,7 @@ def test_drawing_and_reading_a_folder(shell, tmp_path):
 
 
 def test_the_published_benchmark_is_a_valid_command(shell):
-    assert "150x150x150" in shell(blocks("performance", "sh")[0].strip() + " -prognosis")
+    assert "250x250x250" in shell(blocks("performance", "sh")[0].strip() + " -prognosis")
 
 
 @pytest.mark.parametrize("page", PAGES)

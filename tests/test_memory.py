@@ -11,7 +11,7 @@ import pytest
     [
         "-shape line -grid 30000 -size 200",
         "-shape box 1 0.004 -grid 250 -size 20 -m 1.3 0.01",
-        "-shape box 1 10000 -grid 2 -size 0.01 -m 1.3 0.01",
+        "-shape box 1 10000 -grid 2 -size 0.01 -m 1.3 0.01 -scheme classic",
         "-grid 32 -size 4 -near_field box -4 4 40 -4 4 40 -4 4 40",
         "-grid 8 -size 1 -prop 1 2 3 -near_field box -1 1 60 -1 1 60 -1 1 60",
         "-grid 32 -size 4 -surf 2 1.5 0 -near_field plane z -3 12 200",

@@ -13,7 +13,7 @@ pytestmark = needs_mpi
 @pytest.mark.parametrize("arguments", ["-grid 0", "-dir blocked/out", "-grid 5 -beam dipole -beam_center 0 0 0"])
 def test_an_error_on_all_or_some_ranks_ends_the_job_with_one_message(run, tmp_path, arguments):
     (tmp_path / "blocked").touch()
-    assert run(arguments, ranks=3, status=1).stderr.count("ERROR") == 1
+    assert run(arguments, ranks=3, status=1).stderr.count("ERROR: ") == 1
 
 
 def test_ranks_share_the_cores_and_the_granules(run):
