@@ -99,9 +99,7 @@ class Ladder {
   Dataset finish(Dataset limit) {
     limit.merge(std::move(at_voxels_));
     limit.merge(to_dataset(solves_));
-    for (const std::string& warning : finest_warnings_) {
-      if (std::ranges::count(planned_->job_warnings(), warning) == 0) limit.warn(warning);
-    }
+    planned_->add_new_warnings(finest_warnings_, limit);
     for (const GridResults& grid : grids) {
       if (solves_of(grid.results).converged) continue;
       for (const std::string& warning : grid.results.warnings) limit.warn(warning);

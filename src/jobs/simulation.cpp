@@ -141,4 +141,10 @@ Dataset Simulation::run(Observer& observer, CheckpointStore& checkpoints) {
   return results;
 }
 
+void Simulation::add_new_warnings(const std::vector<std::string>& warnings, Dataset& results) const {
+  for (const std::string& warning : warnings) {
+    if (std::ranges::count(warnings_, warning) == 0) results.warn(warning);
+  }
+}
+
 }  // namespace aureole

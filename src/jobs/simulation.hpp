@@ -17,6 +17,8 @@ class Simulation {
 
   /// Those of the plan's warnings that are about the options, whatever their numbers.
   const std::vector<std::string>& job_warnings() const { return warnings_; }
+  /// Puts a point's or a grid's warnings into its results, except those that the job has already given.
+  void add_new_warnings(const std::vector<std::string>& warnings, Dataset& results) const;
   Session& session() const { return session_; }
   const Config& config() const { return config_; }
   const Plan& plan() const { return plan_; }

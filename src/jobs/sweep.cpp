@@ -102,9 +102,7 @@ class Chain {
       Dataset results = run_point(simulation, silent, none);
       gather_voxels(results, session_.ranks);
       if (simulation->config().refinement) return results;  // it has the warnings of its finest grid
-      for (const std::string& warning : simulation->plan().warnings) {
-        if (std::ranges::count(base_.job_warnings(), warning) == 0) results.warn(warning);
-      }
+      base_.add_new_warnings(simulation->plan().warnings, results);
       return results;
     } catch (const Error& error) {
       if (session_.ranks.size() > 1) throw;  // the other ranks may not know of it
