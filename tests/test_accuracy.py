@@ -154,13 +154,23 @@ def test_a_blend_in_random_orientation_is_the_mean_of_its_axes(run):
     assert run(f"{common} -orient avg")["Cabs"] == pytest.approx(expected, rel=2e-3)
 
 
-def test_a_metal_absorbs_by_direction_as_its_spherical_waves_say(run, tmp_path):
-    common = "-shape ellipsoid 1 1.3 -grid 8 -size 0.5 -m 0.1 4"
-    (tmp_path / "angles").write_text("".join(f"0 {5 * i} {17 * i}\n" for i in range(36)))
+@pytest.mark.parametrize(
+    "particle, beta_step, checked, tolerance",
+    [
+        ("-size 0.5 -m 0.1 4", 5, 8, 3e-3),
+        # The halo has gain, and the body absorbs too little for Cext - Csca.
+        ("-scheme accurate -size 1 -m 1.5 1e-7", 4, 10, 1e-3),
+    ],
+    ids=["metal", "filtered"],
+)
+def test_spherical_waves_give_the_absorption_by_direction(run, tmp_path, particle, beta_step, checked, tolerance):
+    common = f"-shape ellipsoid 1 1.3 -grid 8 {particle}"
+    angles = [f"0 {beta_step * i} {17 * i}" for i in range(180 // beta_step)]
+    (tmp_path / "angles").write_text("\n".join(angles) + "\n")
     listed = run(f"{common} -orient list angles")
     assert "spherical waves" in listed.log
-    row = np.genfromtxt(listed.folder / "orientations.csv", delimiter=",", names=True)[8]
-    assert row["Cabs_Y"] == pytest.approx(run(f"{common} -orient 0 40 136")["Cabs"], rel=3e-3)
+    row = np.genfromtxt(listed.folder / "orientations.csv", delimiter=",", names=True)[checked]
+    assert row["Cabs_Y"] == pytest.approx(run(f"{common} -orient {angles[checked]}")["Cabs"], rel=tolerance)
 
 
 @needs_opencl

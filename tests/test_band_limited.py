@@ -129,16 +129,6 @@ def test_an_average_and_a_sweep_follow_mie_theory(run):
     assert extinction == pytest.approx(exact, rel=3e-3)
 
 
-def test_spherical_waves_give_the_absorption_by_direction(run, tmp_path):
-    """The halo has gain, and the body absorbs too little for Cext - Csca."""
-    common = "-scheme accurate -shape ellipsoid 1 1.3 -grid 8 -size 1 -m 1.5 1e-7"
-    (tmp_path / "angles").write_text("".join(f"0 {4 * i} {17 * i}\n" for i in range(45)))
-    listed = run(f"{common} -orient list angles")
-    assert "spherical waves" in listed.log
-    row = np.genfromtxt(listed.folder / "orientations.csv", delimiter=",", names=True)[10]
-    assert row["Cabs_Y"] == pytest.approx(run(f"{common} -orient 0 40 170")["Cabs"], rel=1e-3)
-
-
 @pytest.mark.parametrize("shape", ["prism 6 0.7 -grid 11", "coated 0.5 0.1 0 0.2 -grid 12"])
 @pytest.mark.parametrize(
     "options, ranks", [pytest.param("", 3, marks=needs_mpi), pytest.param("-backend opencl", None, marks=needs_opencl)]
