@@ -4,6 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core NB_SUPPRESS_WARNINGS binding.cpp binding_dataset.cpp binding_request.cpp)
+compile_by_folder(_core)
 target_link_libraries(_core PRIVATE aureole_library)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY aureole INSTALL_RPATH $ORIGIN/../../lib)
 

@@ -21,13 +21,14 @@ file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|_kernels|mpi_communicator|hdf5_|netcdf_|assimp_|cli/main")
 
 add_library(aureole_common OBJECT ${library_sources} ${detection})
+compile_by_folder(aureole_common)
 target_include_directories(aureole_common PUBLIC . PRIVATE ${XXHASH_HEADER})
 target_compile_definitions(aureole_common PRIVATE AUREOLE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(aureole_common PUBLIC fmt::fmt TBB::tbb nlohmann_json::nlohmann_json PkgConfig::FFTW PkgConfig::GSL PkgConfig::YAML)
 
 add_library(aureole_library SHARED $<TARGET_OBJECTS:aureole_common>)
 set_target_properties(aureole_library PROPERTIES OUTPUT_NAME aureole EXPORT_NAME aureole INSTALL_RPATH "")
-target_compile_features(aureole_library PUBLIC cxx_std_20)
+target_compile_features(aureole_library PUBLIC cxx_std_23)
 target_include_directories(aureole_library PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(aureole_library PUBLIC $<BUILD_INTERFACE:fmt::fmt> PRIVATE TBB::tbb PkgConfig::FFTW PkgConfig::GSL PkgConfig::YAML ${CMAKE_DL_LIBS})
 target_link_options(aureole_library PRIVATE -Wl,-Bsymbolic-functions)
@@ -81,6 +82,7 @@ if(AUREOLE_OPENCL AND OpenCL_FOUND AND OPENCL_BINDINGS AND OPENCL_LIBRARIES_FOUN
     COMMAND ${CMAKE_COMMAND} -DOUTPUT=kernel_sources.cpp -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/ocl
             -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake)
   add_part(opencl ${opencl_sources} kernel_sources.cpp)
+  compile_by_folder(aureole_opencl)
   target_link_libraries(aureole_opencl PRIVATE aureole_opencl_base PkgConfig::OPENCL_LIBRARIES TBB::tbb ${CMAKE_DL_LIBS})
 
   # The module starts copies of this program, from its own folder, to compile kernels side by side.

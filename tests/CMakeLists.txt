@@ -5,6 +5,7 @@ if(NOT GTest_FOUND)
 endif()
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
+compile_by_folder(unit_tests)
 target_link_libraries(unit_tests PRIVATE aureole_library GTest::gtest_main)
 target_compile_options(unit_tests PRIVATE $<IF:$<BOOL:${AUREOLE_SANITIZE}>,-O0,-O1>)
 # Only scripts/fuzz links this; building it here keeps it in step, and under the linters.

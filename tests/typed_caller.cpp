@@ -51,28 +51,19 @@ void solve_each_kind(aureole::Solver& solver) {
 void try_bad_numbers(aureole::Solver& solver) {
   const std::pair<const char*, void (*)(Config&)> faults[] = {
       {"-size", [](Config& c) { c.particle.grid.size = -1; }},
-      {"-grid",
-       [](Config& c) {
-         c.particle.grid.cells = {4, 4, 0};
-       }},
+      {"-grid", [](Config& c) { c.particle.grid.cells = {4, 4, 0}; }},
       {"-jagged", [](Config& c) { c.particle.grid.jagged = 0; }},
       {"-m", [](Config& c) { c.particle.indices.clear(); }},
       {"-shape", [](Config& c) { c.particle.shape = aureole::named_shape("coated", {2}); }},
       {"-lambda", [](Config& c) { c.light.wavelength = std::nan(""); }},
       {"-prop", [](Config& c) { c.light.direction = aureole::Vec3{}; }},
       {"-beam", [](Config& c) { c.light.beam.kind = aureole::BeamKind::gaussian; }},
-      {"-polarization",
-       [](Config& c) {
-         c.light.jones = {1.0, 1.0};
-       }},
+      {"-polarization", [](Config& c) { c.light.jones = {1.0, 1.0}; }},
       {"-surf", [](Config& c) { c.light.substrate.emplace(); }},
       {"-eps", [](Config& c) { c.solver.tolerance = 5; }},
       {"-threads", [](Config& c) { c.hardware.threads = 0; }},
       {"-ntheta", [](Config& c) { c.wanted.theta_steps = 0; }},
-      {"a Config",
-       [](Config& c) {
-         c = aureole::parse_options({"-dir", "folder"});
-       }},
+      {"a Config", [](Config& c) { c = aureole::parse_options({"-dir", "folder"}); }},
   };
   for (const auto& [option, spoil] : faults) {
     try {

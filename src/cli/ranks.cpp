@@ -36,7 +36,7 @@ bool is_common(const std::string& text, Communicator& ranks) { return ranks.all(
 
 /// Nodes may mount a shared folder under different paths, but it keeps its inode.
 bool share_working_folder(Communicator& ranks) {
-  struct stat status {};
+  struct stat status{};
   stat(".", &status);
   std::error_code deleted;
   return is_common(std::filesystem::current_path(deleted), ranks) || is_common(std::to_string(status.st_ino), ranks);

@@ -69,7 +69,7 @@ constexpr std::array<Choice<FieldPoints (*)(Args&)>, 3> field_places{{
     {"points", parse_point_list, "Takes <filename>, with rows of x, y and z."},
 }};
 
-template <bool WantedResults::*flag>
+template <bool WantedResults::* flag>
 void want(Args& /*args*/, Invocation& invocation) {
   invocation.config.wanted.*flag = true;
 }

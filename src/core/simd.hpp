@@ -49,8 +49,9 @@ template <class T>
 /// Lane i of the result is lane pick(i) of a and b laid end to end.
 template <auto pick, class V>
 [[gnu::always_inline]] inline V shuffle(V a, V b) {
-  return [&]<int... i>(std::integer_sequence<int, i...>) { return __builtin_shufflevector(a, b, pick(i)...); }
-  (std::make_integer_sequence<int, sizeof(V) / sizeof(a[0])>{});
+  return [&]<int... i>(std::integer_sequence<int, i...>) {
+    return __builtin_shufflevector(a, b, pick(i)...);
+  }(std::make_integer_sequence<int, sizeof(V) / sizeof(a[0])>{});
 }
 
 /// A register whose lane i holds value(i).

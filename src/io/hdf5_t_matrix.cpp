@@ -116,9 +116,7 @@ std::vector<double> padded_with_zeros(const Dataset& results) {
   std::vector<double> values = results.at("t_matrix").values;
   const Index each = std::ssize(values) / results.points();
   for (auto point = values.begin(); point != values.end(); point += each) {
-    if (!std::isnan(*point))
-      std::replace_if(
-          point, point + each, [](double value) { return std::isnan(value); }, 0.0);
+    if (!std::isnan(*point)) std::replace_if(point, point + each, [](double value) { return std::isnan(value); }, 0.0);
   }
   return values;
 }

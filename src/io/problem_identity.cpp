@@ -22,8 +22,10 @@ class IdentityText {
 
  private:
   template <class T>
-  requires std::is_arithmetic_v<T> || std::is_enum_v<T>
-  void add_one(T value) { fmt::format_to(std::back_inserter(text), "{:.12g} ", double(value)); }
+    requires std::is_arithmetic_v<T> || std::is_enum_v<T>
+  void add_one(T value) {
+    fmt::format_to(std::back_inserter(text), "{:.12g} ", double(value));
+  }
   void add_one(const std::string& word) { text += fmt::format("{}:{} ", word.size(), word); }
   void add_one(Complex z) { add(z.real(), z.imag()); }
   void add_one(const Orientation& angles) { add(angles.alpha, angles.beta, angles.gamma); }

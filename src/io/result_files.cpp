@@ -10,7 +10,7 @@ namespace {
 /// Lines of the form "key = value", and the names that they have used up.
 class SectionText {
  public:
-  SectionText(const Section& section, std::vector<double> Array::*part, std::string key_ending)
+  SectionText(const Section& section, std::vector<double> Array::* part, std::string key_ending)
       : section_(section), part_(part), key_ending_(std::move(key_ending)), left_(section.names()) {}
 
   /// The lines of those names that the section lists, under a title. Nothing if it lists none.
@@ -35,13 +35,13 @@ class SectionText {
 
  private:
   const Section& section_;
-  std::vector<double> Array::*part_;
+  std::vector<double> Array::* part_;
   std::string key_ending_;
   std::vector<std::string> left_;
 };
 
 /// ADDA's blocks in its order, and then all else. The block of Mie theory is returned apart.
-std::pair<std::string, std::string> blocks_of(const Section& section, std::vector<double> Array::*part,
+std::pair<std::string, std::string> blocks_of(const Section& section, std::vector<double> Array::* part,
                                               const std::string& key_ending) {
   SectionText lines(section, part, key_ending);
   const auto same = [](std::initializer_list<const char*> names) {

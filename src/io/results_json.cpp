@@ -64,7 +64,7 @@ Json convergence(const SolveReport& report) {
 }
 
 /// The decay rates are nested under "decay".
-Json entries_of(const Section& section, std::vector<double> Array::*part) {
+Json entries_of(const Section& section, std::vector<double> Array::* part) {
   Json json = Json::object();
   std::vector<std::string> names = section.names();
   if (section.find("Csca_cone") != nullptr) names.emplace_back("Csca_cone");

@@ -51,7 +51,7 @@ void write_near_field_npy(const FieldPoints& where, const Dataset& results, cons
   std::vector<Record> records(1024);
   for (std::size_t first = 0; first < where.points.size(); first += records.size()) {
     records.resize(std::min(records.size(), where.points.size() - first));
-    for (std::size_t i = first; Record & record : records) {
+    for (std::size_t i = first; Record& record : records) {
       record.position = where.points[i];
       std::copy_n(&electric[3 * i], 3, record.electric);
       std::copy_n(&magnetic[3 * i], 3, record.magnetic);

@@ -101,7 +101,7 @@ void FarFieldSampler::solve(std::span<View> views, Index width) const {
     std::vector<Frame> frames(views.size());
     std::ranges::transform(views, frames.begin(), &View::frame);
     const auto scattered = t_matrix_->scatter(frames);
-    for (auto next = scattered.begin(); View & view : views) {
+    for (auto next = scattered.begin(); View& view : views) {
       const auto& waves = *next++;
       for (const Index i : {0, 1}) view.result.by_polarization.at(i).sections = waves.at(i).sections;
       view.fields = t_matrix_->far_fields(waves, view.samples.directions);

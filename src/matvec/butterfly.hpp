@@ -31,8 +31,9 @@ struct Split {
 /// Calls body(i) for i below count, with i a compile-time constant.
 template <int count>
 inline void unrolled(auto body) {
-  [&]<int... i>(std::integer_sequence<int, i...>) { (body(std::integral_constant<int, i>{}), ...); }
-  (std::make_integer_sequence<int, count>{});
+  [&]<int... i>(std::integer_sequence<int, i...>) {
+    (body(std::integral_constant<int, i>{}), ...);
+  }(std::make_integer_sequence<int, count>{});
 }
 
 /// X_k = sum of x_j exp(sign 2 pi i j k / n), in place. `Constant` is the type of the coefficients.
@@ -103,7 +104,7 @@ inline void composite(Split<Real>* v) {
     Split<Real> column[a];
     unrolled<a>([&](auto i) { column[i] = v[coprime ? (i * b + j * a) % n : i * b + j]; });
     butterfly<a, sign, Constant>(column);
-    unrolled<a>([&](auto i) { grid[i][j] = rotate < coprime ? 0 : sign * i * j, n, Constant > (column[i]); });
+    unrolled<a>([&](auto i) { grid[i][j] = rotate<coprime ? 0 : sign * i * j, n, Constant>(column[i]); });
   });
   unrolled<a>([&](auto i) { butterfly<b, sign, Constant>(grid[i]); });
   unrolled<n>([&](auto k) { v[k] = grid[k % a][coprime ? k % b : k / a]; });

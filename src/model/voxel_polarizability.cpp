@@ -16,9 +16,8 @@ VoxelPolarizability::VoxelPolarizability(const Plan& plan, const Frame& frame, P
 
 std::optional<Complex> VoxelPolarizability::uniform() const {
   const Complex first = by_domain_.front().x;
-  const bool same = std::ranges::all_of(by_domain_, [&](const CVec3& alpha) {
-    return alpha == CVec3{first, first, first};
-  });
+  const bool same =
+      std::ranges::all_of(by_domain_, [&](const CVec3& alpha) { return alpha == CVec3{first, first, first}; });
   return same && !particle_.discretisation.smooth ? std::optional(first) : std::nullopt;
 }
 

@@ -140,8 +140,7 @@ LatticeSums sums_on_joined_box(const SourceLattice& from, std::span<const VoxelD
   Communicator alone;
   PhaseTimer unused;  // phases of the root alone would not be collective
   const Region whole = region.joined({{}, from.box});
-  const Voxels cells = distribute(
-      whole.size(), [&](Range) { return runs_of(region, sources, whole.low); }, alone);
+  const Voxels cells = distribute(whole.size(), [&](Range) { return runs_of(region, sources, whole.low); }, alone);
   const auto backend = make_host_backend({alone, threads, unused}, cells, from.instruction_set, FftKind::fused);
   Space& space = backend->space();
 

@@ -66,9 +66,9 @@ INLINE cplx fetch(__global const cplx* values, long at) { return at < 0 ? (cplx)
 
 // The spectra of Octant's tables: the diagonal and the other elements, each by ky, kz, element and kx.
 #define TABLE_PARAMETERS                                                              \
-  __global const cplx *restrict diagonal0, __global const cplx *restrict across0,     \
-      __global const cplx *restrict diagonal1, __global const cplx *restrict across1, \
-      __global const cplx *restrict diagonal2, __global const cplx *restrict across2
+  __global const cplx* restrict diagonal0, __global const cplx* restrict across0,     \
+      __global const cplx* restrict diagonal1, __global const cplx* restrict across1, \
+      __global const cplx* restrict diagonal2, __global const cplx* restrict across2
 #define TABLES diagonal0, across0, diagonal1, across1, diagonal2, across2
 
 // The three kernels of a fused axis, general or special, begin alike. Without `minus` only the plus branch is kept.

@@ -38,8 +38,8 @@ INLINE void later_butterfly(cplx* v, int radix, int blocks, __global const cplx*
 // Butterfly i of the plus branch has the inputs of butterfly SPAN - 1 - i of the minus branch. Along x the lanes of
 // that branch are reversed too, so that neighbouring work-items reach different banks.
 #define MINUS_LANE(lane) (CONVOLVES ? W - 1 - (lane) : (lane))
-#define PLUS(a) tile[SLOT(i) + (a)*SLOT(SPAN) + lane]
-#define MINUS(a) tile[BRANCH + SLOT(SPAN - 1 - i) + (a)*SLOT(SPAN) + MINUS_LANE(lane)]
+#define PLUS(a) tile[SLOT(i) + (a) * SLOT(SPAN) + lane]
+#define MINUS(a) tile[BRANCH + SLOT(SPAN - 1 - i) + (a) * SLOT(SPAN) + MINUS_LANE(lane)]
 
 INLINE void begin_line(__global const cplx* values, Line line, int i, __local cplx* tile, int lane) {
   cplx plus[LARGEST], minus[LARGEST];

@@ -79,8 +79,10 @@ struct Launch {
   void add(const DeviceArray& array);
   void add(const ArrayFrom& part);
   template <class Value>
-  requires std::is_trivially_copyable_v<Value>
-  void add(const Value& value) { add_bytes(Kind::value, &value, sizeof value); }
+    requires std::is_trivially_copyable_v<Value>
+  void add(const Value& value) {
+    add_bytes(Kind::value, &value, sizeof value);
+  }
   void add_all(const auto&... values) { (add(values), ...); }
 
   bool can_join(const Launch& other) const {

@@ -91,7 +91,7 @@ class MpiCommunicator : public Communicator {
     if (node().size != job_size) return nullptr;
     int descriptor = is_root() ? memfd_create("aureole", MFD_CLOEXEC) : -1;
     const auto identity = [&] {
-      struct stat status {};
+      struct stat status{};
       return fstat(descriptor, &status) == 0 ? fmt::format("{} {} {}", status.st_dev, status.st_ino, status.st_size)
                                              : "";
     };

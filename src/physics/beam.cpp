@@ -84,21 +84,13 @@ constexpr std::string_view bessel_usage = "<order> <angle>", gaussian_usage = "<
 constexpr std::array<BeamEntry, 13> beams{{
     {"barton5", gaussian_usage, "Gaussian beam to fifth order, with this waist radius.", make_gaussian<5>},
     {"besselCS", bessel_usage, "Bessel beam with circularly symmetric energy density; half-cone angle in degrees.",
-     [](Args& args) {
-       return make_fixed_bessel(args, {0.5, 0, 0, 0.5});
-     }},
+     [](Args& args) { return make_fixed_bessel(args, {0.5, 0, 0, 0.5}); }},
     {"besselCSp", bessel_usage, "The alternative circularly symmetric Bessel beam.",
-     [](Args& args) {
-       return make_fixed_bessel(args, {0.5, 0, 0, -0.5});
-     }},
+     [](Args& args) { return make_fixed_bessel(args, {0.5, 0, 0, -0.5}); }},
     {"besselLE", bessel_usage, "Bessel beam with a linearly polarized electric field.",
-     [](Args& args) {
-       return make_fixed_bessel(args, {0, 0, 0, 1});
-     }},
+     [](Args& args) { return make_fixed_bessel(args, {0, 0, 0, 1}); }},
     {"besselLM", bessel_usage, "Bessel beam with a linearly polarized magnetic field.",
-     [](Args& args) {
-       return make_fixed_bessel(args, {0, 1, 0, 0});
-     }},
+     [](Args& args) { return make_fixed_bessel(args, {0, 1, 0, 0}); }},
     {"besselM", "<order> <angle> <ReMex> <ReMey> <ReMmx> <ReMmy> [<ImMex> <ImMey> <ImMmx> <ImMmy>]",
      "Bessel beam with any Hertz vectors.", make_general_bessel},
     {"besselTEL", bessel_usage, "Linear component of the TE Bessel beam.", make_transverse_bessel<true>},

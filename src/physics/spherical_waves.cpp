@@ -84,9 +84,8 @@ CVec3 SphericalWaves::standing_wave(const Mode& mode, const Vec3& r, std::span<c
   Complex turn = 1;
   for (int i = 0; i < order; ++i) turn *= angles.turn;
   std::array<double, 3> last{};
-  for_degrees(order, l, angles.cosine, angles.sine, [&](int, double value, double quotient, double slope) {
-    last = {value, quotient, slope};
-  });
+  for_degrees(order, l, angles.cosine, angles.sine,
+              [&](int, double value, double quotient, double slope) { last = {value, quotient, slope}; });
   const Azimuthal around(mode.m, turn);
   const double polar = -last[1] * around.slope / roots_[l], azimuthal = last[2] * around.value / roots_[l];
   const auto power_of_i = [](int power) {

@@ -55,7 +55,7 @@ std::vector<Crossing> Rays::crossings(const Vec3& point) const {
       const bool rises = to[z_] > z;
       const Corner &a = rises ? from : to, &b = rises ? to : from;
       const double t = (z - a[z_]) / (double(b[z_]) - a[z_]);
-      (rises ? rising : falling) = {a[x_] + t * (double(b[x_]) - a[x_]), a[y_] + t * (double(b[y_]) - a[y_])};
+      (rises ? rising : falling) = End{a[x_] + t * (double(b[x_]) - a[x_]), a[y_] + t * (double(b[y_]) - a[y_])};
     }
     if ((rising.y > y) == (falling.y > y)) continue;
     found.push_back({std::lerp(rising.x, falling.x, (y - rising.y) / (falling.y - rising.y)), members_[member] / 3,

@@ -89,7 +89,7 @@ class Cocr final : public Method {
   /// This and the next return false on a breakdown.
   bool find_beta() {
     apply(k_.matrix, &Recurrence::z, &Recurrence::w);
-    for (Recurrence* c : in_one_pass([](Recurrence&c, Pass&pass) { pass.dotu(c.z, c.w).dotc(c.w, c.w); })) {
+    for (Recurrence* c : in_one_pass([](Recurrence& c, Pass& pass) { pass.dotu(c.z, c.w).dotc(c.w, c.w); })) {
       const Complex rho = c->sums[0];
       const bool is_first = c->rho == 0.0;
       if (negligible(rho, c->sums[1].real(), is_first ? 1e-7 : 1e-15)) return false;
@@ -180,8 +180,8 @@ class Cocr final : public Method {
   }
 
   /// The classes go in at equal size, lest the rounding of one drown another.
-  void apply(Operator& op, Vector Recurrence::*from, Vector Recurrence::*to) {
-    const auto scaled = [&](Vector Recurrence::*member) {
+  void apply(Operator& op, Vector Recurrence::* from, Vector Recurrence::* to) {
+    const auto scaled = [&](Vector Recurrence::* member) {
       return parts([=](Class& each) {
         return each.recurrence ? Folding::Part{&(*each.recurrence.*member), 1 / std::sqrt(each.norm2)}
                                : Folding::Part{};

@@ -81,9 +81,8 @@ std::shared_ptr<Convolution> ConvolutionCache::shared(const std::string& name, P
 }
 
 std::shared_ptr<Convolution> ConvolutionCache::interaction(Precision precision) {
-  return shared(interaction_name_, precision, [&] {
-    return ConvolutionSpec{&tensor_, precision, lattice_reflection()};
-  });
+  return shared(interaction_name_, precision,
+                [&] { return ConvolutionSpec{&tensor_, precision, lattice_reflection()}; });
 }
 
 std::shared_ptr<Convolution> ConvolutionCache::direct_interaction() {
@@ -91,9 +90,8 @@ std::shared_ptr<Convolution> ConvolutionCache::direct_interaction() {
 }
 
 std::shared_ptr<Convolution> ConvolutionCache::circulant(const ReferenceMedium& medium, Precision precision) {
-  return shared(circulant_name(medium), precision, [&] {
-    return ConvolutionSpec{&tensor_, precision, {}, medium.root};
-  });
+  return shared(circulant_name(medium), precision,
+                [&] { return ConvolutionSpec{&tensor_, precision, {}, medium.root}; });
 }
 
 }  // namespace aureole

@@ -116,9 +116,8 @@ TEST(Convolution, AParitySavesWorkAndChangesNothing) {
   const Scene scene(box, cell_count(box), random);
   Tensor tensor(make_interaction({}, lattice), lattice);
   const Reflection image = image_reflection({0, Complex{1.5, 0.2}}, lattice.k);
-  const ConvolutionSpec over_substrate{&tensor, Precision::fp64, [&](const Int3& cell) {
-                                         return image(to_real(cell) + Vec3{0, 0, 1.3});
-                                       }};
+  const ConvolutionSpec over_substrate{&tensor, Precision::fp64,
+                                       [&](const Int3& cell) { return image(to_real(cell) + Vec3{0, 0, 1.3}); }};
   const ConvolutionSpec circulant{&tensor, Precision::fp64, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}};
   for (const auto& backend : std::array{scene.host(), scene.device()}) {
     if (!backend) continue;

@@ -89,8 +89,7 @@ TEST(Stack, PutsTheLastAxisFastestAndFillsGapsWithNan) {
     return point;
   });
   const auto marked = [](Numbers values) {
-    std::ranges::replace_if(
-        values, [](double value) { return std::isnan(value); }, 99);
+    std::ranges::replace_if(values, [](double value) { return std::isnan(value); }, 99);
     return values;
   };
   EXPECT_EQ(stacked.shape(stacked.at("E")), (std::vector<Index>{2, 2, 2}));

@@ -157,7 +157,7 @@ TEST(Device, ThreadsAndColumnsThatShareLaunchesGetTheirOwnResults) {
   Tensor tensor(make_interaction({}, lattice), lattice);
   const std::vector<Complex> start = random.numbers(3 * scene.voxels.count);
   std::array<std::vector<Complex>, 2> norms;
-  for (int i = 0; Backend * backend : {host.get(), device.get()}) {
+  for (int i = 0; Backend* backend : {host.get(), device.get()}) {
     Space& space = backend->space();
     const auto convolution = backend->convolution({&tensor});
     std::vector<Complex>& own = norms.at(i++) = std::vector<Complex>(std::size_t{lanes} * columns);
@@ -165,9 +165,8 @@ TEST(Device, ThreadsAndColumnsThatShareLaunchesGetTheirOwnResults) {
       Block x;
       for (int j = 0; j < columns; ++j) x.push_back(vector_of(space, start));
       for (int step = 0; step < 5 + lane; ++step) {
-        space.side_by_side(columns, [&](Index j) {
-          convolution->apply(x[j], x[j], {0.1 * lane, 0.1 * double(j)}, &x[j]);
-        });
+        space.side_by_side(columns,
+                           [&](Index j) { convolution->apply(x[j], x[j], {0.1 * lane, 0.1 * double(j)}, &x[j]); });
         own[lane * columns + step % columns] += space.norm2(x[step % columns]);
       }
     });

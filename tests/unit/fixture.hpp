@@ -35,8 +35,7 @@ struct Scene {
       append_voxel(runs, cell, random.integer(0, 1));
       this->cells.push_back(cell);
     }
-    voxels = distribute(
-        box, [&](Range) { return runs; }, ranks);
+    voxels = distribute(box, [&](Range) { return runs; }, ranks);
   }
 
   /// Null if there is no OpenCL device.

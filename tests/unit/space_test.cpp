@@ -112,8 +112,7 @@ TEST(Folding, IsOrthogonalAndSplitsAFieldByItsParities) {
       const Int3 centred = cell + cell - box + Int3{1, 1, 1};
       if (dot(centred, centred) % 5 != 4) append_voxel(runs, cell, 0);
     }
-    scene.voxels = distribute(
-        box, [&](Range) { return runs; }, scene.ranks);
+    scene.voxels = distribute(box, [&](Range) { return runs; }, scene.ranks);
     if (scene.voxels.count == 0) continue;
     const Precision precision = trial % 2 == 0 ? Precision::fp32 : Precision::fp64;
     const double rounding = precision == Precision::fp32 ? 1e-6 : 1e-14;

@@ -158,9 +158,8 @@ class PlanePass {
       };
       convolve_point(plus[3 * k], plus[3 * k + 1], plus[3 * k + 2], [](const Pack<T>& z) { return z; });
       if (minus == nullptr) continue;
-      convolve_point(minus[3 * k + 2], minus[3 * k + 1], minus[3 * k], [](const Pack<T>& z) {
-        return Pack<T>{-z.re, -z.im};
-      });
+      convolve_point(minus[3 * k + 2], minus[3 * k + 1], minus[3 * k],
+                     [](const Pack<T>& z) { return Pack<T>{-z.re, -z.im}; });
     }
   }
 

@@ -100,9 +100,8 @@ class Spectrum {
     }
     for (Index kz = 0; kz < lengths_.z; kz += lanes<T>) {
       for (Index pack = 0; pack < row_packs_; ++pack) {
-        transpose_packs<T>(
-            [&](int i) -> auto& { return columns[pack * pitch + kz + i]; },
-            [&](int i) -> auto& { return across[pack * lanes<T> + i]; });
+        transpose_packs<T>([&](int i) -> auto& { return columns[pack * pitch + kz + i]; },
+                           [&](int i) -> auto& { return across[pack * lanes<T> + i]; });
       }
       along_x.symmetric_spectrum(across, [&](Index element) { return Simd<T>{} + parity.of(element, 0); });
       for (Index kx = 0; kx < lengths_.x && invert; ++kx) {
