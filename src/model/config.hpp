@@ -1,6 +1,7 @@
 // Everything that describes a run, in the user's units.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -106,6 +107,8 @@ struct FieldPoints {
   Vec3 step;
 };
 
+struct Polarimetry;
+
 struct WantedResults {
   bool mueller = true, amplitude = false;
   bool matrices_given = false;  ///< Whether the user chose those two.
@@ -124,6 +127,7 @@ struct WantedResults {
   bool t_matrix = false;
   int t_matrix_degree = 0;  ///< Zero leaves it to the program.
   bool incident_field = false, internal_field = false, dipoles = false, forces = false;
+  std::shared_ptr<const Polarimetry> polarimetry;  ///< In place of all the above; see model/polarimetry.hpp.
 
   bool stores_voxels() const { return incident_field || internal_field || dipoles || forces; }
   bool stores_fields() const { return stores_voxels() || !near_field.points.empty(); }
