@@ -26,6 +26,8 @@ class Convolution {
   }
 };
 
+class CyclicTensor;
+
 struct ConvolutionSpec {
   Tensor* tensor;
   Precision precision = Precision::fp64;
@@ -34,6 +36,8 @@ struct ConvolutionSpec {
   /// If set to the diagonal of D, the result is instead the preconditioner (I - D C D)^-1, where C is the circulant
   /// nearest to the tensor on a box a quarter larger than the particle's: T. Chan, SIAM J. Sci. Stat. Comput. 9, 766.
   std::optional<CVec3> circulant_root = {};
+  /// For a periodic target, in place of the tensor and the reflection. It is read only while the convolution is made.
+  const CyclicTensor* cyclic = nullptr;
 
   /// What multiplies each element of C in -D C D.
   Sym3 circulant_factors() const {

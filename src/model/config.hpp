@@ -27,10 +27,20 @@ enum class BackendKind { automatic, cpu, opencl };
 enum class PrecisionUse { automatic, fp64, mixed };
 enum class PreconditionerUse { automatic, none, circulant };
 
+/// The vectors, in the particle's xy plane, by which it is repeated without end. With one period the second is zero,
+/// and the first lies along x or y.
+struct Periods {
+  Vec3 first, second;
+  bool in_voxels = false;  ///< Whether they count the sides of listed voxels, and not the user's units.
+
+  int count() const { return second == Vec3{} ? 1 : 2; }
+};
+
 struct ParticleConfig {
   Shape shape;
   GridRequest grid;
   std::optional<GranuleRequest> granules;
+  std::optional<Periods> periods;
   std::optional<std::uint64_t> seed;
   std::vector<Complex> indices{1.5};  ///< Three to a domain if anisotropic.
   bool indices_given = false;

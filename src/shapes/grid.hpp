@@ -21,6 +21,8 @@ struct Grid {
   Vec3 sides{1, 1, 1};  ///< Of a voxel, in units of the longest.
   Symmetry symmetry;    ///< The shape's, less what the grid breaks.
   Int3 halo = {};       ///< The voxels that the box has on each side beyond the shape's own, for a filtered boundary.
+  /// A periodic target that does not vary along an axis is held by one slice, of which its cell has so many.
+  Int3 slices{1, 1, 1};
 
   /// Of the shape's own box, as `-grid` counts them.
   Int3 cells() const { return box - halo - halo; }
