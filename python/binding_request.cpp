@@ -9,6 +9,7 @@ namespace {
 using RealRows = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 using Domains = nb::ndarray<const std::int32_t, nb::ndim<3>, nb::f_contig, nb::device::cpu>;
 using Indices = nb::ndarray<const Complex, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using ComplexRows = nb::ndarray<const Complex, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
 template <class T>
 std::optional<T> part_of(const nb::object& request, const char* name) {
@@ -16,7 +17,7 @@ std::optional<T> part_of(const nb::object& request, const char* name) {
 }
 
 /// What `make` gives for each row.
-auto by_row(const RealRows& rows, auto make) {
+auto by_row(const auto& rows, auto make) {
   std::vector<decltype(make(rows.data()))> items;
   items.reserve(rows.shape(0));
   for (std::size_t i = 0; i < rows.shape(0); ++i) items.push_back(make(rows.data() + i * rows.shape(1)));
@@ -51,6 +52,12 @@ Config config_of_arrays(const nb::object& request) {
   if (const auto indices = part_of<Indices>(request, "indices")) {
     particle.indices.assign(indices->data(), indices->data() + indices->size());
     particle.indices_given = true;
+  }
+  if (const auto rows = part_of<ComplexRows>(request, "tensors")) {
+    const auto tensor = [](const Complex* e) {
+      return Mat3{{{{e[0], e[1], e[2]}, {e[3], e[4], e[5]}, {e[6], e[7], e[8]}}}};
+    };
+    particle.set_permittivities(by_row(*rows, tensor));
   }
   if (const auto rows = part_of<RealRows>(request, "spheres")) {
     const auto ball = [](const double* row) { return Ball{{row[0], row[1], row[2]}, row[3], int(row[4])}; };
@@ -91,7 +98,7 @@ void add_materials(const nb::object& request, Config& config) {
 void refuse_index_by_wavelength(const Config& config) {
   const ParticleConfig& particle = config.particle;
   const Index given = std::ssize(particle.indices);
-  if (particle.anisotropic || given <= particle.domains() || given != std::ssize(config.optics.wavelengths)) return;
+  if (particle.anisotropic || given <= particle.materials() || given != std::ssize(config.optics.wavelengths)) return;
   throw Error(
       "-m: a list has an index for each domain, not for each wavelength; give a table of rows with the wavelength and "
       "the index, or a function");

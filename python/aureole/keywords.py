@@ -65,6 +65,7 @@ class Options(TypedDict, total=False):
     m: Material | Sequence[Material | Arguments] | None
     m_file: Material | Sequence[Material | Arguments] | None
     anisotr: bool | None
+    eps_tensor: File | Array | Sequence[Any] | None
     size: Number | Numbers | None
     size_range: Range | None
     eq_rad: Number | Numbers | None
@@ -161,6 +162,9 @@ _PYTHON_HELP = {  # where Python takes more than the option does, or takes it in
     "absorbs; a file of optical constants, perhaps with its unit; a table with rows of the wavelength and the index, "
     "or of the wavelength, n and k; or a function of the wavelength. It may also be an array with an index for each "
     "cell, whose cells are empty where they have the host's index. Default: 1.5.",
+    "eps_tensor": "In place of m: a permittivity tensor, as a 3 x 3 array in its body's own axes; a list with one for "
+    "each domain; a file of them; or an array indexed [x, y, z, row, column], whose cells are empty where they have "
+    "the host's permittivity.",
     "m_file": "Another name for m.",
     "mhost": "The transparent medium around the particle, in any form of a material. Wavelengths are then in vacuum, "
     "and all refractive indices absolute.",

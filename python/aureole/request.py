@@ -41,6 +41,7 @@ class Request:
     host: Dispersive | None = None
     domains: NDArray[np.int32] | None = None
     indices: NDArray[np.complex128] | None = None
+    tensors: NDArray[np.complex128] | None = None  # nine elements to a row
     spheres: RealArray | None = None  # x, y, z, radius, domain
     corners: RealArray | None = None  # x, y, z; three rows to a triangle
     points: RealArray | None = None
@@ -52,7 +53,7 @@ class Request:
         return [[os.fsencode(word) for word in words] for words in sweeps + self.options]
 
     def has_data(self) -> bool:
-        data = (self.host, self.domains, self.spheres, self.corners, self.points, self.orientations)
+        data = (self.host, self.domains, self.tensors, self.spheres, self.corners, self.points, self.orientations)
         return bool(self.materials) or any(part is not None for part in data)
 
     def add(self, option: str, keyword: str, words: Iterable[str]) -> None:
@@ -106,6 +107,8 @@ def request_of(keywords: Mapping[str, Any]) -> Request:
             value = np.asarray(value) if hasattr(value, "__array__") else list(value)
         if option in ("m", "m_file") and isinstance(value, np.ndarray) and value.ndim > 2:
             continue  # below, when the shape is known
+        if option == "eps_tensor" and _is_list(value):
+            continue
         if option in ("m", "m_file"):
             _add_materials(request, keyword, value, anisotropic=bool(keywords.get("anisotr")))
         elif not _take_data(request, option, value):
@@ -113,6 +116,8 @@ def request_of(keywords: Mapping[str, Any]) -> Request:
     for keyword in ("m", "m_file"):
         if getattr(keywords.get(keyword), "ndim", 0) > 2:
             _add_index_array(request, np.asarray(keywords[keyword]), keywords)
+    if _is_list(keywords.get("eps_tensor")):
+        _add_tensors(request, keywords["eps_tensor"], keywords)
     return request
 
 
@@ -277,6 +282,40 @@ def _add_index_array(request: Request, m: NDArray[Any], keywords: Mapping[str, A
     request.domains = np.zeros(m.shape, dtype=np.int32, order="F")
     request.domains[occupied] = numbers + 1
     request.indices = indices
+
+
+def _add_tensors(request: Request, given: Any, keywords: Mapping[str, Any]) -> None:
+    if any(keywords.get(name) is not None and keywords[name] is not False for name in ("m", "m_file", "anisotr")):
+        raise Error("eps_tensor cannot be used with m, m_file or anisotr")
+    numbers = _numbers(given)
+    tensors = np.array(given, dtype=object) if numbers is None else numbers
+    if tensors.shape[-2:] != (3, 3) or tensors.ndim not in ((2, 3) if numbers is None else (2, 3, 5)):
+        raise TypeError("eps_tensor takes a 3 x 3 array, a list of them, or an array indexed [x, y, z, row, column]")
+    if numbers is None:  # some elements are variables
+        words = [word for element in tensors.ravel() for word in request.both_parts("eps_tensor", element)]
+        request.add("eps_tensor", "eps_tensor", words)
+        return
+    if tensors.ndim == 5:
+        mask = request.domains
+        if mask is None and keywords.get("shape") not in (None, False):
+            raise Error("an array eps_tensor is a particle of its own, so shape can only be an array that marks its cells")
+        if mask is not None and mask.shape != tensors.shape[:3]:
+            raise ValueError("an array eps_tensor must have a tensor for each cell of the array shape")
+        occupied = _differs_from_host_tensor(tensors, keywords.get("mhost")) if mask is None else mask != 0
+        request.domains = np.zeros(occupied.shape, dtype=np.int32, order="F")
+        tensors, domains = np.unique(tensors[occupied].reshape(-1, 9), axis=0, return_inverse=True)
+        request.domains[occupied] = domains.ravel() + 1
+    if not np.all(np.abs(tensors) <= _LARGEST_INDEX**2):
+        raise Error(f"an element of eps_tensor is not finite, or above {_LARGEST_INDEX**2:g}")
+    request.tensors = np.ascontiguousarray(tensors.reshape(-1, 9), dtype=np.complex128)
+
+
+def _differs_from_host_tensor(tensors: NDArray[Any], host: Any) -> NDArray[np.bool_]:
+    host = _plain(1 if host is None or host is False else host)
+    if not isinstance(host, int | float):
+        raise ValueError("beside this mhost, an array eps_tensor needs an array shape that is True in its cells")
+    is_host = np.isclose(tensors, host**2 * np.eye(3), rtol=np.finfo(np.float32).eps, atol=0)
+    return np.asarray(~is_host.all(axis=(3, 4)))
 
 
 def _differs_from_host(m: NDArray[Any], host: Any) -> NDArray[np.bool_]:

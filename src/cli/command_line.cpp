@@ -145,6 +145,9 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
                                    {"size", "size_range"},
                                    {"eq_rad", "eq_rad_range"},
                                    {"prop", "incidence"},
+                                   {"m", "eps_tensor"},
+                                   {"m_file", "eps_tensor"},
+                                   {"anisotr", "eps_tensor"},
                                    {"quiet", "verbose"}}) {
     if (seen.contains(one) && seen.contains(other)) throw Error("only one of -{} and -{} may be given", one, other);
   }

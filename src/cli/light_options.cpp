@@ -70,9 +70,7 @@ constexpr Option light_rows[] = {
      "A sweep over wavelengths in equal steps, or in equal ratios with log.", parse_wavelengths<true>},
     {"mhost", "{<index>|<filename> [<unit>]}",
      "The transparent medium around the particle. Wavelengths are then in vacuum, and all refractive indices absolute.",
-     [](Args& a, Invocation& i) {
-       i.config.optics.host = a.has_number() ? Material::constant(a.positive("index")) : parse_material_file(a);
-     }},
+     [](Args& a, Invocation& i) { i.config.optics.host = parse_material(a); }},
     {"prop", "<x> <y> <z>", "Direction of propagation, of any length. Default: 0 0 1.", parse_direction},
     {"incidence", "<theta> [<phi>]",
      "In place of -prop: the direction of propagation by its polar angle and azimuth, in degrees. Light from above a "

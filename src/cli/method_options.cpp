@@ -36,7 +36,7 @@ constexpr std::array<Choice<bool>, 2> optimizations{{
 
 constexpr std::array<Choice<Scheme>, 3> schemes{{
     {"auto", Scheme::automatic,
-     "Accurate, but classic under ADDA's names, with -anisotr, and for a list of voxels with |m^2 - 1| < 3 (default)."},
+     "Accurate, but classic under ADDA's names and for a list of voxels with |m^2 - 1| < 3 (default)."},
     {"classic", Scheme::classic, "ADDA's. Naming -pol or -int implies it."},
     {"accurate", Scheme::accurate,
      "An interaction made for the grid and, for shapes with a surface, a boundary that cuts voxels."},

@@ -1,5 +1,6 @@
 #include "cli/option.hpp"
 #include "io/material_file.hpp"
+#include "io/tensor_file.hpp"
 
 namespace aureole {
 namespace {
@@ -74,6 +75,10 @@ constexpr Option particle_rows[] = {
      parse_materials},
     {"anisotr", "", "-m gives three indices for each domain, along x, y and z.",
      [](Args&, Invocation& i) { i.config.particle.anisotropic = true; }},
+    {"eps_tensor", "{<re> <im>...|<filename>}",
+     "In place of -m: each domain's permittivity tensor, as the real and imaginary parts of xx, xy, xz, yx ... zz, in "
+     "its body's own axes. It need not be symmetric. A file has these 18 numbers in a row for each domain.",
+     [](Args& a, Invocation& i) { i.config.particle.set_permittivities(parse_tensors(a)); }},
     {"size", "<length>...", "Extent of the particle along x, in the units of -lambda. Several make a sweep.",
      parse_sizes<false, false>},
     {"size_range", "<min> <max> <count> [log]", "A sweep over sizes in equal steps, or in equal ratios with log.",

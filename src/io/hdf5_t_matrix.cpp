@@ -121,7 +121,8 @@ std::vector<double> padded_with_zeros(const Dataset& results) {
   return values;
 }
 
-/// One value if it is the same at all wavelengths, and else one for each. `width` is 3 for an anisotropic medium.
+/// One value if it is the same at all wavelengths, and else one for each. `width` is 3 for a diagonal tensor, and 9
+/// for a full one.
 template <class Number>
 void write_permittivity(const Hdf5File& file, const std::string& group, hid_t type, const std::vector<Number>& values,
                         hsize_t width) {
@@ -130,9 +131,10 @@ void write_permittivity(const Hdf5File& file, const std::string& group, hid_t ty
   const auto is_alike = [](Number a, Number b) { return std::abs(a - b) <= 1e-14 * std::abs(a); };
   if (!std::equal(values.begin() + width, values.end(), values.begin(), is_alike))
     shape.push_back(values.size() / width);
-  if (width > 1) shape.push_back(width);
+  const int inner_axes = width == 9 ? 2 : width == 3 ? 1 : 0;
+  shape.insert(shape.end(), inner_axes, 3);
   file.dataset(path, type, shape, values.data());
-  if (width > 1) file.attribute(path, "inner_dims", 1);
+  if (width > 1) file.attribute(path, "inner_dims", inner_axes);
   file.number(group + "/relative_permeability", 1);
 }
 
@@ -142,11 +144,16 @@ struct Media {
     const double host_index = config.light.host_index;
     wavelengths.push_back(host_index * config.light.wavelength);
     host.push_back(square(host_index));
-    const std::size_t width = config.particle.anisotropic ? 3 : 1;
-    domains.resize(config.particle.domains());
-    for (std::size_t i = 0; i < width * domains.size(); ++i)
-      domains[i / width].push_back(square(host_index * config.particle.indices[i]));
+    const ParticleConfig& particle = config.particle;
+    const bool is_turned = !particle.principal_axes.empty() || !particle.shape.domain_axes.empty();
+    width = !particle.is_anisotropic() ? 1 : is_turned ? 9 : 3;
+    domains.resize(particle.domains());
+    for (int domain = 0; domain < particle.domains(); ++domain) {
+      const Mat3 eps = square(host_index) * particle.permittivity_of(domain).matrix();
+      for (Index i = 0; i < Index(width); ++i) domains[domain].push_back(is_turned ? eps[i / 3][i % 3] : eps[i][i]);
+    }
   }
+  hsize_t width = 1;
   std::vector<double> wavelengths, host;
   std::vector<std::vector<Complex>> domains;
 };
@@ -182,8 +189,7 @@ std::string encode(const Dataset& results, const Simulation& simulation, const S
 
   for (std::size_t i = 0; i < particle.indices.size(); ++i) {
     const std::string group = particle.indices.size() == 1 ? "scatterer" : fmt::format("scatterer_{}", i);
-    write_permittivity(file, group + "/material", file.complex_type, media.domains.at(i),
-                       simulation.config().particle.anisotropic ? 3 : 1);
+    write_permittivity(file, group + "/material", file.complex_type, media.domains.at(i), media.width);
     write_geometry_group(file, group + "/geometry", simulation.config().particle.shape, particle);
   }
   file.dataset("computation/mesh", H5T_NATIVE_INT, {voxels.size() / 4, 4}, voxels.data());

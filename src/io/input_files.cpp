@@ -1,5 +1,7 @@
 #include "io/input_files.hpp"
 
+#include <utility>
+
 namespace aureole {
 namespace {
 
@@ -38,14 +40,29 @@ void settle_spacings(ParticleConfig& particle, bool as_adda) {
       particle.shape.arguments.front(), recorded.x, recorded.y, recorded.z, given.x, given.y, given.z));
 }
 
+/// Makes each voxel's domain the number of its first material.
+void keep_first_materials(Shape& shape) {
+  CellList& cells = shape.cells.value();
+  shape.domains = std::ranges::max(shape.domain_materials)[0] + 1;
+  cells.runs = [crystals = cells.runs, materials = std::exchange(shape.domain_materials, {})](const Int3& box,
+                                                                                              Range layers) {
+    std::vector<Run> runs;
+    for (const Run& run : crystals(box, layers)) {
+      for (Index i = 0; i < run.length; ++i) append_voxel(runs, {run.x + i, run.y, run.z}, materials[run.material][0]);
+    }
+    return runs;
+  };
+}
+
 void settle_anisotropy(Shape& shape, bool as_adda) {
   if (shape.anisotropic_row.empty()) return;
   if (!as_adda) {
-    throw Error(
-        "{}: a voxel has different materials along its three axes. Give such voxels a domain of their own, and its "
-        "three indices with -anisotr",
-        shape.anisotropic_row);
+    if (std::ranges::any_of(shape.domain_materials, [](const AxisMaterials& m) { return std::ranges::min(m) < 0; }))
+      throw Error("{}, or a later one: the materials along a voxel's axes must be numbered from 1",
+                  shape.anisotropic_row);
+    return;
   }
+  keep_first_materials(shape);
   shape.warnings.push_back(shape.anisotropic_row + ": voxels list three different materials; only the first is used");
 }
 

@@ -42,8 +42,10 @@ std::string particle_text(const Config& config, const Plan& plan) {
                         config.light.host_index);
   if (config.is_in_sweep) text += "A sweep: these lines describe its most demanding point\n";
   text += fmt::format("box dimensions: {}\n", text_of(particle.grid.box));
-  const bool anisotropic = config.particle.anisotropic;
-  if (anisotropic) text += "refractive index (diagonal elements of the tensor):\n";
+  const bool anisotropic = config.particle.is_anisotropic();
+  const bool is_turned = !config.particle.principal_axes.empty() || !config.particle.shape.domain_axes.empty();
+  if (anisotropic)
+    text += fmt::format("refractive index ({} of the tensor):\n", is_turned ? "principal values" : "diagonal elements");
   text += numbered(anisotropic ? "    " : "refractive index: ", particle.listed_indices().size(), [&](std::size_t i) {
     return anisotropic ? text_of(particle.indices[i]) : text_of(particle.indices[i].x);
   });

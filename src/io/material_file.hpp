@@ -18,4 +18,7 @@ MaterialFile read_material(const std::string& path, const Unit* unit);
 /// Takes a file's name, and perhaps a unit.
 Material parse_material_file(Args& args);
 
+/// Takes one material: a real index, or a file and perhaps its unit.
+Material parse_material(Args& args);
+
 }  // namespace aureole

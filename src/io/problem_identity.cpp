@@ -58,6 +58,15 @@ void add_system(const Config& config, IdentityText& identity) {
   const GridRequest& grid = particle.grid;
   identity.add(particle.shape.name, particle.shape.arguments, particle.shape.own_size, particle.indices,
                particle.anisotropic, particle.symmetry);
+  if (!particle.principal_axes.empty() || !particle.shape.domain_materials.empty() ||
+      (particle.anisotropic && !particle.shape.domain_axes.empty())) {
+    for (int domain = 0; domain < particle.domains(); ++domain) {
+      // The shift keeps the rounding in elements that should be zero out of the twelve digits.
+      const Mat3 eps = particle.permittivity_of(domain).matrix();
+      const CVec3 shift = frobenius_norm(eps) * CVec3{{1, 1}, {1, 1}, {1, 1}};
+      for (const CVec3& row : eps) identity.add(row + shift);
+    }
+  }
   identity.add(grid.size, grid.equivalent_radius, grid.voxels_per_wavelength, grid.cells, grid.jagged,
                grid.voxel_ratios, grid.volume_correction);
   if (const auto& granules = particle.granules)
@@ -91,6 +100,8 @@ void add_outputs(const Config& config, IdentityText& identity) {
                w.angles.paired, w.angles.phi_rule, w.scattering, w.scattering_vector, w.asymmetry, w.pressure, w.torque,
                w.mie, w.derived, w.t_matrix, w.t_matrix_degree, w.incident_field, w.internal_field, w.dipoles,
                w.forces);
+  if (w.by_domain || w.geometry || w.multipoles || !w.densities.empty())
+    identity.add(w.by_domain, w.geometry, w.multipoles, w.densities);
   const std::vector<Vec3>& points = w.near_field.points;
   identity.add(fingerprint({reinterpret_cast<const char*>(points.data()), points.size() * sizeof(Vec3)}));
   if (w.sphere) identity.add(w.sphere->theta, w.sphere->phi);

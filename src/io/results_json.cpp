@@ -25,9 +25,10 @@ Json json_of(const Triple<T>& v) {
 
 Json inputs(const Config& config, const Plan& plan) {
   const Particle& particle = plan.particle;
+  const bool is_anisotropic = config.particle.is_anisotropic();
   Json indices = Json::array();
   for (const CVec3& m : particle.listed_indices())
-    indices.push_back(config.particle.anisotropic ? Json{json_of(m.x), json_of(m.y), json_of(m.z)} : json_of(m.x));
+    indices.push_back(is_anisotropic ? Json{json_of(m.x), json_of(m.y), json_of(m.z)} : json_of(m.x));
   const Orientation angles = config.light.orientation.value_or(Orientation{});
   Json json{{"shape", config.particle.shape.name},
             {"shape_arguments", config.particle.shape.arguments},
@@ -51,6 +52,12 @@ Json inputs(const Config& config, const Plan& plan) {
   if (const auto& substrate = config.light.substrate) {
     json["substrate"] = {{"height", substrate->depth},
                          {"refractive_index", substrate->index ? json_of(*substrate->index) : Json("inf")}};
+  }
+  for (int domain = 0; is_anisotropic && domain < std::ssize(particle.listed_indices()); ++domain) {
+    Json rows = Json::array();
+    for (const CVec3& row : config.particle.permittivity_of(domain).matrix())
+      rows.push_back({json_of(row.x), json_of(row.y), json_of(row.z)});
+    json["permittivity_tensors"].push_back(rows);
   }
   if (particle.granules) json["seed"] = particle.granules->seed;
   return json;

@@ -199,8 +199,8 @@ void RunReport::solving(Polarization polarization, std::span<const CVec3> polari
   const ParticleConfig& particle = simulation_->config().particle;
   narrate(fmt::format("\nhere we go, calc {}\n\n", ending_of(polarization).back()));
   if (polarization != Polarization::y && !model.depends_on_polarization()) return;
-  narrate(polarizability_lines(
-      polarizabilities, model.kind == PolarizabilityKind::cldr || particle.anisotropic || particle.grid.voxel_ratios));
+  narrate(polarizability_lines(polarizabilities, model.kind == PolarizabilityKind::cldr || particle.is_anisotropic() ||
+                                                     particle.grid.voxel_ratios));
 }
 
 void RunReport::started(Guess chosen, double residual) {

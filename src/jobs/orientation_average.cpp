@@ -36,11 +36,9 @@ OrientationRule automatic_rule(const Problem& problem) {
   const Particle& particle = problem.particle;
   if (problem.config.particle.symmetry == SymmetryUse::ignore || particle.granules) return rule;
   const Symmetry& has = particle.grid.symmetry;
-  const bool quarter_turn =
-      has.quarter_turn && std::ranges::all_of(particle.indices, [](const CVec3& m) { return m.x == m.y; });
   if (has.mirror_x && has.mirror_y) rule.gamma.max = 180;
   if (has.mirror_z && (has.mirror_x || has.mirror_y)) rule.beta.max = 90;
-  if (quarter_turn) {
+  if (has.quarter_turn) {
     rule.gamma.max = 90;
     rule.gamma.min_stage = 2;
   }

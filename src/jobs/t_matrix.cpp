@@ -15,22 +15,23 @@ namespace aureole {
 namespace {
 
 /// What Cabs weighs the squared dipole moments with; see energy_balance.
-std::vector<Sym3> loss_blocks(const Problem& problem) {
+MaterialMatrices loss_matrices(const Problem& problem, const std::function<double(double)>& of = {}) {
   return VoxelPolarizability(problem.plan, problem.plan.frame, Polarization::y, Damping::forward)
-      .blocks(loss_weight(problem));
+      .losses(loss_weight(problem), of);
 }
 
 /// For absorption by direction. A metal's damped laminates have gain, so there it is taken as Cext - Csca.
 bool needs_stored_losses(const Problem& problem) {
   if (has_metal_laminates(problem.particle)) return false;
   const auto is_lossy = [](const Sym3& loss) { return loss != Sym3{}; };
-  return problem.context.ranks.any(std::ranges::any_of(loss_blocks(problem), is_lossy));
+  return problem.context.ranks.any(std::ranges::any_of(loss_matrices(problem).symmetric, is_lossy));
 }
 
 /// The signs that the loss has in some voxel: a filtered boundary has gain beside it, and so may a material.
 std::vector<double> loss_signs(const Problem& problem) {
   const auto has_gain = [](const Sym3& loss) { return std::min({loss[0].real(), loss[1].real(), loss[2].real()}) < 0; };
-  if (problem.particle.discretisation.band_limited || std::ranges::any_of(loss_blocks(problem), has_gain))
+  if (problem.particle.discretisation.band_limited || problem.config.particle.has_gain() ||
+      std::ranges::any_of(loss_matrices(problem).symmetric, has_gain))
     return {1, -1};
   return {1};
 }
@@ -97,11 +98,10 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
 
   // For each sign, a wave keeps its dipoles times the root of the part of their loss that has it.
   const std::vector<double> signs = kept > 0 ? loss_signs(problem) : std::vector<double>{};
-  const auto root_of_loss = [&](double sign) {
-    return [sign, loss = loss_weight(problem)](Complex alpha, Complex volume_chi) {
-      return std::sqrt(std::max(0.0, sign * loss(alpha, volume_chi).real()));
-    };
-  };
+  std::vector<MaterialMatrices> roots_of_loss;
+  for (const double sign : signs)
+    roots_of_loss.push_back(
+        loss_matrices(problem, [sign](double loss) { return std::sqrt(std::max(0.0, sign * loss)); }));
   const auto solve_modes = [&](const TaskPool::Bundle& bundle, int /*lane*/) {
     std::vector<WaveAnswer> answers(bundle.size());
     std::vector<std::vector<Complex>> losses(bundle.size());
@@ -111,9 +111,9 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
       answers[i].solve.residual *= problem.plan.solver.tolerance / modes.tolerance(Index(bundle[i].first));
       answers[i].absorption = energy_balance(solved).absorption;
       projection.sample(problem.far_field, solved.dipoles(), samples);
-      for (const double sign : signs) {
+      for (const MaterialMatrices& root : roots_of_loss) {
         std::vector<Complex> weighted =
-            problem.space.read(solved.system().weighted(problem.space.clone(solved.dipoles()), root_of_loss(sign)));
+            problem.space.read(solved.system().weighted(problem.space.clone(solved.dipoles()), root));
         weighted.resize(kept);
         losses[i].insert(losses[i].end(), weighted.begin(), weighted.end());
       }

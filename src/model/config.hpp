@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/instruction_set.hpp"
+#include "core/mat3.hpp"
 #include "matvec/convolution.hpp"
 #include "model/formulation.hpp"
 #include "model/sweep.hpp"
@@ -42,16 +43,27 @@ struct ParticleConfig {
   std::optional<GranuleRequest> granules;
   std::optional<Periods> periods;
   std::optional<std::uint64_t> seed;
-  std::vector<Complex> indices{1.5};  ///< Three to a domain if anisotropic.
+  std::vector<Complex> indices{1.5};  ///< One for each material, or three if anisotropic.
   bool indices_given = false;
   bool anisotropic = false;
+  std::vector<Mat3> principal_axes;  ///< If not empty, each material's three indices are along these columns.
   SymmetryUse symmetry = SymmetryUse::automatic;
 
   int domains() const { return shape.domains + (granules ? 1 : 0); }
   /// Less any that were given beyond the domains.
   std::span<const Complex> used_indices() const {
-    return std::span(indices).first(std::min<std::size_t>(indices.size(), (anisotropic ? 3 : 1) * domains()));
+    return std::span(indices).first(std::min<std::size_t>(indices.size(), (anisotropic ? 3 : 1) * materials()));
   }
+  /// As many as the domains, unless the shape says which material each has.
+  int materials() const;
+  /// These count domains from 0.
+  AxisMaterials materials_of(int domain) const;
+  CVec3 indices_of(int domain) const;
+  Eigensystem permittivity_of(int domain) const;
+  bool is_anisotropic() const;
+  bool has_gain() const;
+  /// In place of the indices: a full tensor for each material, in its body's own axes.
+  void set_permittivities(std::span<const Mat3> tensors);
 };
 
 /// Every combination of theta and phi, or the two lists read in pairs. In degrees.
@@ -134,6 +146,10 @@ struct WantedResults {
   bool mie = false;
   bool derived = false;  ///< Albedo, backscatter and the like.
   std::optional<double> density;
+  std::vector<double> densities;  ///< In its place, one for each material.
+  bool by_domain = false;         ///< Absorption, volume and mass.
+  bool geometry = false;          ///< Projected area and greatest dimension.
+  std::optional<int> multipoles;  ///< The highest degree.
   bool t_matrix = false;
   int t_matrix_degree = 0;  ///< Zero leaves it to the program.
   bool incident_field = false, internal_field = false, dipoles = false, forces = false;

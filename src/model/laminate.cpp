@@ -22,8 +22,11 @@ double ramp(double value, double zero_at, double one_at) {
   return std::clamp((value - zero_at) / (one_at - zero_at), 0.0, 1.0);
 }
 
+/// Of an anisotropic domain, the most metallic principal value.
 Complex permittivity(const Particle& particle, int domain) {
-  return domain == outside ? 1 : square(particle.indices[domain - 1].x);
+  if (domain == outside) return 1;
+  const CVec3& m = particle.indices[domain - 1];
+  return std::ranges::min({square(m.x), square(m.y), square(m.z)}, {}, [](Complex eps) { return eps.real(); });
 }
 
 /// Of a metal's permittivity to its neighbour's; 1 for anything else.
@@ -32,14 +35,10 @@ Complex contrast(const Particle& particle, const Interface& interface) {
   return eps.real() < 0 ? eps / permittivity(particle, interface.beside) : 1;
 }
 
-/// A filter's negative shares take a mean permittivity, or the mean of its reciprocal, below that of the main domain,
-/// and at a high contrast through zero. This leaves a small undershoot alone, and keeps a large one short of zero.
-/// Both values are less 1. `bench/accuracy.py --only boundaries` refits the limit.
+/// Both values are less 1.
 Complex limit_undershoot(Complex mean, Complex main) {
-  constexpr double limit = 0.9;  // of the main domain's value
   const double undershoot = ((main - mean) / (1.0 + main)).real();
-  if (undershoot <= 0) return mean;
-  return main + (mean - main) / std::sqrt(std::sqrt(1 + square(square(undershoot / limit))));
+  return undershoot <= 0 ? mean : main + (mean - main) * kept_of_undershoot(undershoot);
 }
 
 struct Reversal {
@@ -59,6 +58,11 @@ Reversal weigh_reversal(const Particle& particle) {
 }
 
 }  // namespace
+
+double kept_of_undershoot(double undershoot) {
+  constexpr double limit = 0.9;  // `bench/accuracy.py --only boundaries` refits it
+  return undershoot <= 0 ? 1 : 1 / std::sqrt(std::sqrt(1 + square(square(undershoot / limit))));
+}
 
 bool has_metal_laminates(const Particle& particle) {
   return std::ranges::any_of(particle.interfaces, [&](const Interface& interface) {
@@ -99,19 +103,26 @@ Laminates::Laminates(const Particle& particle, Damping damping)
   }
 }
 
+Laminates::AddedLoss Laminates::added_loss(const CutVoxel& cut, const CutVoxel::Share& share) const {
+  const double on_flats = std::abs(paired_) / 2;  // only the other solve cancels it there
+  for (const auto& [interface, along, across] : damped_) {
+    if (interface.domain != share.domain || interface.beside != cut.beside(share.domain)) continue;
+    return {along * interface.profile(share.fraction, cut.facing, on_flats),
+            across * interface.mirrored_profile(share.fraction, cut.facing, on_flats)};
+  }
+  return {};
+}
+
 /// Permittivities add along the layers, and their reciprocals across them.
 Laminates::Susceptibility Laminates::of(const CutVoxel& cut) const {
-  const double on_flats = std::abs(paired_) / 2;  // only the other solve cancels it there
   Excess sum;
   for (const auto& [domain, fraction] : cut.shares) {
     if (fraction == 0) break;
     sum.permittivity += double(fraction) * excess_[domain].permittivity;
     sum.reciprocal += double(fraction) * excess_[domain].reciprocal;
-    for (const auto& [interface, along, across] : damped_) {
-      if (interface.domain != domain || interface.beside != cut.beside(domain)) continue;
-      sum.permittivity += Complex{0, along * interface.profile(fraction, cut.facing, on_flats)};
-      sum.reciprocal += Complex{0, across * interface.mirrored_profile(fraction, cut.facing, on_flats)};
-    }
+    const AddedLoss loss = added_loss(cut, {domain, fraction});
+    sum.permittivity += Complex{0, loss.along};
+    sum.reciprocal += Complex{0, loss.across};
   }
   if (cut.shares[0].fraction > 1) {
     const Excess& main = excess_[cut.shares[0].domain];

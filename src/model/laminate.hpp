@@ -23,6 +23,11 @@ bool laminates_absorb(const Particle& particle);
 /// One for each solve that a field needs.
 std::vector<Damping> dampings_of(const Particle& particle);
 
+/// A filter's negative shares take a mean permittivity, or the mean of its reciprocal, below that of the main domain,
+/// and at a high contrast through zero. This factor on such an undershoot, given as a share of the main domain's value,
+/// leaves a small one alone and keeps a large one short of zero.
+double kept_of_undershoot(double undershoot);
+
 class Laminates {
  public:
   Laminates(const Particle& particle, Damping damping);
@@ -35,6 +40,15 @@ class Laminates {
     Complex facing(double weight) const;
   };
   Susceptibility of(const CutVoxel& cut) const;
+
+  /// The damping that one share of a voxel brings: imaginary parts of the permittivity along the layers, and of its
+  /// reciprocal across them.
+  struct AddedLoss {
+    double along = 0, across = 0;
+  };
+  AddedLoss added_loss(const CutVoxel& cut, const CutVoxel::Share& share) const;
+  /// Of the materials' own.
+  double added_share_of_loss() const { return paired_; }
 
  private:
   struct Excess {

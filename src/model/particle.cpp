@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "model/tensor_materials.hpp"
 #include "shapes/boundary.hpp"
 
 namespace aureole {
@@ -14,13 +15,8 @@ Discretisation discretisation_of(const Config& config) {
 namespace {
 
 std::vector<CVec3> indices_by_domain(const ParticleConfig& config) {
-  const auto index = [&](std::size_t i) {
-    return config.indices[std::min(i, config.indices.size() - 1)];
-  };  // a prognosis may lack some
   std::vector<CVec3> indices(config.domains());
-  for (std::size_t i = 0; i < indices.size(); ++i) {
-    for (int axis = 0; axis < 3; ++axis) indices[i][axis] = index(config.anisotropic ? 3 * i + axis : i);
-  }
+  for (int domain = 0; domain < config.domains(); ++domain) indices[domain] = config.indices_of(domain);
   return indices;
 }
 
@@ -137,6 +133,7 @@ Particle make_particle(const Config& config, const Grid& grid, const Context& co
   }
   if (config.particle.granules) add_granules(config.particle, source, context, particle);
   if (!copied) take_census(particle, context.ranks);
+  add_tensors(config.particle, context.threads, particle);
   return particle;
 }
 

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <memory>
+
 #include "model/scheme.hpp"
 #include "physics/lattice.hpp"
 #include "shapes/interface.hpp"
 
 namespace aureole {
+
+struct TensorMaterials;
 
 /// The particle on its grid.
 struct Particle {
@@ -15,10 +19,13 @@ struct Particle {
   std::vector<Interface> interfaces;
   VoxelScale scale{};
   Lattice lattice{};
-  std::vector<CVec3> indices;         ///< By domain, along the three axes.
+  std::vector<CVec3> indices;         ///< By domain, along its principal axes.
   std::vector<double> domain_voxels;  ///< Over all ranks.
   double filled = 0;                  ///< Its volume in voxels.
   double mean_chord = 0;              ///< The mean length of an unbroken row of material along x, in voxels.
+
+  std::shared_ptr<const TensorMaterials> tensors;  ///< Null unless anisotropic materials are turned or cut.
+  bool has_symmetric_tensors = true;
 
   bool mirrors_x = false, mirrors_y = false;  ///< Whether its voxels and materials have these mirror planes.
   bool mirrors_z = false;                     ///< The same, but never where ranks share the layers.
@@ -29,6 +36,9 @@ struct Particle {
     std::vector<Vec3> centres;
   };
   std::optional<GranuleSummary> granules;
+
+  /// False for a magneto-optic one.
+  bool is_reciprocal() const { return has_symmetric_tensors; }
 
   /// From 0.
   int domain_of(int material) const {

@@ -70,8 +70,6 @@ Symmetry problem_symmetry(const Config& config, const Plan& plan) {
   Symmetry symmetry = plan.particle.grid.symmetry;
   symmetry.break_along(plan.frame.direction);
   symmetry.break_along(plan.particle.scale.side * plan.frame.centre);
-  if (std::ranges::any_of(plan.particle.indices, [](const CVec3& m) { return m.x != m.y; }))
-    symmetry.quarter_turn = false;
   if (plan.substrate) symmetry.mirror_z = false;
   return symmetry;
 }
@@ -116,6 +114,7 @@ Plan make_plan(const Config& config, Particle particle) {
   resolve_formulation(config, plan);
   resolve_light(config.light, plan);
   plan.symmetry = problem_symmetry(config, plan);
+  if (!plan.particle.is_reciprocal()) plan.symmetric_matrix = false;
   plan.polarizations = {Polarization::y};
   if (!plan.symmetry.quarter_turn || config.wanted.needs_grid()) plan.polarizations.push_back(Polarization::x);
   for (const auto& [option, files] :

@@ -18,6 +18,7 @@ struct Plan {
   std::optional<ScatteringPlane> plane;
   Index theta_steps = 0, theta_rows = 0;
   bool direct_product = false;
+  bool symmetric_matrix = true;  ///< Reciprocity makes it so, and the quickest solvers need it.
   SolverPlan solver;
   int concurrent_solves = 1;  ///< Threads that each take orientations of their own.
   std::vector<std::string> warnings;

@@ -49,8 +49,8 @@ void add_body_needs(const Config& config, const Discretisation& discretisation, 
   constexpr std::size_t max_distinct_domains = 8;
   const std::size_t domains = features.domain_chords.size();
   for (std::size_t i = 0; i < domains && domains <= max_distinct_domains; ++i) {
-    const std::size_t first = config.particle.anisotropic ? 3 * i : i;
-    const bool metal = first < indices.size() && is_metal(indices[first]);
+    const CVec3 m = config.particle.indices_of(int(i));
+    const bool metal = is_metal(m.x) || is_metal(m.y) || is_metal(m.z);
     needs.push_back(
         {domains == 1 ? "the mean chord of the particle" : fmt::format("the mean chord of domain {}", i + 1),
          features.domain_chords[i], metal ? metal_domain_chord_voxels : domain_chord_voxels});

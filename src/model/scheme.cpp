@@ -108,8 +108,8 @@ std::string Discretisation::description() const {
 Discretisation choose_discretisation(const Config& config, std::span<const Complex> indices) {
   const FormulationConfig& asked = config.formulation;
   const ParticleConfig& particle = config.particle;
-  const bool follows_adda = asked.polarizability || asked.interaction || particle.anisotropic ||
-                            !config.light.beam.files.empty() || !config.solver.initial_files.empty();
+  const bool follows_adda = asked.polarizability || asked.interaction || !config.light.beam.files.empty() ||
+                            !config.solver.initial_files.empty();
   const bool names_boundary = asked.boundary != Boundary::automatic;
   // A list of voxels is a staircase in either scheme; see doc/accuracy.md for where each measures better.
   const bool is_listed = particle.shape.cells || particle.granules || particle.grid.jagged > 1;

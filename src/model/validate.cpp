@@ -122,10 +122,18 @@ void check_result_ranges(const Config& config) {
 
 void check_materials(const Config& config, std::vector<std::string>& warnings) {
   const ParticleConfig& particle = config.particle;
-  const Index per_domain = particle.anisotropic ? 3 : 1, needed = per_domain * particle.domains(),
+  const Index per_domain = particle.anisotropic ? 3 : 1, needed = per_domain * particle.materials(),
               given = std::ssize(particle.indices);
   if (given % per_domain != 0)
     throw Error("-m: with -anisotr each domain needs three refractive indices, but {} were given", given);
+  const bool has_tensors = !particle.principal_axes.empty();
+  const std::string_view option = has_tensors ? "-eps_tensor" : "-m";
+  if (has_tensors && given != needed)
+    throw Error("-eps_tensor: the particle has {} domains, but {} tensors were given", needed / 3, given / 3);
+  if (!std::ranges::all_of(particle.shape.domain_materials, is_one_material)) {
+    exclude(particle.anisotropic, has_tensors ? option : "-anisotr",
+            {{true, "a shape whose file names a material for each axis; give -m one index for each material"}});
+  }
   const GridRequest& grid = particle.grid;
   const bool indices_set_grid =
       !grid.voxels_per_wavelength && grid.cells.x == 0 && (grid.size || grid.equivalent_radius);
@@ -137,9 +145,10 @@ void check_materials(const Config& config, std::vector<std::string>& warnings) {
     warnings.push_back(fmt::format("-m: only the first {} of {} refractive indices are used", needed, given));
   const auto used = std::span(particle.indices).first(std::min(given, needed));
   if (std::ranges::all_of(used, [](Complex m) { return m == 1.0; }))
-    throw Error("-m: the refractive index is 1, so nothing scatters");
-  if (std::ranges::any_of(used, [](Complex m) { return (m * m).imag() < 0; })) {
-    warnings.emplace_back("-m: a negative imaginary part means gain; absorption has a positive one");
+    throw Error("{}: the refractive index is 1, so nothing scatters", option);
+  if (particle.has_gain()) {
+    warnings.emplace_back(has_tensors ? "-eps_tensor: (eps - eps^H)/2i has a negative eigenvalue, which means gain"
+                                      : "-m: a negative imaginary part means gain; absorption has a positive one");
   }
   if (particle.granules && particle.granules->domain > particle.shape.domains) {
     throw Error("-granul: the shape has no domain {}", particle.granules->domain);
@@ -151,16 +160,18 @@ void check_formulation(const Config& config, std::vector<std::string>& warnings)
   const auto& polarizability = config.formulation.polarizability;
   const auto& interaction = config.formulation.interaction;
   const ParticleConfig& particle = config.particle;
-  exclude(particle.anisotropic, "-anisotr", {{polarizability && polarizability->kind == cldr, "-pol cldr"}});
+  const std::string_view anisotropy = particle.principal_axes.empty() ? "-anisotr" : "-eps_tensor";
+  exclude(particle.anisotropic, anisotropy, {{polarizability && polarizability->kind == cldr, "-pol cldr"}});
   const auto& ratios = particle.grid.voxel_ratios;
   exclude(config.formulation.scheme == Scheme::accurate, "-scheme accurate",
-          {{polarizability || interaction, "-pol or -int"}, {particle.anisotropic, "-anisotr"}});
+          {{polarizability || interaction, "-pol or -int"}});
   if (!ratios) return;
   const PolarizabilityKind kind = polarizability ? polarizability->kind : cldr;
   const InteractionKind coupling = interaction ? interaction->kind : InteractionKind::poi;
   const bool integrated = is_any(coupling, {InteractionKind::igt, InteractionKind::igt_so});
   exclude(true, "-rect_dip",
-          {{particle.anisotropic, "-anisotr"},
+          {{particle.anisotropic && !discretisation_of(config).lattice,
+            fmt::format("{} in the classic scheme", anisotropy)},
            {particle.granules.has_value(), "-granul"},
            {!is_any(kind, {cm, cldr, igt_so}), "a -pol other than cm, cldr and igt_so"},
            {!integrated && coupling != InteractionKind::poi, "an -int other than poi, igt and igt_so"}});
@@ -209,7 +220,7 @@ void check_light(const Config& config) {
   exclude(wanted.mie, "-mie",
           {{config.particle.shape.sphere_layers.empty() || config.particle.granules,
             "a particle other than concentric spheres"},
-           {config.particle.anisotropic, "-anisotr"},
+           {config.particle.is_anisotropic(), "-anisotr or -eps_tensor"},
            {beam != BeamKind::plane, "a -beam other than plane"},
            {light.substrate.has_value(), "-surf"}});
   if (!light.substrate) return;

@@ -34,7 +34,7 @@ Dataset measure_derived(const Solution& solution) {
 void derive_ratios(const Config& config, Dataset& results, const std::string& ending) {
   const auto value = [&](const char* name) { return results.value(name + ending); };
   // Noise in the absorption of a nearly clear particle must not lift the albedo above 1. Gain may.
-  const bool has_gain = std::ranges::any_of(config.particle.indices, [](Complex m) { return square(m).imag() < 0; });
+  const bool has_gain = config.particle.has_gain();
   const bool by_difference = !config.light.substrate && difference_gives_scattering(value("Cext"), value("Cabs"));
   const double albedo = by_difference ? 1 - value("Cabs") / value("Cext") : value("Csca_whole") / value("Cext");
   results.set({"albedo" + ending, "1", "Single-scattering albedo", Rule::ratio, Goal::fraction},

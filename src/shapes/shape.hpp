@@ -25,6 +25,14 @@ struct CellList {
 /// The domain by the coordinate along a line.
 using DomainsOnLine = std::function<int(double)>;
 
+/// A body's own x, y and z, in the particle's frame.
+using Axes = std::array<Vec3, 3>;
+inline constexpr Axes unturned{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+
+/// The material along each of those axes, by its place from 0 among those that are given.
+using AxisMaterials = std::array<int, 3>;
+constexpr bool is_one_material(const AxisMaterials& m) { return m[0] == m[1] && m[0] == m[2]; }
+
 /// Lengths are in units of the extent along x, and the origin is the centre of the bounding box.
 struct Shape {
   std::string name = {};
@@ -42,6 +50,9 @@ struct Shape {
   std::vector<double> sphere_layers = {};      ///< For concentric spheres, each domain's outer diameter.
   std::optional<Vec3> recorded_spacings = {};  ///< The ratios of a cell's sides, if its file states them.
   std::string anisotropic_row = {};            ///< The file and line of the first cell with a material for each axis.
+  /// By domain, the axes in which its anisotropic material is given. Empty if none is turned.
+  std::vector<Axes> domain_axes = {};
+  std::vector<AxisMaterials> domain_materials = {};  ///< Empty if each domain has the material of its own number.
   std::vector<std::string> warnings = {};
 };
 

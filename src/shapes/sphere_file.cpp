@@ -1,6 +1,7 @@
 // Lists of spheres: a table, DDSCAT's .targ, or MSTM's centres.
 #include "core/number_rows.hpp"
 #include "core/text.hpp"
+#include "shapes/crystal_domains.hpp"
 #include "shapes/sphere_list.hpp"
 
 namespace aureole {
@@ -29,9 +30,11 @@ Ball checked_ball(const TextReader& file, const Vec3& centre, double radius, Ind
 }
 
 /// It has five lines of header, the first with its count. Its rows may go on with three materials and three angles.
-std::vector<Ball> read_targ(TextReader& file, Args& args) {
-  constexpr Index first_material = 4;
+Shape read_targ(TextReader& file, Args& args) {
+  constexpr Index first_material = 4, first_angle = 7;
   std::vector<Ball> balls;
+  CrystalDomains crystals;
+  std::vector<int> crystal_domains;
   Index width = 0;
   const Index declared = file.next() ? file.integer(0) : 0;
   while (file.next()) {
@@ -39,16 +42,24 @@ std::vector<Ball> read_targ(TextReader& file, Args& args) {
     if (balls.empty()) width = file.size();
     if (file.size() != width) file.fail("expected {} values as in the rows above, found {}", width, file.size());
     const Index domain = width > first_material ? file.integer(first_material) : 1;
-    for (Index i = first_material + 1; i < std::min(width, first_material + 3); ++i) {
-      if (file.integer(i) != domain)
-        file.fail("this sphere has different materials along its own three axes, which cannot be solved");
-    }
+    const auto material = [&](Index axis) {
+      const Index number = width > first_material + axis ? file.integer(first_material + axis) : domain;
+      if (number < 1 || number > max_domains) file.fail("a material must be from 1 to {}", max_domains);
+      return int(number - 1);
+    };
+    const auto angle = [&](Index i) { return width > first_angle + i ? file.real(first_angle + i) : 0; };
+    crystal_domains.push_back(
+        crystals.domain_of({material(0), material(1), material(2)}, dielectric_frame(angle(0), angle(1), angle(2))));
     balls.push_back(checked_ball(file, {file.real(0), file.real(1), file.real(2)}, file.real(3), domain));
   }
   if (balls.empty() || declared != std::ssize(balls))
     throw Error("{}: {} spheres are declared, but {} follow", file.path(), declared, balls.size());
   args.note({file.path(), fmt::format("{} spheres in DDSCAT's format", balls.size())});
-  return balls;
+  if (!crystals.has_anisotropy()) return sphere_aggregate(std::move(balls), file.path());
+  for (std::size_t i = 0; i < balls.size(); ++i) balls[i].domain = crystal_domains[i];
+  Shape shape = sphere_aggregate(std::move(balls), file.path());
+  crystals.describe(shape);
+  return shape;
 }
 
 /// The least distance between two centres, if it is below `reach`.
@@ -91,7 +102,7 @@ std::vector<Ball> read_sphere_table(TextReader& file, Args& args) {
 Shape make_sphere_list(Args& args) {
   TextReader file(args.word("filename"));
   const bool is_targ = lower_case(file.path()).ends_with(".targ");
-  return sphere_aggregate(is_targ ? read_targ(file, args) : read_sphere_table(file, args), file.path());
+  return is_targ ? read_targ(file, args) : sphere_aggregate(read_sphere_table(file, args), file.path());
 }
 
 }  // namespace

@@ -3,10 +3,11 @@
 #include <limits>
 #include <sstream>
 #include <tuple>
+#include <utility>
 
 #include "core/number_rows.hpp"
 #include "core/text.hpp"
-#include "shapes/shape.hpp"
+#include "shapes/crystal_domains.hpp"
 
 namespace aureole {
 namespace {
@@ -24,7 +25,11 @@ constexpr TableQuantity voxel_quantities[] = {
 struct Row {
   Int3 cell;
   Index domain = 1;
-  bool anisotropic = false;
+  std::optional<AxisMaterials> materials = {};  // only if they differ
+
+  AxisMaterials along_axes() const {
+    return materials.value_or(AxisMaterials{int(domain - 1), int(domain - 1), int(domain - 1)});
+  }
 };
 
 struct VoxelHeader {
@@ -70,9 +75,15 @@ const Row& checked_row(const Row& row, const TextReader& file) {
 void scan_ddscat_rows(TextReader& file, Index declared, auto visit) {
   Index found = 0;
   do {
-    const Index domain = file.integer(4);
-    const bool anisotropic = file.integer(5) != domain || file.integer(6) != domain;
-    visit(checked_row({{file.integer(1), file.integer(2), file.integer(3)}, domain, anisotropic}, file), file);
+    Row row{{file.integer(1), file.integer(2), file.integer(3)}, file.integer(4)};
+    if (file.integer(5) != row.domain || file.integer(6) != row.domain) {
+      // Under ADDA's names the other two are not used, so only their use is checked.
+      const auto material = [&](Index column) {
+        return int(std::clamp<Index>(file.integer(column), 0, max_domains) - 1);
+      };
+      row.materials = {material(4), material(5), material(6)};
+    }
+    visit(checked_row(row, file), file);
     ++found;
   } while (file.next());
   if (found != declared) throw Error("{}: the header declares {} voxels, but {} follow", file.path(), declared, found);
@@ -102,10 +113,12 @@ VoxelHeader scan(const std::string& path, auto visit) {
   return header;
 }
 
-std::vector<Run> read_layers(const std::string& path, const Int3& origin, Range layers) {
+std::vector<Run> read_layers(const std::string& path, const Int3& origin, Range layers, CrystalDomains crystals) {
+  const bool has_crystals = crystals.has_anisotropy();
   std::vector<Run> pieces;
   scan(path, [&](const Row& row, const TextReader&) {
-    if (layers.contains(row.cell.z - origin.z)) append_voxel(pieces, row.cell - origin, row.domain - 1);
+    if (!layers.contains(row.cell.z - origin.z)) return;
+    append_voxel(pieces, row.cell - origin, (has_crystals ? crystals.domain_of(row.along_axes()) : row.domain) - 1);
   });
   std::ranges::sort(pieces, {}, [](const Run& run) { return std::tuple(run.z, run.y, run.x); });
   std::size_t kept = 0;
@@ -131,6 +144,8 @@ Shape make_voxel_file(Args& args) {
   constexpr Index huge = std::numeric_limits<Index>::max();
   Int3 low{huge, huge, huge}, high = -low;
   Shape shape{.symmetry = Symmetry::none()};
+  CrystalDomains crystals;
+  std::optional<AxisMaterials> last;
   const VoxelHeader header = scan(path, [&](const Row& row, const TextReader& file) {
     for (int axis = 0; axis < 3; ++axis) {
       low[axis] = std::min(low[axis], row.cell[axis]);
@@ -138,9 +153,15 @@ Shape make_voxel_file(Args& args) {
       if (high[axis] - low[axis] >= longest_side) file.fail("the box would be over {} voxels long", longest_side);
     }
     shape.domains = std::max(shape.domains, int(row.domain));
-    if (row.anisotropic && shape.anisotropic_row.empty())
+    if (std::exchange(last, row.along_axes()) != row.along_axes()) crystals.domain_of(row.along_axes());
+    if (row.materials && shape.anisotropic_row.empty())
       shape.anisotropic_row = fmt::format("{}, line {}", path, file.line_number());
   });
+  if (crystals.has_anisotropy()) {
+    crystals.describe(shape);
+  } else {
+    crystals = {};
+  }
   Reading reading{path, header.summary};
   if (const auto& s = header.spacings; s && std::min({s->x, s->y, s->z}) > 0) {
     shape.recorded_spacings = s;
@@ -148,7 +169,7 @@ Shape make_voxel_file(Args& args) {
   }
   args.note(reading);
   shape.cells = {high - low + Int3{1, 1, 1},
-                 [path, low](const Int3&, Range layers) { return read_layers(path, low, layers); }};
+                 [path, low, crystals](const Int3&, Range layers) { return read_layers(path, low, layers, crystals); }};
   return shape;
 }
 

@@ -3,12 +3,13 @@
 namespace aureole {
 namespace {
 
-class ScaledMatrix final : public SymmetricOperator {
+class ScaledMatrix final : public Operator {
  public:
   ScaledMatrix(const Problem& problem, std::shared_ptr<Convolution> interaction, std::optional<Complex> uniform,
-               const MaterialTensors& roots, Parity parity)
+               const VoxelOperator& roots, Parity parity)
       : space_(problem.space),
         cancelled_(problem.cancelled),
+        is_symmetric_(problem.plan.symmetric_matrix),
         parity_(parity),
         interaction_(std::move(interaction)),
         uniform_(uniform),
@@ -17,22 +18,33 @@ class ScaledMatrix final : public SymmetricOperator {
   void apply(const Vector& x, Vector& y) override {
     if (cancelled_ != nullptr && *cancelled_) throw Cancelled();
     if (uniform_) return interaction_->apply_mirrored(x, y, -*uniform_, &x, parity_);
-    space_.multiply(roots_, x, y, 1, nullptr);
+    roots_.multiply(x, y, 1, nullptr);
     interaction_->apply_mirrored(y, y, 1, nullptr, parity_);
-    space_.multiply(roots_, y, y, -1, &x);
+    roots_.multiply(y, y, -1, &x);
   }
 
+  void apply_transposed(const Vector& x, Vector& y) override {
+    if (is_symmetric_) return apply(x, y);
+    roots_.multiply_transposed(x, y, 1, nullptr);
+    interaction_->apply_mirrored(y, y, 1, nullptr, parity_);
+    roots_.multiply_transposed(y, y, -1, &x);
+  }
+
+  bool is_symmetric() const override { return is_symmetric_; }
+
   void apply_block(const Block& x, Block& y) override {
+    if (!is_symmetric_) return Operator::apply_block(x, y);  // the columns may share the roots' scratch
     space_.side_by_side(std::ssize(x), [&](Index j) { apply(x[j], y[j]); });
   }
 
  private:
   Space& space_;
   const std::atomic<bool>* cancelled_;
+  bool is_symmetric_;
   Parity parity_;
   std::shared_ptr<Convolution> interaction_;
   std::optional<Complex> uniform_;
-  const MaterialTensors& roots_;
+  const VoxelOperator& roots_;
 };
 
 /// What a medium's circulant is multiplied by on both sides, for each material.
@@ -42,7 +54,11 @@ std::vector<Sym3> weights_for(const ReferenceMedium& medium, const Particle& par
     const auto root_of_share = [per_full = 1.0 / *full](Complex alpha, Complex) {
       return std::sqrt(std::clamp((alpha * per_full).real(), 0.0, 1.0));
     };
-    return response.blocks(root_of_share, &threads);
+    if (!particle.tensors) return response.blocks(root_of_share, &threads);
+    // The medium is anisotropic too, so only the means over the axes are compared.
+    std::vector<Sym3> weights = response.blocks([](Complex alpha, Complex) { return alpha; }, &threads);
+    for (Sym3& each : weights) each = Sym3::scalar(root_of_share((each[0] + each[1] + each[2]) / 3.0, 0));
+    return weights;
   }
   if (medium.embedding) {
     // It puts chi / (eps + eps_ref), which has no pole near the real axis, in the polarizability's place.
@@ -110,24 +126,26 @@ class CirculantInverse final : public SymmetricOperator {
 }  // namespace
 
 Vector ScaledSystem::weighted(Vector x, const VoxelPolarizability::Function& f) const {
-  problem_.space.multiply(problem_.space.make_tensors(response.blocks(f, &problem_.context.threads), Precision::fp64),
-                          x, x, 1, nullptr);
+  return weighted(std::move(x), response.matrices(f, &problem_.context.threads));
+}
+
+Vector ScaledSystem::weighted(Vector x, MaterialMatrices weights) const {
+  VoxelOperator(problem_.space, std::move(weights), Precision::fp64).multiply(x, x, 1, nullptr);
   return x;
 }
 
 Vector ScaledSystem::dipoles(Vector x) {
-  problem_.space.multiply(roots(Precision::fp64), x, x, 1, nullptr);
+  roots(Precision::fp64).multiply(x, x, 1, nullptr);
   return x;
 }
 
 Vector ScaledSystem::right_side() { return dipoles(light_.field()); }
 
-const MaterialTensors& ScaledSystem::roots(Precision precision) {
-  MaterialTensors& blocks = roots_.at(std::size_t(precision));
-  if (!blocks.storage)
-    blocks = problem_.space.make_tensors(
-        response.blocks([](Complex alpha, Complex) { return std::sqrt(alpha); }, &problem_.context.threads), precision);
-  return blocks;
+const VoxelOperator& ScaledSystem::roots(Precision precision) {
+  std::optional<VoxelOperator>& kept = roots_.at(std::size_t(precision));
+  const auto root = [](Complex alpha, Complex) { return std::sqrt(alpha); };
+  if (!kept) kept.emplace(problem_.space, response.matrices(root, &problem_.context.threads), precision);
+  return *kept;
 }
 
 std::unique_ptr<Operator> ScaledSystem::matrix(Precision precision) {

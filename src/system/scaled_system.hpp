@@ -1,7 +1,7 @@
 #pragma once
 
-#include "model/voxel_polarizability.hpp"
 #include "system/source.hpp"
+#include "system/voxel_operator.hpp"
 
 namespace aureole {
 
@@ -22,16 +22,17 @@ class ScaledSystem final : public LinearSystem {
   Vector dipoles(Vector x);
   /// Multiplies each voxel's value by a function of its polarizability.
   Vector weighted(Vector x, const VoxelPolarizability::Function& f) const;
+  Vector weighted(Vector x, MaterialMatrices weights) const;
 
   const VoxelPolarizability response;
   Parity parity;
 
  private:
-  const MaterialTensors& roots(Precision precision);
+  const VoxelOperator& roots(Precision precision);
 
   Problem& problem_;
   const Source& light_;
-  std::array<MaterialTensors, 2> roots_;  // by precision
+  std::array<std::optional<VoxelOperator>, 2> roots_;  // by precision
 };
 
 }  // namespace aureole

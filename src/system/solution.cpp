@@ -146,7 +146,8 @@ Vector Solution::exciting_field() const { return field_through(per_polarizabilit
 
 double Solution::dissipation(const VoxelPolarizability::Function& loss) const {
   Space& space = problem.space;
-  return space.dotc(dipoles_, system().weighted(space.clone(dipoles_), loss)).real() -
+  MaterialMatrices losses = system().response.losses(loss, {}, &problem.context.threads);
+  return space.dotc(dipoles_, system().weighted(space.clone(dipoles_), std::move(losses))).real() -
          (mismatch_.storage ? space.dotc(dipoles_, mismatch_).imag() : 0);
 }
 

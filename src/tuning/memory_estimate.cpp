@@ -63,6 +63,8 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
     estimate.host += 600 * double(angles.theta.size()) * double(columns);
   }
   estimate.host += 600 * double(plan.theta_rows) + 500 * solves * double(plan.particle.cuts.size());
+  if (plan.particle.tensors)  // their axes, and the matrices that each solve makes of them
+    estimate.host += (700 + 500 * solves) * double(plan.particle.indices.size() + plan.particle.cuts.size());
   if (const auto& rule = config.light.average) {
     estimate.host += double(plan.theta_rows) * 200 * double(rule->alpha.nodes() * plan.concurrent_solves);
   } else if (plan.polarizations.size() > 1) {

@@ -1,5 +1,7 @@
 #include "tuning/solver_policy.hpp"
 
+#include "model/tensor_materials.hpp"
+
 namespace aureole {
 namespace {
 
@@ -41,7 +43,9 @@ CVec3 mean_index(const Particle& particle, const std::vector<bool>& domains) {
   for (std::size_t i = 0; i < particle.indices.size(); ++i) {
     const CVec3& m = particle.indices[i];
     if (!domains.empty() && !domains[i]) continue;
-    sum = sum + particle.domain_voxels[i] * CVec3{m.x * m.x, m.y * m.y, m.z * m.z};
+    const CVec3 eps =
+        particle.tensors ? diagonal_of(particle.tensors->domains[i].matrix()) : CVec3{m.x * m.x, m.y * m.y, m.z * m.z};
+    sum = sum + particle.domain_voxels[i] * eps;
     voxels += particle.domain_voxels[i];
   }
   return {std::sqrt(sum.x / voxels), std::sqrt(sum.y / voxels), std::sqrt(sum.z / voxels)};
@@ -74,7 +78,8 @@ CVec3 damped_root(const Plan& plan, CVec3 m, double strength) {
 /// the damping is on, is about equally far from all: Eyre & Milton, Eur. Phys. J. AP 6, 41 (1999).
 ReferenceMedium between_metal_and_vacuum(const Plan& plan, double strength) {
   double largest = 0;
-  for (const CVec3& m : plan.particle.indices) largest = std::max(largest, is_metal(m) ? std::abs(m.x) : 0);
+  for (const CVec3& m : plan.particle.indices)
+    largest = std::max(largest, is_metal(m) ? std::max({std::abs(m.x), std::abs(m.y), std::abs(m.z)}) : 0);
   const Complex eps{0, strength * largest}, m = std::sqrt(eps);
   const Complex root = std::sqrt(polarizability(plan.polarizability, {m, m, m}, plan.particle.lattice, {}, {}).x);
   return {{root, root, root}, {}, eps};
@@ -147,7 +152,8 @@ std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner ki
   if (thin_aspect * double(sides[0]) < double(sides[1])) strength *= stronger_damping;
   if (particle.discretisation.smooth && groups.size() == 1) {
     const CVec3 m = mean_index(particle, groups.front());
-    const Complex alpha = polarizability(plan.polarizability, m, particle.lattice, {}, {}).x;
+    const CVec3 by_axis = polarizability(plan.polarizability, m, particle.lattice, {}, {});
+    const Complex alpha = particle.tensors ? (by_axis.x + by_axis.y + by_axis.z) / 3.0 : by_axis.x;
     if (alpha != 0.0) return {{damped_root(plan, m, strength), {}, {}, alpha}};
   }
   std::vector<ReferenceMedium> media;
@@ -200,17 +206,19 @@ SolverPlan choose_solver(const Config& config, const Plan& plan) {
       !plan.direct_product &&
       (asked.preconditioner == PreconditionerUse::circulant ||
        (asked.preconditioner == PreconditionerUse::automatic && free && preconditioner_pays(plan)));
-  const MethodEntry* method = free ? &method_named("cocr") : asked.method;
+  const MethodEntry* method = free ? &method_named(plan.symmetric_matrix ? "cocr" : "bcgs2") : asked.method;
 
   std::vector<SolverStage> stages{{method, mixed ? Precision::fp32 : Precision::fp64,
                                    preconditioned ? Preconditioner::circulant : Preconditioner::none,
-                                   free && !mirror_axes(config, plan).empty()}};
+                                   free && plan.symmetric_matrix && !mirror_axes(config, plan).empty()}};
   if (preconditioned) stages.push_back({method, Precision::fp64, Preconditioner::damped_circulant});
-  if (free || mixed || preconditioned) stages.push_back({free ? &method_named("qmr") : method});
+  if (free || mixed || preconditioned)
+    stages.push_back({free && plan.symmetric_matrix ? &method_named("qmr") : method});
   const double tolerance =
       stages.size() > 1 ? tolerance_for_share(expected_extinction_share(plan.particle), config) : asked.tolerance;
   const double default_limit = std::clamp(3 * cell_count(plan.particle.grid.box), 2e4, 1e9);
-  return {stages, tolerance, asked.max_iterations.value_or(Index(default_limit)), block_width(config, plan.particle)};
+  return {stages, tolerance, asked.max_iterations.value_or(Index(default_limit)),
+          plan.symmetric_matrix ? block_width(config, plan.particle) : 1};
 }
 
 }  // namespace aureole
