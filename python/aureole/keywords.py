@@ -62,6 +62,7 @@ class Options(TypedDict, total=False):
 
     # The particle
     shape: str | Arguments | Array | None
+    rotate: Numbers | None
     m: Material | Sequence[Material | Arguments] | None
     m_file: Material | Sequence[Material | Arguments] | None
     anisotr: bool | None
@@ -92,6 +93,7 @@ class Options(TypedDict, total=False):
     beam_center: Numbers | None
     orient: str | Numbers | Arguments | None
     surf: Sequence[complex | Vary | Index | str] | None
+    substrate: Material | Arguments | None
     int_surf: str | None
     # The formulation and the solver
     scheme: str | None
@@ -171,6 +173,8 @@ _PYTHON_HELP = {  # where Python takes more than the option does, or takes it in
     "polarization": "Also solve for this mixture (x, y) of the X and Y polarizations, whose results end in _P. "
     "Circular light of positive helicity is (1, 1j).",
     "surf": '(h, index): a substrate at the depth h below the particle\'s centre. The index "inf" makes it a mirror.',
+    "substrate": 'A material, or (material, gap): a substrate under the particle, which touches it by default. "inf" '
+    "makes it a mirror.",
     "orient": 'The Euler angles (alpha, beta, gamma) of the particle in degrees (z-y-z); "avg" for random orientation; '
     '("avg", file) for the rule in a file; or ("list", rows or a file) for the mean over rows of the three angles and '
     "perhaps a weight.",

@@ -139,6 +139,8 @@ def _add_words(request: Request, option: str, keyword: str, value: Any) -> None:
         request.add(option, keyword, [word for part in parts for word in request.both_parts(keyword, part)])
     elif option == "surf" and len(parts) == 2 and parts[1] != np.inf:
         request.add(option, keyword, [*request.words(keyword, parts[0]), *request.both_parts(keyword, parts[1])])
+    elif option == "substrate" and isinstance(value, complex | Index):
+        request.add(option, keyword, request.words(keyword, (value, 0)))  # two numbers alone are an index and a gap
     else:
         request.add(option, keyword, request.words(keyword, value))
 
@@ -298,7 +300,9 @@ def _add_tensors(request: Request, given: Any, keywords: Mapping[str, Any]) -> N
     if tensors.ndim == 5:
         mask = request.domains
         if mask is None and keywords.get("shape") not in (None, False):
-            raise Error("an array eps_tensor is a particle of its own, so shape can only be an array that marks its cells")
+            raise Error(
+                "an array eps_tensor is a particle of its own, so shape can only be an array that marks its cells"
+            )
         if mask is not None and mask.shape != tensors.shape[:3]:
             raise ValueError("an array eps_tensor must have a tensor for each cell of the array shape")
         occupied = _differs_from_host_tensor(tensors, keywords.get("mhost")) if mask is None else mask != 0

@@ -119,7 +119,8 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
   invocation.report.as_adda = invocation.config.follows_adda;
   if (invocation.report.as_adda) invocation.report.verbosity = Verbosity::steps;
   if (name == "adda_ocl") invocation.config.hardware.backend = BackendKind::opencl;
-  if (Shape& shape = invocation.config.particle.shape; !shape.domain_at && !shape.on_line && !shape.cells) {
+  if (Shape& shape = invocation.config.particle.shape;
+      !shape.domain_at && !shape.on_line && !shape.cells && !shape.draw) {
     Args sphere("shape", {"sphere"});
     shape = make_shape(sphere);
   }
@@ -148,6 +149,7 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
                                    {"m", "eps_tensor"},
                                    {"m_file", "eps_tensor"},
                                    {"anisotr", "eps_tensor"},
+                                   {"surf", "substrate"},
                                    {"quiet", "verbose"}}) {
     if (seen.contains(one) && seen.contains(other)) throw Error("only one of -{} and -{} may be given", one, other);
   }

@@ -61,6 +61,19 @@ void parse_substrate(Args& args, Invocation& invocation) {
   args.require(substrate.index != 0.0, "the refractive index must not be zero");
 }
 
+/// Two numbers are a real index and the gap, so a complex index needs the gap after it.
+void parse_support(Args& args, Invocation& invocation) {
+  Config& config = invocation.config;
+  if (!config.light.substrate) config.light.substrate.emplace();
+  if (args.has_number() && args.remaining() == 3) {
+    const double real = args.non_negative("re");
+    config.optics.substrate = Material::constant({real, args.non_negative("im")});
+  } else if (!args.take("inf")) {
+    config.optics.substrate = parse_material(args);
+  }
+  config.light.gap = args.empty() ? 0 : args.non_negative("gap");
+}
+
 constexpr Option light_rows[] = {
     {"lambda", "<wavelength>...",
      "Wavelength in the medium, or in vacuum with -mhost. Its unit, usually um, is that of all lengths. Several make a "
@@ -92,6 +105,9 @@ constexpr Option light_rows[] = {
      parse_orientation},
     {"surf", "<h> {<re> <im>|inf}",
      "A substrate with this refractive index, or a mirror, at depth h below the particle's centre.", parse_substrate},
+    {"substrate", "{<material> [<gap>]|<re> <im> <gap>|inf [<gap>]}",
+     "In place of -surf: a substrate, or a mirror, this far under the particle's lowest point. Default gap: 0.",
+     parse_support},
     {"int_surf", "<type>", "How the substrate reflects the voxels' fields.",
      [](Args& a, Invocation& i) { i.config.light.reflection = a.entry(reflection_kinds).value; },
      choices_of<reflection_kinds>},

@@ -65,6 +65,10 @@ void parse_granules(Args& args, Invocation& invocation) {
 constexpr Option particle_rows[] = {
     {"shape", "<type> [<args>]", "The particle. Arguments are relative to its size along x.",
      [](Args& a, Invocation& i) { i.config.particle.shape = make_shape(a); }, [] { return describe(all_shapes()); }},
+    {"rotate", "<alpha> <beta> <gamma>",
+     "Turn the body by the angles of -orient before it is cut into voxels, as a substrate needs. -size and -grid <nx> "
+     "still go along the body's own x.",
+     [](Args& a, Invocation& i) { i.config.particle.rotation = {a.real("alpha"), a.real("beta"), a.real("gamma")}; }},
     {"m", "<re> <im> [...]",
      "Refractive index of each domain, relative to the medium; absorption has a positive imaginary part. Default: 1.5 "
      "0.",

@@ -36,11 +36,11 @@ bool is_in(const OptionGroup& group, const Option& option) {
 }
 
 /// Of the argument at this place.
-std::string units_of(std::string_view option, std::size_t place) {
-  if (option == "orient" || option == "incidence") return "degree";
+std::string units_of(std::string_view option, std::size_t place, bool is_last) {
+  if (option == "orient" || option == "rotate" || option == "incidence") return "degree";
   constexpr std::array lengths{"lambda", "size", "eq_rad", "beam_center", "beam"};
-  const bool is_length =
-      std::ranges::count(lengths, option) > 0 || (option == "surf" && place == 0) || (option == "granul" && place == 1);
+  const bool is_length = std::ranges::count(lengths, option) > 0 || (option == "surf" && place == 0) ||
+                         (option == "granul" && place == 1) || (option == "substrate" && place > 0 && is_last);
   return is_length ? "um" : "1";
 }
 
@@ -96,7 +96,7 @@ std::vector<std::string> bind_variables(const Option& option, const std::vector<
   if (option.name.ends_with("_range"))
     throw Error("-{} is a sweep of its own, and cannot take a variable", option.name);
   for (std::size_t i = 0; i < words.size(); ++i) {
-    if (numbers[i] >= 0) sweep.variables[numbers[i]].units = units_of(option.name, i);
+    if (numbers[i] >= 0) sweep.variables[numbers[i]].units = units_of(option.name, i, i + 1 == words.size());
   }
   sweep.setters.emplace_back([&option, words, numbers](Config& config, std::span<const double> values) {
     Invocation invocation;

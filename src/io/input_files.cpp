@@ -14,7 +14,8 @@ void settle_length_unit(Config& config, const std::string& option, const Reading
   if (unit == 1 || (is_shape && (grid.size || grid.equivalent_radius))) return;
   const auto is_dispersive = [](const Material& material) { return !material.source.empty(); };
   const OpticsConfig& optics = config.optics;
-  if (std::ranges::none_of(optics.materials, is_dispersive) && !(optics.host && is_dispersive(*optics.host))) {
+  if (std::ranges::none_of(optics.materials, is_dispersive) && !(optics.host && is_dispersive(*optics.host)) &&
+      !(optics.substrate && is_dispersive(*optics.substrate))) {
     shape.warnings.push_back(fmt::format(
         "{}: its lengths are in units of {:g} um and are used as they stand, so -lambda must be in that unit too",
         reading.path, unit));

@@ -28,6 +28,7 @@ std::string particle_text(const Config& config, const Plan& plan) {
   std::string text =
       fmt::format("lambda: {:.10g}\nshape: {}{}{}; size along x-axis: {:.10g}\n", config.light.wavelength, shape.name,
                   shape.arguments.empty() ? "" : " ", fmt::join(shape.arguments, " "), particle.scale.extent);
+  if (!shape.derivation.empty()) text += fmt::format("  {}\n", shape.derivation);
   if (const auto& granules = particle.granules) {
     const GranuleRequest& request = config.particle.granules.value();
     const double filled = particle.domain_voxels.back();
@@ -53,7 +54,7 @@ std::string particle_text(const Config& config, const Plan& plan) {
     text += fmt::format("Particle is placed near the {}\n  height of the particle center: {:g}\n",
                         substrate->index ? "substrate with refractive index " + text_of(*substrate->index)
                                          : "perfectly reflecting substrate",
-                        substrate->depth);
+                        plan.substrate.value().depth * particle.scale.side);
   }
   const Vec3 sides = particle.scale.side * particle.lattice.sides;
   text += particle.lattice.is_cubic() ? fmt::format("Dipole size: {:g} (cubical)\n", sides.x)

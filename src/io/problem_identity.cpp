@@ -69,6 +69,7 @@ void add_system(const Config& config, IdentityText& identity) {
   }
   identity.add(grid.size, grid.equivalent_radius, grid.voxels_per_wavelength, grid.cells, grid.jagged,
                grid.voxel_ratios, grid.volume_correction);
+  if (!particle.shape.derivation.empty()) identity.add(particle.shape.derivation);
   if (const auto& granules = particle.granules)
     identity.add(granules->volume_fraction, granules->diameter, granules->domain);
 
@@ -76,6 +77,7 @@ void add_system(const Config& config, IdentityText& identity) {
   identity.add(light.wavelength, light.host_index, light.direction, light.centre, light.jones, light.orientation,
                light.reflection, light.beam.name, light.beam.centre);
   if (light.substrate) identity.add(light.substrate->depth, light.substrate->index);
+  if (light.gap) identity.add(light.gap);
   // A beam's arguments live in its profile, so that is asked at a point of no symmetry.
   if (light.beam.profile)
     identity.add(light.beam.profile(2 * pi / light.wavelength, light.wavelength * Vec3{0.3, 0.2, 0.1}));

@@ -50,8 +50,9 @@ Json inputs(const Config& config, const Plan& plan) {
             {"solver", plan.solver.stages.front().description()},
             {"tolerance", plan.solver.tolerance}};
   if (const auto& substrate = config.light.substrate) {
-    json["substrate"] = {{"height", substrate->depth},
-                         {"refractive_index", substrate->index ? json_of(*substrate->index) : Json("inf")}};
+    json["substrate"] = {
+        {"height", config.light.gap ? plan.substrate.value().depth * particle.scale.side : substrate->depth},
+        {"refractive_index", substrate->index ? json_of(*substrate->index) : Json("inf")}};
   }
   for (int domain = 0; is_anisotropic && domain < std::ssize(particle.listed_indices()); ++domain) {
     Json rows = Json::array();
@@ -59,6 +60,8 @@ Json inputs(const Config& config, const Plan& plan) {
       rows.push_back({json_of(row.x), json_of(row.y), json_of(row.z)});
     json["permittivity_tensors"].push_back(rows);
   }
+  if (const auto& seed = config.particle.shape.seed) json["seed"] = *seed;
+  if (!particle.derivation.empty()) json["shape_derivation"] = particle.derivation;
   if (particle.granules) json["seed"] = particle.granules->seed;
   return json;
 }

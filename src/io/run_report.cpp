@@ -34,6 +34,7 @@ bool has_several_bodies(const SweepPoints& points) {
   const ParticleConfig first = points.at(0).particle;
   for (Index family = 1; family <= points.family_of(points.size() - 1); ++family) {
     const ParticleConfig other = points.at(points.most_demanding(family)).particle;
+    if (other.shape.derivation != first.shape.derivation) return true;
     if (other.shape.arguments != first.shape.arguments || other.grid.cells != first.grid.cells) return true;
     if (first.granules && (other.granules->volume_fraction != first.granules->volume_fraction ||
                            other.granules->diameter != first.granules->diameter || other.seed != first.seed))

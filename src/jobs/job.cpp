@@ -3,6 +3,7 @@
 #include "jobs/refinement.hpp"
 #include "jobs/sweep.hpp"
 #include "model/dispersion.hpp"
+#include "model/final_shape.hpp"
 #include "model/ladder.hpp"
 #include "results/mie_reference.hpp"
 
@@ -13,8 +14,11 @@ Job::Job(Config config, Session& session) {
     const SweepPoints& points = points_.emplace(std::move(config));
     config = points.at(points.most_demanding());
     config.sweep_points = points.size();
+  } else {
+    ShapeMemo memo;
+    config = settle_shape(resolve_dispersion(std::move(config)), memo);
   }
-  first_ = std::make_shared<Simulation>(plan_ladder(resolve_dispersion(std::move(config))), session);
+  first_ = std::make_shared<Simulation>(plan_ladder(std::move(config)), session);
 }
 
 Dataset Job::run(Observer& observer, CheckpointStore& checkpoints) {

@@ -37,8 +37,18 @@ struct Periods {
   int count() const { return second == Vec3{} ? 1 : 2; }
 };
 
+/// A layer of even thickness round the whole body.
+struct Coating {
+  enum class Measure { fraction, thickness };
+  Measure measure;
+  double amount;  ///< Its share of the coated body's volume, or a length.
+};
+
 struct ParticleConfig {
   Shape shape;
+  // settle_shape puts these two into the shape. The size and the grid are given for the body without them.
+  std::optional<Coating> coating;
+  std::optional<Orientation> rotation;
   GridRequest grid;
   std::optional<GranuleRequest> granules;
   std::optional<Periods> periods;
@@ -49,7 +59,7 @@ struct ParticleConfig {
   std::vector<Mat3> principal_axes;  ///< If not empty, each material's three indices are along these columns.
   SymmetryUse symmetry = SymmetryUse::automatic;
 
-  int domains() const { return shape.domains + (granules ? 1 : 0); }
+  int domains() const { return shape.domains + (coating ? 1 : 0) + (granules ? 1 : 0); }
   /// Less any that were given beyond the domains.
   std::span<const Complex> used_indices() const {
     return std::span(indices).first(std::min<std::size_t>(indices.size(), (anisotropic ? 3 : 1) * materials()));
@@ -99,13 +109,16 @@ struct LightConfig {
   std::optional<Orientation> orientation;
   std::optional<OrientationRule> average;
   std::optional<Substrate> substrate;
+  std::optional<double> gap;  ///< Under the particle's lowest point, in place of the substrate's depth.
   std::optional<ReflectionKind> reflection;
 };
 
 /// What depends on the wavelength. resolve_dispersion turns it into plain numbers.
 struct OpticsConfig {
   std::vector<Material> materials;
-  std::optional<Material> host;
+  std::optional<Material> host, substrate;
+  /// Those that the shape names. The others take the places that it leaves empty, in order.
+  std::vector<std::optional<Material>> shape_materials;
   std::vector<double> wavelengths, sizes;  ///< To sweep over.
   bool sizes_are_radii = false;
 };

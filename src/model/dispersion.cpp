@@ -4,6 +4,8 @@ namespace aureole {
 
 Config resolve_dispersion(Config config) {
   OpticsConfig& optics = config.optics;
+  if (optics.substrate) config.light.substrate.value().index = optics.substrate->index(config.light.wavelength);
+  optics.substrate.reset();
   if (optics.materials.empty() && !optics.host) return config;
   if (config.particle.indices_given && !optics.materials.empty())
     throw Error("-m cannot be used with -m_file, which takes constants too");

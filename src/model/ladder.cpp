@@ -141,7 +141,12 @@ Config on_rung(Config config, Index rung) {
 Index next_rung(const Config& config, Index rung) {
   constexpr double growth = 1.2, filtered_growth = 1.25;
   const double wanted = double(rung) * (config.discretisation.value().band_limited ? filtered_growth : growth);
-  return is_subdivided(config) ? Index(std::ceil(wanted)) : standard_cells(wanted);
+  if (is_subdivided(config)) return Index(std::ceil(wanted));
+  // The grid of a thin body on a substrate changes only with its count of layers.
+  const auto layers = [&](Index cells) { return fitted_layers(config.particle.shape, config.particle.grid, cells); };
+  const Index next = standard_cells(wanted);
+  const bool fits_height = config.light.gap && config.discretisation->smooth;
+  return fits_height && layers(next) == layers(rung) ? next_rung(config, next) : next;
 }
 
 }  // namespace aureole

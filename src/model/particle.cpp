@@ -109,7 +109,7 @@ Grid choose_grid(const Config& config) {
 
 double nominal_extent(const Config& config, const Grid& grid) {
   const Shape& shape = config.particle.shape;
-  const double filled = shape.volume.value_or(1) * cube(double(grid.cells().x) * grid.sides.x) / product(grid.sides);
+  const double filled = shape.volume.value_or(1) * cube(grid.span() * grid.sides.x) / product(grid.sides);
   return choose_scale(shape, config.particle.grid, wave_scale(config, discretisation_of(config)), grid, filled).extent;
 }
 
@@ -117,9 +117,11 @@ Particle make_particle(const Config& config, const Grid& grid, const Context& co
   const PhaseTimer::Scope scope(context.timer, Phase::particle);
   const Shape& shape = config.particle.shape;
   // Neither the diameter of granules nor the room above a substrate scales with the particle.
-  const bool copied = alike != nullptr && !config.particle.granules && alike->grid.halo == grid.halo;
+  const bool copied = alike != nullptr && !config.particle.granules && alike->grid.halo == grid.halo &&
+                      alike->grid.spare == grid.spare && alike->derivation == shape.derivation;
   Particle particle = copied ? *alike : Particle{};
   particle.grid = grid;
+  particle.derivation = shape.derivation;
   particle.indices = indices_by_domain(config.particle);
   particle.discretisation = discretisation_of(config);
   const LayerSource source = boundary_of(shape, context.threads, particle);

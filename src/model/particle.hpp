@@ -14,6 +14,7 @@ struct TensorMaterials;
 struct Particle {
   Grid grid;
   Discretisation discretisation;
+  std::string derivation;  ///< Its shape's.
   Voxels voxels;
   std::vector<CutVoxel> cuts;  ///< This rank's materials after the domains.
   std::vector<Interface> interfaces;
@@ -66,7 +67,7 @@ Grid choose_grid(const Config& config);
 /// The particle's extent along x on this grid, if its size follows from the grid and its voxels hold its exact volume.
 double nominal_extent(const Config& config, const Grid& grid);
 /// What -grid would have to be to give this grid.
-inline Index cells_across(const Grid& grid) { return grid.cells().x / grid.jagged; }
+inline Index cells_across(const Grid& grid) { return Index(grid.span()) / grid.jagged; }
 /// `alike`, if not null, has the same shape, grid and discretisation, and lends its voxels.
 Particle make_particle(const Config& config, const Grid& grid, const Context& context, const Particle* alike);
 

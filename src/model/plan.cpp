@@ -48,6 +48,8 @@ void resolve_light(const LightConfig& light, Plan& plan) {
   if (!light.substrate) return;
   Substrate& substrate = plan.substrate.emplace(*light.substrate);
   substrate.depth /= particle.scale.side;
+  if (light.gap)
+    substrate.depth = double(particle.grid.cells().z) * particle.grid.sides.z / 2 + *light.gap / particle.scale.side;
   substrate.reflection =
       substrate.index ? light.reflection.value_or(ReflectionKind::sommerfeld) : ReflectionKind::image;
   const double lowest = particle.voxels.position({}, particle.lattice.sides).z;
@@ -67,6 +69,8 @@ Symmetry problem_symmetry(const Config& config, const Plan& plan) {
       config.particle.granules || config.light.average) {
     return Symmetry::none();
   }
+  // The points of a sweep must have the same tables, whether their cells are given a surface or not.
+  if (config.particle.shape.was_cells) return Symmetry::none();
   Symmetry symmetry = plan.particle.grid.symmetry;
   symmetry.break_along(plan.frame.direction);
   symmetry.break_along(plan.particle.scale.side * plan.frame.centre);

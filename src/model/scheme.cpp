@@ -48,7 +48,8 @@ struct Outline {
     const Shape& shape = config.particle.shape;
     const WaveScale wave = wave_scale(config, {.lattice = true, .smooth = true});
     grid = choose_grid(shape, config.particle.grid, wave);
-    const double filled = shape.volume.value_or(product(shape.extent)) * cube(extent().x) / product(grid.sides);
+    const double filled =
+        shape.volume.value_or(product(shape.extent)) * cube(grid.span() * grid.sides.x) / product(grid.sides);
     side = choose_scale(shape, config.particle.grid, wave, grid, filled).side;
   }
 
@@ -134,7 +135,7 @@ WaveScale wave_scale(const Config& config, const Discretisation& discretisation)
   const auto magnitude = [](Complex m) { return std::abs(m); };
   const auto& indices = config.particle.indices;
   return {config.light.wavelength, 10 * std::abs(std::ranges::max(indices, {}, magnitude)),
-          min_default_cells(discretisation, indices), discretisation.smooth};
+          min_default_cells(discretisation, indices), discretisation.smooth, discretisation.smooth && config.light.gap};
 }
 
 Int3 choose_halo(const Config& config, const Discretisation& discretisation) {
@@ -143,7 +144,8 @@ Int3 choose_halo(const Config& config, const Discretisation& discretisation) {
   if (const auto& substrate = config.light.substrate) {
     const Outline outline(config);
     const bool side_is_known = config.particle.shape.volume || !config.particle.grid.equivalent_radius;
-    const double gap = side_is_known ? substrate->depth / outline.side - outline.extent().z / 2 : 0;
+    const double below_box = config.light.gap.value_or(substrate->depth - outline.side * outline.extent().z / 2);
+    const double gap = side_is_known ? below_box / outline.side : 0;
     halo.z = Index(std::clamp(gap / outline.grid.sides.z, 0.0, double(filter_halo)));
   }
   return halo;

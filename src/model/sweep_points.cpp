@@ -77,7 +77,7 @@ Config SweepPoints::at(Index point) const {
   GridRequest& grid = config.particle.grid;
   if (over_sizes_) (over_radii_ ? grid.equivalent_radius : grid.size) = values[own_.variables.size()];
   if (over_wavelengths_) config.light.wavelength = values.back();
-  return resolve_dispersion(std::move(config));
+  return settle_shape(resolve_dispersion(std::move(config)), *shapes_, family_of(point));
 }
 
 }  // namespace aureole

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/config.hpp"
+#include "model/final_shape.hpp"
 
 namespace aureole {
 
@@ -19,7 +19,7 @@ class SweepPoints {
   Index family_of(Index point) const { return point / family_size_; }
   std::vector<double> values_at(Index point) const;
 
-  /// With its dispersion resolved.
+  /// With its dispersion resolved and its shape settled.
   Config at(Index point) const;
   /// The point that has the most wavelengths across the particle: in a family, or in all.
   Index most_demanding(Index family) const { return most_demanding_[family]; }
@@ -32,6 +32,7 @@ class SweepPoints {
   bool over_sizes_, over_radii_, over_wavelengths_;
   Index size_ = 1, family_size_ = 1, most_demanding_of_all_ = 0;
   std::vector<Index> most_demanding_;
+  std::shared_ptr<ShapeMemo> shapes_ = std::make_shared<ShapeMemo>();
 };
 
 }  // namespace aureole

@@ -76,7 +76,8 @@ void check_light_ranges(const LightConfig& light) {
     require(std::abs(total - 1) < rounding, "-orient", "the weights must add up to 1");
   }
   if (const auto& substrate = light.substrate) {
-    require(is_positive(substrate->depth), "-surf", "the height must be positive");
+    require(light.gap || is_positive(substrate->depth), "-surf", "the height must be positive");
+    require(light.gap.value_or(0) == 0 || is_positive(*light.gap), "-substrate", "the gap must not be negative");
     const Complex m = substrate->index.value_or(1);
     require(is_positive(std::abs(m)) && m.real() >= 0 && m.imag() >= 0, "-surf",
             "the refractive index must be finite, not zero, and have no negative part");
@@ -225,8 +226,11 @@ void check_light(const Config& config) {
            {light.substrate.has_value(), "-surf"}});
   if (!light.substrate) return;
   const double upward = light.direction ? normalized(*light.direction).z : 1;
-  exclude(true, "-surf",
-          {{light.orientation || light.average, "-orient"},
+  exclude(light.gap.has_value(), "-substrate",
+          {{config.particle.grid.cells.z > 0 && !config.particle.shape.was_cells,
+            "a -grid of three numbers, since the box must fit the body's height"}});
+  exclude(true, light.gap ? "-substrate" : "-surf",
+          {{light.orientation || light.average, "-orient; -rotate turns a body over a substrate"},
            {force, "-Cpr, -store_force or -torque"},
            {wkb, "-init_field wkb"},
            {is_any(beam, {BeamKind::gaussian, BeamKind::bessel}), "a Gaussian or Bessel -beam"},

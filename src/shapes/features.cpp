@@ -8,13 +8,7 @@ namespace {
 
 constexpr double no_length = std::numeric_limits<double>::infinity();
 constexpr int lines_across = 15;  // odd, so that one passes through the centre
-constexpr int samples_on_line = 128;
-
-/// Where a line enters this domain.
-struct DomainEntry {
-  double at;
-  int domain;
-};
+constexpr int samples_on_line = 128, feature_bisections = 8;
 
 /// Bisects between two places of different domains, which also finds any thin layer that lies between them.
 void add_entries(const Probe& probe, DomainEntry low, DomainEntry high, int depth, std::vector<DomainEntry>& entries) {
@@ -24,21 +18,6 @@ void add_entries(const Probe& probe, DomainEntry low, DomainEntry high, int dept
   const DomainEntry between{middle, probe.at(middle)};
   add_entries(probe, low, between, depth - 1, entries);
   add_entries(probe, between, high, depth - 1, entries);
-}
-
-/// The line starts and ends outside.
-std::vector<DomainEntry> entries_on_line(const Shape& shape, const Vec3& point, int axis) {
-  constexpr int bisections = 8;
-  const Probe probe(shape, point, axis);
-  const double step = shape.extent[axis] / samples_on_line;
-  std::vector<DomainEntry> entries;
-  DomainEntry last{-(samples_on_line + 2) * step / 2, outside};
-  for (int i = 0; i <= samples_on_line + 1; ++i) {
-    const DomainEntry next{last.at + step, i > samples_on_line ? outside : probe.at(last.at + step)};
-    add_entries(probe, last, next, bisections, entries);
-    last = next;
-  }
-  return entries;
 }
 
 /// A volume, and the shadows of its surface along the three axes, counted once for each time that a line enters it.
@@ -53,6 +32,19 @@ struct ChordSums {
 
 }  // namespace
 
+std::vector<DomainEntry> entries_on_line(const Shape& shape, const Vec3& point, int axis, int steps, int bisections) {
+  const Probe probe(shape, point, axis);
+  const double step = shape.extent[axis] / steps;
+  std::vector<DomainEntry> entries;
+  DomainEntry last{-(steps + 2) * step / 2, outside};
+  for (int i = 0; i <= steps + 1; ++i) {
+    const DomainEntry next{last.at + step, i > steps ? outside : probe.at(last.at + step)};
+    add_entries(probe, last, next, bisections, entries);
+    last = next;
+  }
+  return entries;
+}
+
 Features probe_features(const Shape& shape) {
   std::vector<ChordSums> sums(shape.domains + 1);  // the first is for the whole body
   double narrowest_gap = no_length;
@@ -64,7 +56,7 @@ Features probe_features(const Shape& shape) {
       Vec3 point;
       point[u] = shape.extent[u] * ((column + 0.5) / lines_across - 0.5);
       point[v] = shape.extent[v] * ((row + 0.5) / lines_across - 0.5);
-      const std::vector<DomainEntry> entries = entries_on_line(shape, point, axis);
+      const std::vector<DomainEntry> entries = entries_on_line(shape, point, axis, samples_on_line, feature_bisections);
       for (std::size_t i = 0; i + 1 < entries.size(); ++i) {
         const double stretch = entries[i + 1].at - entries[i].at;
         if (entries[i].domain == outside) {
@@ -90,7 +82,7 @@ Features probe_features(const Shape& shape) {
 double distance_to_surface(const Shape& shape, const Vec3& point) {
   double nearest = no_length;
   for (int axis = 0; axis < 3; ++axis) {
-    for (const DomainEntry& entry : entries_on_line(shape, point, axis))
+    for (const DomainEntry& entry : entries_on_line(shape, point, axis, samples_on_line, feature_bisections))
       nearest = std::min(nearest, std::abs(entry.at - point[axis]));
   }
   // A point off a corner meets nothing along the axes, so the way to the centre is tried too.

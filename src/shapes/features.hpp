@@ -16,6 +16,16 @@ struct Features {
   double narrowest_gap = std::numeric_limits<double>::infinity();
 };
 
+/// Where a line enters this domain.
+struct DomainEntry {
+  double at;
+  int domain;
+};
+
+/// On the line along an axis through a point, which starts and ends outside. It is sampled in so many steps across the
+/// box, and a step with a border in it is halved so many times.
+std::vector<DomainEntry> entries_on_line(const Shape& shape, const Vec3& point, int axis, int steps, int bisections);
+
 /// For a shape with a surface. It takes about a millisecond.
 Features probe_features(const Shape& shape);
 

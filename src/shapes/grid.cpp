@@ -4,6 +4,8 @@ namespace aureole {
 namespace {
 
 constexpr Index default_cells = 16;
+/// A side that exceeds a whole number of voxels by less than this takes no more.
+constexpr double side_rounding = 1e-6;
 
 std::optional<double> known_extent(const Shape& shape, const GridRequest& request) {
   if (request.size) return request.size;
@@ -45,6 +47,11 @@ double cells_along_x(const Shape& shape, const GridRequest& request, const WaveS
 
 }  // namespace
 
+Index fitted_layers(const Shape& shape, const GridRequest& request, Index cells_along_x) {
+  const Vec3 ratios = request.voxel_ratios.value_or(Vec3{1, 1, 1});
+  return checked_side(std::ceil(shape.extent.z * double(cells_along_x) * ratios.x / ratios.z - side_rounding), 1, 'z');
+}
+
 Grid choose_grid(const Shape& shape, const GridRequest& request, const WaveScale& wave) {
   Grid grid{.box = {}, .jagged = request.jagged, .symmetry = shape.symmetry};
   if (const auto& ratios = request.voxel_ratios) {
@@ -52,14 +59,19 @@ Grid choose_grid(const Shape& shape, const GridRequest& request, const WaveScale
     grid.sides = {ratios->x / longest, ratios->y / longest, ratios->z / longest};
   }
   Int3 cells{checked_side(cells_along_x(shape, request, wave, grid.sides.x), request.jagged, 'x'), 0, 0};
+  if (wave.fits_height && request.cells.y == 0) {
+    const double span = double(fitted_layers(shape, request, cells.x)) * grid.sides.z / (shape.extent.z * grid.sides.x);
+    cells.x = checked_side(std::ceil(span - side_rounding), 1, 'x');
+    if (double(cells.x) - span > side_rounding) grid.spare = double(cells.x) - span;
+  }
   for (int axis = 0; axis < 3; ++axis) {
     const char name = "xyz"[axis];
-    const double exact = shape.extent[axis] * double(cells.x) * grid.sides.x / grid.sides[axis];
+    const double exact = shape.extent[axis] * (double(cells.x) - grid.spare) * grid.sides.x / grid.sides[axis];
     const double natural = shape.cells           ? double(shape.cells->extent[axis])
-                           : wave.encloses_shape ? std::ceil(exact - 1e-6)
+                           : wave.encloses_shape ? std::ceil(exact - side_rounding)
                                                  : std::round(exact);
     const Index asked = request.cells[axis];
-    if (asked > 0 && double(asked) < natural) {
+    if (asked > 0 && double(asked) < natural && (axis > 0 || shape.cells)) {
       throw Error("-grid: the particle needs {} cells along {}, but {} were given", natural, name, asked);
     }
     if (axis == 0) continue;
@@ -76,7 +88,7 @@ Grid choose_grid(const Shape& shape, const GridRequest& request, const WaveScale
 
 VoxelScale choose_scale(const Shape& shape, const GridRequest& request, const WaveScale& wave, const Grid& grid,
                         double filled) {
-  const double volume = filled * product(grid.sides), width = double(grid.cells().x) * grid.sides.x;
+  const double volume = filled * product(grid.sides), width = grid.span() * grid.sides.x;
   const bool corrected = shape.volume && request.volume_correction;
   const double extent_in_sides = corrected ? std::cbrt(volume / *shape.volume) : width;
   if (const auto extent = known_extent(shape, request)) return {*extent / extent_in_sides, *extent, corrected};

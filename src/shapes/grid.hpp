@@ -23,9 +23,12 @@ struct Grid {
   Int3 halo = {};       ///< The voxels that the box has on each side beyond the shape's own, for a filtered boundary.
   /// A periodic target that does not vary along an axis is held by one slice, of which its cell has so many.
   Int3 slices{1, 1, 1};
+  double spare = 0;  ///< The part of a voxel by which the shape is shorter along x than its own box.
 
   /// Of the shape's own box, as `-grid` counts them.
   Int3 cells() const { return box - halo - halo; }
+  /// The shape's extent along x, in voxels.
+  double span() const { return double(cells().x) - spare; }
 };
 
 /// What the wave and the discretisation ask of the grid.
@@ -34,9 +37,13 @@ struct WaveScale {
   double default_voxels_per_wavelength;
   Index min_default_cells = 16;
   bool encloses_shape = false;  ///< Sides are rounded up, not to the nearest.
+  bool fits_height = false;     ///< Voxels shrink until a whole number of them span the shape along z.
 };
 
 Grid choose_grid(const Shape& shape, const GridRequest& request, const WaveScale& wave);
+
+/// Of a grid that fits the shape's height, with at least so many cells along x.
+Index fitted_layers(const Shape& shape, const GridRequest& request, Index cells_along_x);
 
 struct VoxelScale {
   double side;    ///< The longest side of a voxel.

@@ -54,6 +54,25 @@ struct Shape {
   std::vector<Axes> domain_axes = {};
   std::vector<AxisMaterials> domain_materials = {};  ///< Empty if each domain has the material of its own number.
   std::vector<std::string> warnings = {};
+
+  /// For a random shape: the one of this seed. Until one is drawn, only the name, arguments and domains may be set.
+  std::function<Shape(std::uint64_t)> draw = {};
+  std::optional<std::uint64_t> seed = {};  ///< By which it was drawn.
+  /// For each domain, the words that -m would take for it, if the shape names its materials.
+  std::vector<std::vector<std::string>> materials = {};
+  std::string derivation = {};  ///< How it was drawn, coated or turned, for the log and for checkpoints.
+  bool was_cells = false;       ///< Its surface is reconstructed from a list of cells.
+
+  // For shapes/compose.hpp. It works without the functions, but they make it exact or quicker.
+  Vec3 centre = {};  ///< Of the bounding box, in the coordinates and units of `own_size`.
+  /// The greatest product of a point of the body with this unit vector.
+  std::function<double(const Vec3&)> reach = {};
+  /// Points just inside and just outside the surface, on every part however small.
+  std::function<std::vector<Vec3>()> landmarks = {};
+  /// The turned body. Its `own_size` and `centre` are in this shape's lengths.
+  std::function<Shape(const Axes&)> turn = {};
+  /// Likewise the body whose surface lies this far out, or in if negative, as one domain; none if that is not simple.
+  std::function<std::optional<Shape>(double)> offset = {};
 };
 
 /// Asks a shape for the domains on a line along an axis.

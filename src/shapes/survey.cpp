@@ -48,7 +48,7 @@ struct Surveyor::Line {
 Surveyor::Surveyor(const Shape& shape, const Grid& grid, std::vector<double> nodes)
     : shape_(shape),
       middle_(0.5 * to_real(grid.box - Int3{1, 1, 1})),
-      scale_(1 / (double(grid.cells().x) * grid.sides.x) * grid.sides),
+      scale_(1 / (grid.span() * grid.sides.x) * grid.sides),
       nodes_(std::move(nodes)) {}
 
 Surveyor::Line Surveyor::along(const Vec3& point, int axis) const {
