@@ -94,6 +94,7 @@ class Options(TypedDict, total=False):
     orient: str | Numbers | Arguments | None
     surf: Sequence[complex | Vary | Index | str] | None
     substrate: Material | Arguments | None
+    layers: Sequence[Sequence[Number | Material]] | None
     int_surf: str | None
     # The formulation and the solver
     scheme: str | None
@@ -175,6 +176,7 @@ _PYTHON_HELP = {  # where Python takes more than the option does, or takes it in
     "surf": '(h, index): a substrate at the depth h below the particle\'s centre. The index "inf" makes it a mirror.',
     "substrate": 'A material, or (material, gap): a substrate under the particle, which touches it by default. "inf" '
     "makes it a mirror.",
+    "layers": "Films on the substrate, from the top down: a list of (thickness, material).",
     "orient": 'The Euler angles (alpha, beta, gamma) of the particle in degrees (z-y-z); "avg" for random orientation; '
     '("avg", file) for the rule in a file; or ("list", rows or a file) for the mean over rows of the three angles and '
     "perhaps a weight.",

@@ -141,6 +141,9 @@ def _add_words(request: Request, option: str, keyword: str, value: Any) -> None:
         request.add(option, keyword, [*request.words(keyword, parts[0]), *request.both_parts(keyword, parts[1])])
     elif option == "substrate" and isinstance(value, complex | Index):
         request.add(option, keyword, request.words(keyword, (value, 0)))  # two numbers alone are an index and a gap
+    elif option == "layers" and parts and all(_is_list(part) and len(part) == 2 for part in parts):
+        films = [[*request.words(keyword, depth), *request.both_parts(keyword, index)] for depth, index in parts]
+        request.add(option, keyword, [word for film in films for word in film])
     else:
         request.add(option, keyword, request.words(keyword, value))
 

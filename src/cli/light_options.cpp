@@ -54,8 +54,12 @@ void parse_orientation(Args& args, Invocation& invocation) {
 
 void parse_substrate(Args& args, Invocation& invocation) {
   Substrate& substrate = invocation.config.light.substrate.emplace();
-  substrate.depth = args.positive("h");
+  substrate.depth = invocation.config.follows_adda ? args.positive("h") : args.real("h");
   if (args.take("inf")) return;
+  if (!args.empty() && !args.has_number()) {
+    invocation.config.optics.substrate = parse_material(args);
+    return;
+  }
   const double real = args.non_negative("re");
   substrate.index = {real, args.non_negative("im")};
   args.require(substrate.index != 0.0, "the refractive index must not be zero");
@@ -72,6 +76,18 @@ void parse_support(Args& args, Invocation& invocation) {
     config.optics.substrate = parse_material(args);
   }
   config.light.gap = args.empty() ? 0 : args.non_negative("gap");
+}
+
+void parse_layers(Args& args, Invocation& invocation) {
+  auto& layers = invocation.config.optics.layers;
+  layers.clear();
+  do {
+    const double thickness = args.non_negative("thickness");
+    const bool is_constant = args.has_number();
+    const double real = is_constant ? args.non_negative("re") : 0;
+    layers.push_back(
+        {thickness, is_constant ? Material::constant({real, args.non_negative("im")}) : parse_material(args)});
+  } while (!args.empty());
 }
 
 constexpr Option light_rows[] = {
@@ -103,11 +119,15 @@ constexpr Option light_rows[] = {
      "avg_params.dat; without one the program chooses the orientations, or under ADDA's names takes ADDA's stock rule. "
      "A list has rows of alpha, beta, gamma and perhaps a weight; it gives their mean, and orientations.csv.",
      parse_orientation},
-    {"surf", "<h> {<re> <im>|inf}",
-     "A substrate with this refractive index, or a mirror, at depth h below the particle's centre.", parse_substrate},
+    {"surf", "<h> {<re> <im>|<material>|inf}",
+     "A substrate with this refractive index, or a mirror, at depth h below the particle's centre. A negative h buries "
+     "the particle, in the substrate or in one of its layers.",
+     parse_substrate},
     {"substrate", "{<material> [<gap>]|<re> <im> <gap>|inf [<gap>]}",
      "In place of -surf: a substrate, or a mirror, this far under the particle's lowest point. Default gap: 0.",
      parse_support},
+    {"layers", "{<thickness> {<re> <im>|<material>}}...",
+     "Films on the substrate, from the top down. The particle's height is from the top one.", parse_layers},
     {"int_surf", "<type>", "How the substrate reflects the voxels' fields.",
      [](Args& a, Invocation& i) { i.config.light.reflection = a.entry(reflection_kinds).value; },
      choices_of<reflection_kinds>},

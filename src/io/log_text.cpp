@@ -55,6 +55,12 @@ std::string particle_text(const Config& config, const Plan& plan) {
                         substrate->index ? "substrate with refractive index " + text_of(*substrate->index)
                                          : "perfectly reflecting substrate",
                         plan.substrate.value().depth * particle.scale.side);
+    if (substrate->is_buried()) {
+      text += fmt::format("  it is buried; all indices are relative to its medium, and that over the stack is {:g}\n",
+                          substrate->top_index);
+    }
+    for (const auto& [thickness, index] : substrate->films)
+      text += fmt::format("  layer of thickness {:g} and refractive index {}\n", thickness, text_of(index));
   }
   const Vec3 sides = particle.scale.side * particle.lattice.sides;
   text += particle.lattice.is_cubic() ? fmt::format("Dipole size: {:g} (cubical)\n", sides.x)

@@ -78,6 +78,10 @@ void add_system(const Config& config, IdentityText& identity) {
                light.reflection, light.beam.name, light.beam.centre);
   if (light.substrate) identity.add(light.substrate->depth, light.substrate->index);
   if (light.gap) identity.add(light.gap);
+  if (light.substrate && !light.substrate->is_plain()) {
+    identity.add(light.substrate->top_index);
+    for (const auto& [thickness, index] : light.substrate->films) identity.add(thickness, index);
+  }
   // A beam's arguments live in its profile, so that is asked at a point of no symmetry.
   if (light.beam.profile)
     identity.add(light.beam.profile(2 * pi / light.wavelength, light.wavelength * Vec3{0.3, 0.2, 0.1}));

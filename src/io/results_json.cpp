@@ -53,6 +53,9 @@ Json inputs(const Config& config, const Plan& plan) {
     json["substrate"] = {
         {"height", config.light.gap ? plan.substrate.value().depth * particle.scale.side : substrate->depth},
         {"refractive_index", substrate->index ? json_of(*substrate->index) : Json("inf")}};
+    for (const auto& [thickness, index] : substrate->films)
+      json["substrate"]["layers"].push_back({{"thickness", thickness}, {"refractive_index", json_of(index)}});
+    if (substrate->is_buried()) json["substrate"]["top_index"] = substrate->top_index;
   }
   for (int domain = 0; is_anisotropic && domain < std::ssize(particle.listed_indices()); ++domain) {
     Json rows = Json::array();

@@ -32,7 +32,7 @@ void Tensor::prepare(const Int3& extent, bool rough, Threads& threads) {
   if (!interaction_.costly || wanted == stored_extent_ || (rough && !stored_.empty())) return;
   std::vector<Sym3> stored(Index(cell_count(wanted)));
   threads.for_each(wanted.y * wanted.z, [&](Index i) {
-    row(i % wanted.y, i / wanted.y, std::span(stored).subspan(i * wanted.x, wanted.x), false);
+    continuum_row(i % wanted.y, i / wanted.y, std::span(stored).subspan(i * wanted.x, wanted.x), false);
   });
   stored_ = std::move(stored);
   stored_extent_ = wanted;
@@ -41,12 +41,14 @@ void Tensor::prepare(const Int3& extent, bool rough, Threads& threads) {
 bool Tensor::is_tabulated(const Int3& extent) const { return largest_square(extent) < std::ssize(radial_); }
 
 std::span<const Radial> Tensor::radial_table(const Int3& extent) const {
-  return is_tabulated(extent) ? radial_ : std::span<const Radial>{};
+  return is_tabulated(extent) && !added_ ? radial_ : std::span<const Radial>{};
 }
 
 void Tensor::row(Index y, Index z, std::span<Sym3> values, bool rough) const {
   continuum_row(y, z, values, rough);
   if (lattice_green_ != nullptr) lattice_green_->correct_row(y, z, values);
+  for (Index x = 0; added_ && x < std::ssize(values); ++x)
+    values[x] = values[x] + added_(elementwise(to_real({x, y, z}), lattice_.sides));
 }
 
 void Tensor::continuum_row(Index y, Index z, std::span<Sym3> values, bool rough) const {
@@ -71,7 +73,9 @@ void Tensor::continuum_row(Index y, Index z, std::span<Sym3> values, bool rough)
 }
 
 Sym3 Tensor::at(const Int3& offset) const {
-  return offset == Int3{} ? Sym3{} : interaction_.at(elementwise(to_real(offset), lattice_.sides));
+  const Vec3 r = elementwise(to_real(offset), lattice_.sides);
+  const Sym3 direct = offset == Int3{} ? Sym3{} : interaction_.at(r);
+  return added_ ? direct + added_(r) : direct;
 }
 
 }  // namespace aureole

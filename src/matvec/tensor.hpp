@@ -26,6 +26,9 @@ class Tensor {
       *lattice_green_ = LatticeGreen(interaction_.on_lattice.value(), lattice.sides);
   }
 
+  /// A further term with the same parities, by the offset in lattice units. It counts at the origin too.
+  void add(std::function<Sym3(const Vec3&)> term) { added_ = std::move(term); }
+
   /// Stores what makes the offsets below `extent` cheap. A rough tensor may use point dipoles far from the origin.
   void prepare(const Int3& extent, bool rough, Threads& threads);
 
@@ -45,6 +48,7 @@ class Tensor {
   void continuum_row(Index y, Index z, std::span<Sym3> values, bool rough) const;
 
   Interaction interaction_;
+  std::function<Sym3(const Vec3&)> added_;
   Lattice lattice_;
   int odd_axis_;
   LatticeGreen* lattice_green_;

@@ -100,6 +100,12 @@ struct SphereRule {
   AngleRule theta = AngleRule::polar(6, 0), phi;
 };
 
+struct FieldPoints {
+  std::vector<Vec3> points;
+  Int3 counts;  ///< Zero unless they form a grid, with x fastest.
+  Vec3 step;
+};
+
 struct LightConfig {
   double wavelength = 2 * pi;  ///< In the medium; with a host in OpticsConfig, in vacuum.
   double host_index = 1;
@@ -111,6 +117,8 @@ struct LightConfig {
   std::optional<Substrate> substrate;
   std::optional<double> gap;  ///< Under the particle's lowest point, in place of the substrate's depth.
   std::optional<ReflectionKind> reflection;
+  FieldPoints scan;             ///< Places for the beam's centre or the dipole, in the laboratory.
+  std::optional<double> power;  ///< In mW; for light without a waist, through each um^2.
 };
 
 /// What depends on the wavelength. resolve_dispersion turns it into plain numbers.
@@ -119,6 +127,11 @@ struct OpticsConfig {
   std::optional<Material> host, substrate;
   /// Those that the shape names. The others take the places that it leaves empty, in order.
   std::vector<std::optional<Material>> shape_materials;
+  struct Layer {
+    double thickness;
+    Material material;
+  };
+  std::vector<Layer> layers;               ///< They become the substrate's films.
   std::vector<double> wavelengths, sizes;  ///< To sweep over.
   bool sizes_are_radii = false;
 };
@@ -135,11 +148,21 @@ struct SolverConfig {
   bool save_memory = false;
 };
 
-/// In the particle's frame.
-struct FieldPoints {
-  std::vector<Vec3> points;
-  Int3 counts;  ///< Zero unless they form a grid, with x fastest.
-  Vec3 step;
+/// A lens that gathers scattered light.
+struct CollectingLens {
+  Vec3 axis;  ///< From the particle towards it, in the laboratory; of unit length.
+  Aperture aperture;
+};
+
+enum class ImageKind { hologram, bright, dark, iscat, phase, pupil };
+
+struct ImageRequest {
+  std::optional<ImageKind> kind;
+  double aperture = 0;
+  std::optional<bool> from_above;  ///< Where the objective is. By default that follows from the kind and the light.
+  std::optional<Index> pixels;     ///< Along each side.
+  std::optional<double> pixel;     ///< Its size at the particle.
+  std::vector<double> defocus;     ///< Heights of the focal plane over the particle's centre.
 };
 
 struct Polarimetry;
@@ -155,7 +178,9 @@ struct WantedResults {
   bool scattering = false, scattering_vector = false, asymmetry = false, pressure = false;
   std::optional<SphereRule> sphere;  ///< Without one, integrals over directions are exact.
   bool torque = false;
-  FieldPoints near_field;
+  FieldPoints near_field;  ///< In the particle's frame.
+  std::optional<CollectingLens> lens;
+  ImageRequest image;
   bool mie = false;
   bool derived = false;  ///< Albedo, backscatter and the like.
   std::optional<double> density;

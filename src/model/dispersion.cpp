@@ -1,11 +1,14 @@
 #include "model/dispersion.hpp"
 
+#include "model/layers.hpp"
+
 namespace aureole {
 
 Config resolve_dispersion(Config config) {
   OpticsConfig& optics = config.optics;
   if (optics.substrate) config.light.substrate.value().index = optics.substrate->index(config.light.wavelength);
   optics.substrate.reset();
+  resolve_layers(config);
   if (optics.materials.empty() && !optics.host) return config;
   if (config.particle.indices_given && !optics.materials.empty())
     throw Error("-m cannot be used with -m_file, which takes constants too");
@@ -20,6 +23,10 @@ Config resolve_dispersion(Config config) {
   for (const Material& material : optics.materials) indices.push_back(material.index(wavelength));
   for (Complex& index : indices) index /= host.real();
   if (auto& substrate = config.light.substrate; substrate && substrate->index) *substrate->index /= host.real();
+  if (auto& substrate = config.light.substrate) {
+    for (Film& film : substrate->films) film.index /= host.real();
+    if (substrate->is_buried()) substrate->top_index /= host.real();
+  }
   config.light.wavelength = wavelength / host.real();
   config.light.host_index = host.real();
   optics.materials.clear();

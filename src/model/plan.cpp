@@ -1,6 +1,7 @@
 #include "model/plan.hpp"
 
 #include "matvec/direct_product.hpp"
+#include "model/layers.hpp"
 
 namespace aureole {
 namespace {
@@ -46,20 +47,10 @@ void resolve_light(const LightConfig& light, Plan& plan) {
   plan.laboratory = laboratory_frame(light.direction.value_or(Vec3{0, 0, 1}), centre);
   plan.frame = in_particle_frame(plan.laboratory, light.orientation.value_or(Orientation{}));
   if (!light.substrate) return;
-  Substrate& substrate = plan.substrate.emplace(*light.substrate);
-  substrate.depth /= particle.scale.side;
-  if (light.gap)
-    substrate.depth = double(particle.grid.cells().z) * particle.grid.sides.z / 2 + *light.gap / particle.scale.side;
-  substrate.reflection =
-      substrate.index ? light.reflection.value_or(ReflectionKind::sommerfeld) : ReflectionKind::image;
-  const double lowest = particle.voxels.position({}, particle.lattice.sides).z;
-  if (lowest + substrate.depth <= 0) {
-    throw Error("-surf: the particle reaches into the substrate; the height of its centre must exceed {:.6g}",
-                -lowest * particle.scale.side);
-  }
-  if (light.beam.kind == BeamKind::dipole && centre.z + substrate.depth <= 0) {
-    throw Error("-beam dipole: the source must be above the substrate");
-  }
+  const double depth =
+      light.gap ? double(particle.grid.cells().z) * particle.grid.sides.z / 2 + *light.gap / particle.scale.side
+                : light.substrate->depth / particle.scale.side;
+  plan.substrate = place_substrate(light, particle, depth);
 }
 
 Symmetry problem_symmetry(const Config& config, const Plan& plan) {

@@ -1,5 +1,6 @@
 #include "model/scheme.hpp"
 
+#include "model/layers.hpp"
 #include "shapes/boundary.hpp"
 
 namespace aureole {
@@ -144,7 +145,8 @@ Int3 choose_halo(const Config& config, const Discretisation& discretisation) {
   if (const auto& substrate = config.light.substrate) {
     const Outline outline(config);
     const bool side_is_known = config.particle.shape.volume || !config.particle.grid.equivalent_radius;
-    const double below_box = config.light.gap.value_or(substrate->depth - outline.side * outline.extent().z / 2);
+    const double below_box =
+        config.light.gap.value_or(room_for_particle(*substrate) - outline.side * outline.extent().z / 2);
     const double gap = side_is_known ? below_box / outline.side : 0;
     halo.z = Index(std::clamp(gap / outline.grid.sides.z, 0.0, double(filter_halo)));
   }

@@ -76,7 +76,7 @@ void check_light_ranges(const LightConfig& light) {
     require(std::abs(total - 1) < rounding, "-orient", "the weights must add up to 1");
   }
   if (const auto& substrate = light.substrate) {
-    require(light.gap || is_positive(substrate->depth), "-surf", "the height must be positive");
+    require(light.gap || is_positive(std::abs(substrate->depth)), "-surf", "the height must be finite, and not zero");
     require(light.gap.value_or(0) == 0 || is_positive(*light.gap), "-substrate", "the gap must not be negative");
     const Complex m = substrate->index.value_or(1);
     require(is_positive(std::abs(m)) && m.real() >= 0 && m.imag() >= 0, "-surf",
@@ -235,8 +235,10 @@ void check_light(const Config& config) {
            {wkb, "-init_field wkb"},
            {is_any(beam, {BeamKind::gaussian, BeamKind::bessel}), "a Gaussian or Bessel -beam"},
            {beam == BeamKind::plane && upward == 0, "a -prop or -incidence along the surface"}});
+  exclude(light.reflection == ReflectionKind::image, "-int_surf img",
+          {{!light.substrate->is_plain(), "-layers or a buried particle, which have many images"}});
   exclude(!light.substrate->index, "-surf with a mirror (inf)",
-          {{light.reflection == ReflectionKind::sommerfeld, "-int_surf som"},
+          {{light.reflection == ReflectionKind::sommerfeld && light.substrate->is_plain(), "-int_surf som"},
            {beam == BeamKind::plane && upward > 0,
             "light from below, which is the default: give -prop a negative z, or -incidence more than 90"}});
 }

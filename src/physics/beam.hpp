@@ -12,7 +12,18 @@
 
 namespace aureole {
 
-enum class BeamKind { plane, gaussian, bessel, dipole, read };
+enum class BeamKind { plane, gaussian, bessel, dipole, read, focus, condenser };
+
+/// The directions about an axis whose n sin(theta) lies between two numerical apertures.
+struct Aperture {
+  double least = 0, greatest = 0;
+};
+
+/// The light that enters an objective.
+struct Pupil {
+  enum Kind { linear, circular, radial, azimuthal } polarization = linear;
+  double filling = 0;  ///< The waist of a Gaussian beam there, over the pupil's radius. Zero for even light.
+};
 
 struct Beam {
   std::string name = "plane";
@@ -22,6 +33,13 @@ struct Beam {
   int vorticity = 0;                    ///< The order of a Bessel beam.
   std::optional<Vec3> centre = {};      ///< If it was given among the beam's own arguments.
   std::vector<std::string> files = {};  ///< For `read`: the Y polarization, then X.
+  double waist = 0;                     ///< Of a Gaussian beam.
+  double cone_angle = 0;                ///< Of a Bessel beam, in radians.
+  /// A Bessel beam is the mean over the azimuth of plane waves on its cone, with these amplitudes.
+  std::function<CVec3(double azimuth)> on_cone = {};
+  Aperture aperture = {};  ///< Of a focus or a condenser.
+  Pupil pupil = {};
+  int rings = 0;  ///< Of a condenser's directions. Zero leaves them to the program.
 };
 
 struct BeamEntry {

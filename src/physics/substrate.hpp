@@ -1,4 +1,4 @@
-// A half-space below the particle.
+// A half-space below the particle, perhaps under films. physics/stack.hpp follows light through them.
 #pragma once
 
 #include <functional>
@@ -11,33 +11,27 @@ namespace aureole {
 
 enum class ReflectionKind { image, sommerfeld };
 
+struct Film {
+  double thickness;
+  Complex index;
+};
+
+/// Indices are relative to the medium that holds the particle.
 struct Substrate {
-  double depth = 0;              ///< The surface is at z = -depth.
+  double depth = 0;              ///< The top surface is at z = -depth. If that is negative, the particle lies under it.
   std::optional<Complex> index;  ///< None for a perfect mirror.
   ReflectionKind reflection = ReflectionKind::sommerfeld;
+  std::vector<Film> films = {};  ///< From the top down.
+  double top_index = 1;          ///< Of the medium over all. It is 1 unless the particle is buried.
+
+  bool is_buried() const { return depth < 0; }
+  /// One interface, with the particle over it.
+  bool is_plain() const { return films.empty() && !is_buried(); }
 };
 
 /// Which root is taken for the wave that total internal reflection sends above a substrate that absorbs. The principal
 /// root, which ADDA takes, grows with height however small the loss.
 enum class EvanescentRoot { decaying, principal };
-
-/// The plane waves above the surface when a wave of unit direction a and polarization e, with zero phase at `centre`,
-/// arrives from above (a.z < 0) or from within the substrate.
-std::vector<PlaneWave> waves_above(const Substrate& substrate, double k, const Vec3& a, const Vec3& e,
-                                   const Vec3& centre, EvanescentRoot root = EvanescentRoot::decaying);
-
-/// The same wave's field within the substrate; none in a mirror.
-std::vector<PlaneWave> waves_below(const Substrate& substrate, double k, const Vec3& a, const Vec3& e,
-                                   const Vec3& centre);
-
-/// For a wave from above, by the normal parts of its wavevector above and below the surface. The p wave's amplitude is
-/// that of its magnetic field.
-struct Fresnel {
-  Fresnel(const std::optional<Complex>& index, Complex above, Complex below)
-      : s(index ? (above - below) / (above + below) : -1),
-        p(index ? (square(*index) * above - below) / (square(*index) * above + below) : 1) {}
-  Complex s, p;
-};
 
 /// The reflected field of a unit dipole at (x, y, Z): the lateral offset from source to observer, and the sum of their
 /// heights. Its xz and yz elements are given; zx and zy are their negatives.

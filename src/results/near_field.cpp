@@ -48,11 +48,15 @@ std::vector<NearField> own_share(const Problem& problem, const Solution& solved,
   const Background& background = *problem.background;
 
   std::vector<NearField> fields(points.size());
-  if (!background.is_uniform()) {
+  const auto add_answer = [&] {
+    if (background.is_uniform()) return;
     background.add_answer(all_dipoles(solved, sources), points, fields, problem.far_field.sampling.kernels,
                           problem.context.ranks, threads);
+  };
+  if (!problem.context.ranks.is_root()) {
+    add_answer();
+    return fields;
   }
-  if (!problem.context.ranks.is_root()) return fields;
 
   const Precision precision = problem.config.solver.tolerance < 1e-6 ? Precision::fp64 : Precision::fp32;
   add_direct_field({.box = particle.grid.box,
@@ -63,11 +67,13 @@ std::vector<NearField> own_share(const Problem& problem, const Solution& solved,
                    sources, points, fields, threads);
   threads.for_ranges(std::ssize(points), 256, [&](Range part) {
     for (Index i = part.begin; i < part.end; ++i) {
-      if (points[i].z < background.floor()) fields[i].place = NearField::in_substrate;
+      if (background.stack().medium_at(points[i].z) != background.stack().own())
+        fields[i] = {{}, {}, NearField::in_substrate};
       fields[i] += solved.light->at(points[i]);
       if (!std::isfinite(norm2(fields[i].electric))) throw Error("-near_field: a point lies on a dipole");
     }
   });
+  add_answer();
   return fields;
 }
 

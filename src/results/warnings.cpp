@@ -97,7 +97,7 @@ std::vector<std::string> warnings_before(const Config& config, const Plan& plan)
   check_domains(config.particle, particle, warnings);
   if (!config.refinement) check_unrefined(particle, warnings);  // otherwise the estimated errors tell
   if (!config.follows_adda && !config.particle.shape.cells) check_features(config, particle, warnings);
-  const Complex ground = square(plan.substrate ? plan.substrate->index.value_or(1) : 1);
+  const Complex ground = square(plan.substrate && plan.substrate->is_plain() ? plan.substrate->index.value_or(1) : 1);
   if (config.formulation.scheme == Scheme::classic && ground.real() > 1 && ground.imag() > 0 &&
       (config.wanted.any_matrix() || config.wanted.needs_sphere())) {
     warnings.emplace_back(

@@ -1,7 +1,10 @@
 #include "system/background.hpp"
 
+#include <algorithm>
+
 #include "observables/great_circles.hpp"
 #include "observables/substrate_field.hpp"
+#include "physics/direction_rule.hpp"
 
 namespace aureole {
 namespace {
@@ -10,15 +13,16 @@ class FreeSpace final : public Background {
  public:
   explicit FreeSpace(double k) : k_(k) {}
 
-  bool is_uniform() const override { return true; }
+  const Stack& stack() const override { return stack_; }
   bool is_lossless() const override { return true; }
-  double floor() const override { return -std::numeric_limits<double>::infinity(); }
-  Complex index_towards(const Vec3& /*direction*/) const override { return 1; }
   std::array<Vec3, 3> axes(const Frame& frame) const override { return {frame.e_x, frame.e_y, frame.direction}; }
 
-  std::vector<PlaneWave> dressed_wave(const Frame& frame, const Vec3& polarization, bool /*below*/) const override {
-    return {{cis(-k_ * dot(frame.direction, frame.centre)) * polarization, to_complex(k_ * frame.direction)}};
+  std::vector<PlaneWave> dressed_wave(const IncidentWave& wave) const override {
+    return {{cis(-k_ * dot(wave.direction, wave.centre)) * wave.polarization, to_complex(k_ * wave.direction)}};
   }
+  ReturnedTensor tensor(const PairDomain& /*domain*/, Threads& /*threads*/) const override { return {}; }
+  std::string name() const override { return ""; }
+  FarField::Reception reception() const override { return {}; }
   void add_answer(PointDipoles /*dipoles*/, std::span<const Vec3> /*points*/, std::span<NearField> /*fields*/,
                   const HostKernels& /*kernels*/, Communicator& /*ranks*/, Threads& /*threads*/) const override {}
   SphereNodes scattering_rule(const FarField& far_field, double digits) const override {
@@ -27,61 +31,75 @@ class FreeSpace final : public Background {
   }
 
  private:
+  Stack stack_;
   double k_;
 };
 
-class HalfSpace final : public Background {
+class Layers final : public Background {
  public:
-  HalfSpace(const Substrate& substrate, double k, bool counts_absorbed_light)
-      : substrate_(substrate), k_(k), counts_absorbed_light_(counts_absorbed_light) {}
+  Layers(const Substrate& substrate, double k, bool as_adda)
+      : substrate_(substrate), stack_(substrate), k_(k), as_adda_(as_adda && substrate.is_plain()) {}
 
-  bool is_uniform() const override { return false; }
-  /// A mirror or a clear dielectric. One image dipole in place of the latter does not conserve energy.
+  const Stack& stack() const override { return stack_; }
+  /// One image dipole in place of a dielectric does not conserve energy.
   bool is_lossless() const override {
-    return !substrate_.index || (substrate_.index->imag() == 0 && substrate_.reflection == ReflectionKind::sommerfeld);
-  }
-  double floor() const override { return -substrate_.depth; }
-  Complex index_towards(const Vec3& direction) const override {
-    return direction.z < 0 ? substrate_.index.value_or(1) : 1;
+    return stack_.is_lossless() && (!substrate_.index || substrate_.reflection == ReflectionKind::sommerfeld);
   }
   std::array<Vec3, 3> axes(const Frame& /*frame*/) const override { return {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}; }
 
-  std::vector<PlaneWave> dressed_wave(const Frame& frame, const Vec3& polarization, bool below) const override {
-    if (below) return waves_below(substrate_, k_, frame.direction, polarization, frame.centre);
-    return waves_above(substrate_, k_, frame.direction, polarization, frame.centre);
-  }
-  void add_answer(PointDipoles dipoles, std::span<const Vec3> points, std::span<NearField> fields,
-                  const HostKernels& kernels, Communicator& ranks, Threads& threads) const override {
-    add_substrate_field({std::move(dipoles.positions), std::move(dipoles.moments), substrate_, k_}, points, fields,
-                        kernels, ranks, threads);
+  std::vector<PlaneWave> dressed_wave(const IncidentWave& wave) const override {
+    return DressedWave(stack_, k_, wave).at_particle();
   }
 
-  /// The intensity has square-root kinks at the surface and at the critical angle, so the polar angle is split there.
-  /// In each piece theta = middle + half-width sin(pi t), which smooths both ends for a Gauss rule in t.
-  SphereNodes scattering_rule(const FarField& far_field, double digits) const override {
-    const double n = substrate_.index.value_or(1).real(), radius = k_ * circumradius(far_field.sampling);
-    std::vector<double> cuts{0, pi / 2};
-    if (n > 0 && n < 1) cuts.insert(cuts.begin() + 1, std::asin(n));
-    if (is_transparent(radius) && n > 1) cuts.push_back(pi - std::asin(1 / n));
-    if (is_transparent(radius)) cuts.push_back(pi);
-    SphereNodes nodes;
-    for (std::size_t piece = 1; piece < cuts.size(); ++piece) {
-      const double width = cuts[piece] - cuts[piece - 1], middle = cuts[piece] - width / 2;
-      const double index = middle > pi / 2 ? std::max(n, 1.0) : 1;
-      const int across = 2 * (band_limit(index * radius, digits / 2) + 2);
-      // The image's path adds its phase to the particle's own. Fresnel's coefficients turn quickly near the cuts.
-      const double radians = width * (across + 2 * index * k_ * substrate_.depth);
-      const double for_fresnel = 3 * digits + 4 * std::sqrt(std::abs(substrate_.index.value_or(1)));
-      for (const auto [t, weight] : gauss_rule(int(0.5 * radians + for_fresnel))) {
-        const double theta = middle + width / 2 * std::sin(pi * t), slope = width / 2 * pi * std::cos(pi * t);
-        for (int j = 0; j < across; ++j) {
-          const Complex lateral = std::sin(theta) * cis(2 * pi * j / across);
-          nodes.directions.push_back({lateral.real(), lateral.imag(), std::cos(theta)});
-          nodes.weights.push_back(weight * slope * std::sin(theta) * 2 * pi / across);
-        }
+  ReturnedTensor tensor(const PairDomain& domain, Threads& threads) const override {
+    if (substrate_.reflection == ReflectionKind::sommerfeld) return sommerfeld_tensor(stack_, k_, domain, threads);
+    return {[image = image_reflection(substrate_, k_), lift = 2 * substrate_.depth](const Vec3& r) {
+      return image({r.x, r.y, r.z + lift});
+    }};
+  }
+
+  std::string name() const override {
+    std::string text = fmt::format("{} ", int(substrate_.reflection));
+    for (const auto& [index, bottom, top] : stack_.media())
+      text += fmt::format("{} {} {}; ", index.real(), index.imag(), bottom);
+    return text;
+  }
+
+  FarField::Reception reception() const override {
+    return [this](Vec3 n) -> std::vector<FarField::Received> {
+      const bool grazing = Symmetry::is_zero(n.z);
+      const bool is_void = !stack_.ends_in_mirror() &&
+                           std::ranges::all_of(stack_.media(), [](const auto& medium) { return medium.index == 1.0; });
+      if (grazing ? !is_void : n.z < 0 && stack_.ends_in_mirror()) return {};
+      if (grazing) n.z = 1e-15;
+      const Frame arriving = laboratory_frame(-n, {});
+      // The s and p parts of one wave do not mix, and only the former has a part along e_y.
+      const DressedWave wave(stack_, k_, {-n, to_complex(arriving.e_y + arriving.e_x)},
+                             as_adda_ ? EvanescentRoot::principal : EvanescentRoot::decaying);
+      const Complex m = stack_.index_towards(n);
+      std::vector<FarField::Received> all;
+      for (const auto& [field, wavevector] : wave.at_particle()) {
+        const CVec3 s_part = dot(field, arriving.e_y) * arriving.e_y;
+        all.push_back({wavevector, {s_part, field - s_part}, {m * arriving.e_y, m * arriving.e_x}});
       }
-    }
-    return nodes;
+      return all;
+    };
+  }
+
+  void add_answer(PointDipoles dipoles, std::span<const Vec3> points, std::span<NearField> fields,
+                  const HostKernels& kernels, Communicator& ranks, Threads& threads) const override {
+    add_substrate_field({std::move(dipoles.positions), std::move(dipoles.moments), stack_, k_}, points, fields, kernels,
+                        ranks, threads);
+  }
+
+  /// Only the upper half-space counts over a substrate that light cannot cross.
+  SphereNodes scattering_rule(const FarField& far_field, double digits) const override {
+    const double radius = circumradius(far_field.sampling);
+    const Cone cone{.outer = is_transparent(k_ * radius) ? pi : pi / 2};
+    constexpr double usual_digits = 7;
+    const double margin = std::sqrt(std::max(1.0, digits / usual_digits));
+    return nodes_of(
+        direction_rings(stack_, k_, cone, {2 * margin * radius, 2 * margin * (radius + stack_.longest_way())}));
   }
 
  private:
@@ -89,20 +107,26 @@ class HalfSpace final : public Background {
   /// though ADDA counts one.
   bool is_transparent(double radius) const {
     if (!substrate_.index) return false;
-    return counts_absorbed_light_ || (square(*substrate_.index).real() > 0 && substrate_.index->imag() * radius < 1);
+    return as_adda_ || (square(*substrate_.index).real() > 0 && substrate_.index->imag() * radius < 1);
   }
 
   Substrate substrate_;
+  Stack stack_;
   double k_;
-  bool counts_absorbed_light_;
+  bool as_adda_;
 };
 
 }  // namespace
 
+PairDomain voxel_pairs(const Particle& particle) {
+  const Vec3 sides = particle.lattice.sides, corner = particle.voxels.position({}, sides);
+  const Heights heights{2 * corner.z, sides.z, 2 * particle.grid.box.z - 1};
+  return {heights, heights, 2 * std::hypot(corner.x, corner.y) + 1e-9};
+}
+
 std::unique_ptr<Background> make_background(const Config& config, const Plan& plan) {
   const double k = plan.particle.lattice.k;
-  if (plan.substrate)
-    return std::make_unique<HalfSpace>(*plan.substrate, k, config.formulation.scheme == Scheme::classic);
+  if (plan.substrate) return std::make_unique<Layers>(*plan.substrate, k, config.formulation.scheme == Scheme::classic);
   return std::make_unique<FreeSpace>(k);
 }
 

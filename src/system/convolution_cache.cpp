@@ -1,7 +1,6 @@
 #include "system/convolution_cache.hpp"
 
 #include "matvec/direct_product.hpp"
-#include "physics/sommerfeld.hpp"
 
 namespace aureole {
 
@@ -11,9 +10,10 @@ std::string text_of(Complex z) { return fmt::format("{} {}; ", z.real(), z.imag(
 
 }  // namespace
 
-ConvolutionCache::ConvolutionCache(const Plan& plan, const Context& context, Backend& backend, ConvolutionStore& store,
-                                   bool transient)
+ConvolutionCache::ConvolutionCache(const Plan& plan, const Background& background, const Context& context,
+                                   Backend& backend, ConvolutionStore& store, bool transient)
     : plan_(plan),
+      background_(background),
       context_(context),
       backend_(backend),
       transient_(transient || plan.solver.rebuilds_operators),
@@ -24,10 +24,7 @@ ConvolutionCache::ConvolutionCache(const Plan& plan, const Context& context, Bac
   const auto& [kind, reach, tolerance, width] = plan.interaction;
   tensor_name_ = fmt::format("{} {} {} {} {} {} {} {}; ", k, sides.x, sides.y, sides.z, int(kind), reach,
                              kind == InteractionKind::igt ? tolerance : 0, width);
-  interaction_name_ = tensor_name_ + "interaction ";
-  if (const auto& substrate = plan.substrate)
-    interaction_name_ +=
-        fmt::format("{} {} ", substrate->depth, int(substrate->reflection)) + text_of(substrate->index.value_or(0));
+  interaction_name_ = tensor_name_ + "interaction " + background.name();
   std::vector<std::string> wanted{interaction_name_};
   for (const Damping damping : dampings_of(plan.particle)) {
     for (const ReferenceMedium& medium : reference_media(plan, Preconditioner::circulant, damping))
@@ -45,23 +42,17 @@ std::string ConvolutionCache::circulant_name(const ReferenceMedium& medium) cons
   return tensor_name_ + text_of(medium.root.x) + text_of(medium.root.y) + text_of(medium.root.z);
 }
 
-std::function<Sym3(const Int3&)> ConvolutionCache::lattice_reflection() {
-  if (reflection_ || !plan_.substrate) return reflection_;
-  const PhaseTimer::Scope scope(context_.timer, Phase::tensor);
-  const Vec3 sides = plan_.particle.lattice.sides, corner = plan_.particle.voxels.position({}, sides);
-  const double lowest = 2 * (plan_.substrate->depth + corner.z), widest = 2 * std::hypot(corner.x, corner.y) + 1e-9;
-  reflection_ = [sides, lowest, at = reflection(lowest, 2 * plan_.particle.grid.box.z - 1, widest)](const Int3& cell) {
-    return at(elementwise(to_real(cell), sides) + Vec3{0, 0, lowest});
-  };
-  return reflection_;
-}
-
-Reflection ConvolutionCache::reflection(double lowest, Index heights, double widest) const {
-  const Substrate& substrate = plan_.substrate.value();
-  const Lattice& lattice = plan_.particle.lattice;
-  if (substrate.reflection == ReflectionKind::image) return image_reflection(substrate, lattice.k);
-  return sommerfeld_reflection(square(substrate.index.value()), lattice.k, {lowest, lattice.sides.z, heights, widest},
-                               context_.threads);
+ConvolutionSpec ConvolutionCache::interaction_spec(Precision precision) {
+  if (!reflection_ && !background_.is_uniform()) {
+    const PhaseTimer::Scope scope(context_.timer, Phase::tensor);
+    const Vec3 sides = plan_.particle.lattice.sides, corner = plan_.particle.voxels.position({}, sides);
+    const ReturnedTensor returned = background_.tensor(voxel_pairs(plan_.particle), context_.threads);
+    reflection_ = [sides, lowest = 2 * corner.z, at = returned.by_sum](const Int3& cell) {
+      return at(elementwise(to_real(cell), sides) + Vec3{0, 0, lowest});
+    };
+    if (returned.by_difference) echoing_.emplace(tensor_).add(returned.by_difference);
+  }
+  return {echoing_ ? &*echoing_ : &tensor_, precision, reflection_};
 }
 
 std::unique_ptr<Convolution> ConvolutionCache::make(const ConvolutionSpec& spec) {
@@ -81,8 +72,7 @@ std::shared_ptr<Convolution> ConvolutionCache::shared(const std::string& name, P
 }
 
 std::shared_ptr<Convolution> ConvolutionCache::interaction(Precision precision) {
-  return shared(interaction_name_, precision,
-                [&] { return ConvolutionSpec{&tensor_, precision, lattice_reflection()}; });
+  return shared(interaction_name_, precision, [&] { return interaction_spec(precision); });
 }
 
 std::shared_ptr<Convolution> ConvolutionCache::direct_interaction() {

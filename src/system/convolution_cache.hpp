@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "matvec/backend.hpp"
+#include "system/background.hpp"
 #include "tuning/solver_policy.hpp"
 
 namespace aureole {
@@ -20,7 +21,8 @@ class ConvolutionCache {
  public:
   /// It takes from the store what it can use, and empties it of the rest. With `transient` it adds nothing, and each
   /// convolution is freed as soon as no solve uses it.
-  ConvolutionCache(const Plan& plan, const Context& context, Backend& backend, ConvolutionStore& store, bool transient);
+  ConvolutionCache(const Plan& plan, const Background& background, const Context& context, Backend& backend,
+                   ConvolutionStore& store, bool transient);
 
   /// The field of the other voxels, and of all their images in the substrate.
   std::shared_ptr<Convolution> interaction(Precision precision);
@@ -29,20 +31,19 @@ class ConvolutionCache {
   std::shared_ptr<Convolution> circulant(const ReferenceMedium& medium, Precision precision);
   std::unique_ptr<Convolution> make(const ConvolutionSpec& spec);
 
-  /// The substrate's tensor on a domain of its own.
-  Reflection reflection(double lowest, Index heights, double widest) const;
-
  private:
   std::string circulant_name(const ReferenceMedium& medium) const;
   std::shared_ptr<Convolution> shared(const std::string& name, Precision precision,
                                       const std::function<ConvolutionSpec()>& spec);
-  std::function<Sym3(const Int3&)> lattice_reflection();
+  ConvolutionSpec interaction_spec(Precision precision);
 
   const Plan& plan_;
+  const Background& background_;
   Context context_;
   Backend& backend_;
   bool transient_;
   Tensor tensor_;
+  std::optional<Tensor> echoing_;  // with what a floor and a ceiling return after an even number of reflections
   std::function<Sym3(const Int3&)> reflection_;
   std::mutex mutex_;
   std::string tensor_name_, interaction_name_;

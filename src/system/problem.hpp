@@ -23,15 +23,14 @@ struct Problem {
         backend(bench.backend()),
         space(backend.space()),
         folding(plan.solver.stages.front().folds ? backend.folding(mirror_axes(config, plan)) : nullptr),
-        convolutions(plan, context, backend, bench.store(), config.solver.save_memory && !config.has_many_solves()),
         background(make_background(config, plan)),
+        convolutions(plan, *background, context, backend, bench.store(),
+                     config.solver.save_memory && !config.has_many_solves()),
         far_field{{context, space, particle.voxels, particle.lattice.sides,
                    kernels_for<HostKernels>(config.hardware.instruction_set)},
                   particle.lattice.k,
-                  plan.substrate,
-                  config.formulation.scattering == ScatteringFormula::integrated,
-                  config.formulation.scheme == Scheme::classic ? EvanescentRoot::principal : EvanescentRoot::decaying} {
-  }
+                  background->reception(),
+                  config.formulation.scattering == ScatteringFormula::integrated} {}
 
   /// A vector with this value for each voxel's number and position.
   Vector sample(const std::function<CVec3(Index, const Vec3&)>& field) const {
@@ -60,8 +59,8 @@ struct Problem {
   Backend& backend;
   Space& space;
   const std::unique_ptr<Folding> folding;
-  ConvolutionCache convolutions;
   const std::unique_ptr<Background> background;
+  ConvolutionCache convolutions;
   const FarField far_field;
   const std::atomic<bool>* cancelled = nullptr;
   /// Whether a signal has asked the run to stop. Long work outside the solver asks this, from any thread.

@@ -13,13 +13,13 @@ std::vector<std::pair<Polarization, Complex>> parts_of(const Problem& problem, P
 class PlaneWaveSource final : public Source {
  public:
   PlaneWaveSource(Problem& problem, const Frame& frame, Polarization polarization) : problem_(problem) {
-    for (const auto& [part, share] : parts_of(problem, polarization)) {
-      for (const bool below : {false, true}) {
-        for (const PlaneWave& wave : problem.background->dressed_wave(frame, frame.polarization(part), below))
-          (below ? below_ : above_).push_back({share * wave.amplitude, wave.wavevector});
-      }
-    }
-    for (const PlaneWave& wave : above_) factors_.push_back(separated(wave));
+    IncidentWave incident{frame.direction, {}, frame.centre};
+    for (const auto& [part, share] : parts_of(problem, polarization))
+      incident.polarization = incident.polarization + share * frame.polarization(part);
+    waves_ = problem.background->dressed_wave(incident);
+    if (!problem.background->is_uniform())
+      elsewhere_.emplace(problem.background->stack(), problem.particle.lattice.k, incident);
+    for (const PlaneWave& wave : waves_) factors_.push_back(separated(wave));
   }
 
   /// It is made anew each time, which is as fast as a copy and holds no memory.
@@ -27,16 +27,24 @@ class PlaneWaveSource final : public Source {
 
   Vector gradient(int axis) const override {
     std::vector<SeparableField> derivatives;
-    derivatives.reserve(above_.size());
-    for (const auto& [amplitude, wavevector] : above_)
+    derivatives.reserve(waves_.size());
+    for (const auto& [amplitude, wavevector] : waves_)
       derivatives.push_back(separated({imaginary_unit * wavevector[axis] * amplitude, wavevector}));
     return sum_of(derivatives);
   }
 
   NearField at(const Vec3& point) const override {
+    const double k = problem_.particle.lattice.k;
+    const Stack& stack = problem_.background->stack();
     NearField sum;
-    for (const PlaneWave& wave : point.z < problem_.background->floor() ? below_ : above_)
-      sum += field_of(wave, problem_.particle.lattice.k, point);
+    if (const int medium = stack.medium_at(point.z); medium != stack.own()) {
+      for (const bool rising : {false, true}) {
+        if (elsewhere_.value().has(medium, rising))
+          sum += field_of(elsewhere_->wave(medium, rising, point.z), k, {point.x, point.y, 0});
+      }
+      return sum;
+    }
+    for (const PlaneWave& wave : waves_) sum += field_of(wave, k, point);
     return sum;
   }
 
@@ -52,7 +60,8 @@ class PlaneWaveSource final : public Source {
   }
 
   Problem& problem_;
-  std::vector<PlaneWave> above_, below_;
+  std::vector<PlaneWave> waves_;  // in the particle's medium
+  std::optional<DressedWave> elsewhere_;
   std::vector<SeparableField> factors_;
 };
 
@@ -74,7 +83,7 @@ class FormulaSource : public Source {
     return problem_.sample([&](Index, const Vec3& r) { return derivative(r, axis); });
   }
   NearField at(const Vec3& point) const override {
-    if (point.z < problem_.background->floor()) return {};
+    if (const Stack& stack = problem_.background->stack(); stack.medium_at(point.z) != stack.own()) return {};
     const CVec3 curl_of_e = curl([&](int axis) { return derivative(point, axis); });
     return {direct_(point), Complex{0, -1 / problem_.particle.lattice.k} * curl_of_e};
   }
@@ -110,9 +119,10 @@ class DipoleSource final : public FormulaSource {
   DipoleSource(Problem& problem, const Emitter& emitter)
       : FormulaSource(problem, direct_field(problem, emitter), reflected_field(problem, emitter)), emitter_(emitter) {
     if (problem.background->is_uniform()) return;
-    const double heights = 2 * (emitter.position.z - problem.background->floor());
-    const Sym3 reflection = problem.convolutions.reflection(heights, 1, 0)({0, 0, heights});
-    emitter_.self_reflection = dot(emitter.moment, reflect(reflection, emitter.moment));
+    const Vec3& place = emitter.position;
+    const ReturnedTensor returned =
+        problem.background->tensor({{2 * place.z, 1, 1}, {0, 1, 1}, 0}, problem.context.threads);
+    emitter_.self_reflection = dot(emitter.moment, returned.field(place, place, emitter.moment));
   }
 
   std::optional<Emitter> emitter() const override { return emitter_; }
@@ -134,12 +144,14 @@ class DipoleSource final : public FormulaSource {
     if (problem.background->is_uniform()) return {};
     const Particle& particle = problem.particle;
     const Vec3 source = emitter.position, corner = particle.voxels.position({}, particle.lattice.sides);
-    const double lift = source.z - 2 * problem.background->floor();  // adding z gives the sum of the two heights
+    const auto heights = [&](double shift) {
+      return Heights{corner.z + shift, particle.lattice.sides.z, particle.grid.box.z};
+    };
     const double widest = std::hypot(std::abs(source.x) - corner.x, std::abs(source.y) - corner.y) + 1e-9;
-    return
-        [=, reflection = problem.convolutions.reflection(lift + corner.z, particle.grid.box.z, widest)](const Vec3& r) {
-          return reflect(reflection({r.x - source.x, r.y - source.y, r.z + lift}), emitter.moment);
-        };
+    return [emitter, returned = problem.background->tensor({heights(source.z), heights(-source.z), widest},
+                                                           problem.context.threads)](const Vec3& r) {
+      return returned.field(r, emitter.position, emitter.moment);
+    };
   }
 
   Emitter emitter_;

@@ -127,13 +127,14 @@ double near_field_bytes(const Config& config, const Plan& plan, double spare_byt
   constexpr double for_each_point = 2 * sizeof(Vec3) + sizeof(NearField) + sizeof(Index);
   const double held = for_each_point * double(points.size()) + sizeof(VoxelDipole) * voxels;
   const Precision precision = config.solver.tolerance < 1e-6 ? Precision::fp64 : Precision::fp32;
+  const Stack stack = plan.substrate ? Stack(*plan.substrate) : Stack();
   const TileSetting setting{{particle.grid.box, particle.lattice, precision, config.hardware.instruction_set},
                             voxels,
                             plan.direct_product,
-                            plan.substrate ? -plan.substrate->depth : -std::numeric_limits<double>::infinity(),
+                            stack.floor(),
                             spare_bytes - held};
   const double tile = std::ranges::max(divide_into_tiles(setting, points).tiles, {}, &FieldTile::bytes).bytes;
-  const double waves = plan.substrate ? substrate_field_bytes(points, plan.substrate->depth) : 0;
+  const double waves = plan.substrate ? substrate_field_bytes(points, stack) : 0;
   // In the end each polarization's fields are copied into the results, through one more array of vectors.
   const double results = 3 * sizeof(CVec3) * double(points.size() * plan.polarizations.size());
   return held + std::max({tile, std::min(waves, setting.spare_bytes / 2), results});

@@ -35,22 +35,21 @@ TEST(VoxelMean, EqualsAFineQuadrature) {
   }
 }
 
-TEST(Sommerfeld, TendsToTheImageDipoleForAConductorAndInTheStaticLimit) {
+Reflection half_space(Complex index, double k, const Heights& heights, double widest) {
   Threads threads(1);
-  const ReflectionDomain domain{1, 1, 9, 20};
+  return sommerfeld_tensor(Stack({0, index}), k, {heights, heights, widest}, threads).by_sum;
+}
+
+TEST(Sommerfeld, TendsToTheImageDipoleForAConductorAndInTheStaticLimit) {
   for (const auto& [index, k] : {std::pair{Complex{1e6, 1e6}, 0.4}, {Complex{1.5, 0.1}, 1e-5}, {Complex{0, 3}, 1e-5}}) {
-    const Reflection exact = sommerfeld_reflection(index * index, k, domain, threads),
-                     image = image_reflection({0, index}, k);
+    const Reflection exact = half_space(index, k, {1, 1, 9}, 20), image = image_reflection({0, index}, k);
     for (const Vec3& r : {Vec3{0, 0, 1}, {3, -4, 1}, {12, 15, 2}, {1, 0, 9}})
       EXPECT_LT(relative_error(exact(r), image(r)), 3e-5) << index;
   }
 }
 
 TEST(Sommerfeld, IsContinuousAsAMetalLosesItsLoss) {
-  Threads threads(1);
-  const auto at = [&](double loss) {
-    return sommerfeld_reflection({-9, loss}, 0.4, {1, 1, 1, 10}, threads)({6, 2, 1});
-  };
+  const auto at = [&](double loss) { return half_space(std::sqrt(Complex{-9, loss}), 0.4, {1, 1, 1}, 10)({6, 2, 1}); };
   EXPECT_LT(relative_error(at(0), at(1e-4)), 1e-4);
 }
 
