@@ -74,6 +74,8 @@ class Options(TypedDict, total=False):
     grid: Count | Sequence[Count] | None
     dpl: Number | None
     jagged: Count | None
+    period: Number | Numbers | None
+    lattice: Numbers | None
     rect_dip: Numbers | None
     no_vol_cor: bool | None
     granul: Numbers | None

@@ -150,6 +150,7 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
                                    {"m_file", "eps_tensor"},
                                    {"anisotr", "eps_tensor"},
                                    {"surf", "substrate"},
+                                   {"period", "lattice"},
                                    {"quiet", "verbose"}}) {
     if (seen.contains(one) && seen.contains(other)) throw Error("only one of -{} and -{} may be given", one, other);
   }

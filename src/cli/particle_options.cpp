@@ -62,6 +62,18 @@ void parse_granules(Args& args, Invocation& invocation) {
                                          args.empty() ? 1 : int(args.integer("dom_number", 1, max_domains))};
 }
 
+void parse_period(Args& args, Invocation& invocation) {
+  const Vec3 along_x{args.non_negative("x"), 0, 0}, along_y{0, args.empty() ? 0 : args.non_negative("y"), 0};
+  args.require(along_x + along_y != Vec3{}, "a period must be positive");
+  invocation.config.particle.periods = along_x.x == 0 ? Periods{along_y, {}} : Periods{along_x, along_y};
+}
+
+void parse_lattice(Args& args, Invocation& invocation) {
+  const Vec3 first{args.real("ax"), args.real("ay"), 0}, second{args.real("bx"), args.real("by"), 0};
+  args.require(cross(first, second).z != 0, "the two vectors must not be zero or parallel");
+  invocation.config.particle.periods = {first, second};
+}
+
 constexpr Option particle_rows[] = {
     {"shape", "<type> [<args>]", "The particle. Arguments are relative to its size along x.",
      [](Args& a, Invocation& i) { i.config.particle.shape = make_shape(a); }, [] { return describe(all_shapes()); }},
@@ -95,6 +107,12 @@ constexpr Option particle_rows[] = {
      [](Args& a, Invocation& i) { i.config.particle.grid.voxels_per_wavelength = a.positive("number"); }},
     {"jagged", "<factor>", "Split each cell of the shape into factor^3 voxels.",
      [](Args& a, Invocation& i) { i.config.particle.grid.jagged = a.integer("factor", 1, longest_side); }},
+    {"period", "<x> [<y>]",
+     "Repeat the particle without end, with these periods along x and y; 0 or no value means none. Two periods give R, "
+     "T, A and orders.csv. Cross sections are for one cell.",
+     parse_period},
+    {"lattice", "<ax> <ay> <bx> <by>",
+     "In place of -period: repeat the particle along these two vectors in the xy plane.", parse_lattice},
     {"rect_dip", "<x> <y> <z>", "Rectangular voxels, with sides in these ratios.",
      [](Args& a, Invocation& i) {
        i.config.particle.grid.voxel_ratios = {a.positive("x"), a.positive("y"), a.positive("z")};

@@ -38,7 +38,7 @@ bool is_in(const OptionGroup& group, const Option& option) {
 /// Of the argument at this place.
 std::string units_of(std::string_view option, std::size_t place, bool is_last) {
   if (option == "orient" || option == "rotate" || option == "incidence") return "degree";
-  constexpr std::array lengths{"lambda", "size", "eq_rad", "beam_center", "beam"};
+  constexpr std::array lengths{"lambda", "period", "lattice", "size", "eq_rad", "beam_center", "beam"};
   const bool is_length = std::ranges::count(lengths, option) > 0 || (option == "surf" && place == 0) ||
                          (option == "layers" && place % 3 == 0) || (option == "granul" && place == 1) ||
                          (option == "substrate" && place > 0 && is_last);

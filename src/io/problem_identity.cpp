@@ -73,6 +73,8 @@ void add_system(const Config& config, IdentityText& identity) {
   if (const auto& granules = particle.granules)
     identity.add(granules->volume_fraction, granules->diameter, granules->domain);
 
+  if (const auto& periods = particle.periods) identity.add(periods->first, periods->second, periods->in_voxels);
+
   const LightConfig& light = config.light;
   identity.add(light.wavelength, light.host_index, light.direction, light.centre, light.jones, light.orientation,
                light.reflection, light.beam.name, light.beam.centre);

@@ -65,6 +65,10 @@ Json inputs(const Config& config, const Plan& plan) {
   }
   if (const auto& seed = config.particle.shape.seed) json["seed"] = *seed;
   if (!particle.derivation.empty()) json["shape_derivation"] = particle.derivation;
+  if (const auto& periods = config.particle.periods) {
+    json["periods"] = periods->count() == 1 ? Json::array({json_of(periods->first)})
+                                            : Json::array({json_of(periods->first), json_of(periods->second)});
+  }
   if (particle.granules) json["seed"] = particle.granules->seed;
   return json;
 }

@@ -39,6 +39,7 @@ bool is_result_name(const std::string& name) {
                              "results.nc",
                              "particle.tmat.h5",
                              "spectrum.csv",
+                             "orders.csv",
                              "orientations.csv"};
   if (name.ends_with("_error")) return is_result_name(name.substr(0, name.rfind('_')));
   if (name.ends_with(".vtk") || name.ends_with(".npy")) return is_result_name(name.substr(0, name.rfind('.')));

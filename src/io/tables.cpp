@@ -109,6 +109,42 @@ Rows orientation_table(const Dataset& results) {
                     });
 }
 
+/// A row for each order that is open, on each side and at each point of a sweep.
+Rows orders_table(const Dataset& results) {
+  const Array &numbers = results.at("order_number"), &directions = results.at("order_direction");
+  const RowLabels labels(results, std::span(numbers.axes).first(results.swept_axes));
+  const Index orders = results.axis("order").size;
+  std::vector<Index> open;
+  for (Index i = 0; i < 2 * orders * labels.count; ++i) {
+    if (std::abs(directions.values[3 * i + 2]) > 0) open.push_back(i);
+  }
+  std::string heading = labels.heading + "side m n theta phi";
+  std::vector<std::pair<const std::vector<double>*, Index>> columns;  // each with its numbers in a row
+  const auto add = [&](const std::string& stem, Part part, Index width, fmt::format_string<const char*> names) {
+    for (const char* ending : {"", "_Y", "_X", "_P"}) {
+      const Array* array = results.find(stem + ending);
+      if (array == nullptr || (array->*part).empty()) continue;
+      columns.emplace_back(&(array->*part), width);
+      heading += fmt::format(names, +ending);
+    }
+  };
+  add("order_efficiency", &Array::values, 1, " efficiency{}");
+  add("order_amplitude", &Array::values, 4, " s{0}.r s{0}.i p{0}.r p{0}.i");
+  add("order_efficiency", &Array::errors, 1, " efficiency{}_error");
+  return row_by_row("orders.csv", heading, std::ssize(open), [=, &numbers, &directions](Index row, Cells& cells) {
+    const Index i = open[row], point = i / (2 * orders), side = i / orders % 2;
+    labels.fill(point, cells);
+    cells.spelt(double(side), side == 0 ? "R" : "T");
+    for (const Index which : {0, 1}) cells.general(numbers.values[2 * (point * orders + i % orders) + which]);
+    const double* n = &directions.values[3 * i];
+    cells.general(std::atan2(std::hypot(n[0], n[1]), n[2]) / degree);
+    cells.general(std::atan2(n[1] + 0.0, n[0] + 0.0) / degree);
+    for (const auto& [values, width] : columns) {
+      for (const double value : std::span(*values).subspan(i * width, width)) cells.general(value);
+    }
+  });
+}
+
 Rows voxel_table(const Dataset& results, const std::string& name, const std::string& symbol,
                  const std::string& ending) {
   const std::vector<double>&positions = results.at("voxel_position").values, &values = results.at(name + ending).values;
@@ -146,6 +182,7 @@ std::vector<Rows> tables_of(const Dataset& results) {
   std::vector<Rows> tables;
   if (results.swept_axes > 0) tables.push_back(spectrum_table(results));
   if (results.contains(std::string(orientation_prefix) + "alpha")) tables.push_back(orientation_table(results));
+  if (results.contains("order_number")) tables.push_back(orders_table(results));
   for (const Array& array : results.arrays) {
     if (array.name.starts_with("mueller") || array.name.starts_with("ampl")) add_matrix_tables(results, array, tables);
   }

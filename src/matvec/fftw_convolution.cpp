@@ -1,11 +1,14 @@
 // Lines are padded to L = 2 M and transformed at the half-step frequencies 2 pi (k + 1/2)/L, so that k and L - 1 - k
-// are mirror images and the tensor's spectrum is kept for k < M only.
+// are mirror images and the tensor's spectrum is kept for k < M only. A cyclic axis uses the even k alone, which
+// are the frequencies of line_plan.hpp, after a phase ramp.
 #include "matvec/fftw_convolution.hpp"
 
+#include <ranges>
 #include <utility>
 
 #include "core/error.hpp"
 #include "linalg/host_space.hpp"
+#include "matvec/cyclic_tensor.hpp"
 #include "matvec/fftw_plan.hpp"
 #include "matvec/line_plan.hpp"
 #include "matvec/octant.hpp"
@@ -37,7 +40,7 @@ class HalfStepFft {
   }
 
   /// Completes the first M rows of tensors, given as in Octant, by their parity and the change of sign over a period.
-  void forward_symmetric(Complex* data, const Octant& octant, int table, int axis) const {
+  void forward_symmetric(Complex* data, const auto& octant, int table, int axis) const {
     for (Index i = 0; i < width_; ++i) {
       const bool odd = octant.is_odd(table, int(i % 6), axis);
       data[half_ * pitch_ + i] = odd ? std::exchange(data[i], 0) : 0;
@@ -58,10 +61,6 @@ class HalfStepFft {
   FftwPlan forward_, backward_;
 };
 
-Int3 smooth_lengths(const Int3& least) {
-  return {smooth_length(least.x), smooth_length(least.y), smooth_length(least.z)};
-}
-
 template <class T>
 class FftwConvolution final : public Convolution {
  public:
@@ -69,7 +68,7 @@ class FftwConvolution final : public Convolution {
       : workspace_(workspace),
         context_(workspace.context),
         voxels_(workspace.voxels),
-        m_(smooth_lengths(spec.min_lengths(voxels_.box))),
+        m_(transform_lengths(spec, voxels_.box, smooth_lengths)),
         row_(3 * voxels_.box.x),
         owned_(workspace.exchange.owned(m_.y)),
         odd_axis_(spec.tensor->odd_axis()),
@@ -77,8 +76,13 @@ class FftwConvolution final : public Convolution {
         along_y_(m_.y, row_, row_),
         along_z_(m_.z, row_, 6 * m_.x) {
     const PhaseTimer::Scope scope(context_.timer, Phase::tensor_transform);
-    const Octant octant(spec, voxels_.box, m_, context_.threads);
-    for (int table = 0; table < octant.tables(); ++table) spectra_.push_back(spectrum(octant, table));
+    if (spec.cyclic != nullptr) {
+      cyclic_ = spec.cyclic->layout;
+      add_cyclic_spectra({spec, voxels_.box.z, m_.z});
+    } else {
+      const Octant octant(spec, voxels_.box, m_, context_.threads);
+      for (int table = 0; table < octant.tables(); ++table) spectra_.push_back(spectrum(octant, table));
+    }
     if (spec.circulant_root) std::ranges::transform(spectra_[0], spectra_[0].begin(), inverse);
   }
 
@@ -96,9 +100,13 @@ class FftwConvolution final : public Convolution {
       });
     };
     using Z = std::complex<T>;
+    const auto ramp_y = [&](Complex* layer, double sign) {
+      if (cyclic_) multiply_rows(layer, phase_ramp(sign * (cyclic_->twist_y - usual_twist), m_.y, voxels_.box.y), row_);
+    };
     for_layers(Phase::product_forward, [&](Index i, std::span<const Run> runs, Complex* layer) {
       for (const Run& run : runs)
         std::copy_n(host_data<Z>(x) + 3 * run.offset, 3 * run.length, layer + run.y * row_ + Index{3} * run.x);
+      ramp_y(layer, 1);
       along_y_.forward(layer);
       for (Index k = 0; k < 2 * m_.y; ++k) std::copy_n(layer + k * row_, row_, work_row(i, k));
     });
@@ -109,10 +117,11 @@ class FftwConvolution final : public Convolution {
         convolve_plane(plane + row_, 2 * m_.y - 1 - ky);
       });
     }
-    factor /= 8 * cell_count(m_);
+    factor /= (cyclic_ ? 2 : 8) * cell_count(m_);
     for_layers(Phase::product_backward, [&](Index i, std::span<const Run> runs, Complex* layer) {
       for (Index k = 0; k < 2 * m_.y; ++k) std::copy_n(work_row(i, k), row_, layer + k * row_);
       along_y_.backward(layer);
+      ramp_y(layer, -1);
       for (const Run& run : runs) {
         for (Index j = 0, at = 3 * run.offset; j < Index{3} * run.length; ++j, ++at) {
           host_data<Z>(y)[at] = Z(factor * layer[run.y * row_ + Index{3} * run.x + j]) +
@@ -124,6 +133,10 @@ class FftwConvolution final : public Convolution {
 
  private:
   Index folded(Index k, int axis) const { return std::min(k, 2 * m_[axis] - 1 - k); }
+
+  static void multiply_rows(Complex* rows, std::span<const Complex> factors, Index width) {
+    for (Index i = 0; i < width * std::ssize(factors); ++i) rows[i] *= factors[i / width];
+  }
 
   Complex* zeros(Index count) const {
     auto* const data = reinterpret_cast<Complex*>(workspace_.scratch(count * Index(sizeof(Complex))));
@@ -170,7 +183,26 @@ class FftwConvolution final : public Convolution {
     return result;
   }
 
-  Sym3 spectrum_at(int table, const Int3& k) const {
+  void add_cyclic_spectra(const CyclicPlanes& source) {
+    const Index size = m_.z * m_.x;
+    const HalfStepFft along_z(m_.z, 6 * m_.x, 6 * m_.x);
+    const auto along_x = std::views::iota(Index{0}, m_.x) | std::ranges::to<std::vector>();
+    spectra_.assign(source.tables(), std::vector<Sym3>(owned_.size() * size));
+    context_.threads.for_each(owned_.size(), [&](Index i) {
+      const Index ky = owned_.begin + i;
+      const std::vector<Sym3> tables = source.plane((ky % 2 == 0 ? ky : 2 * m_.y - 1 - ky) / 2, along_x);
+      for (int table = 0; table < source.tables(); ++table) {
+        auto* const plane = reinterpret_cast<Sym3*>(zeros(12 * size));
+        std::copy_n(&tables[table * size], size, plane);
+        along_z.forward_symmetric(plane->data(), source, table, 2);
+        std::copy_n(plane, size, &spectra_[table][i * size]);
+      }
+    });
+  }
+
+  Sym3 spectrum_at(int table, Int3 k) const {
+    if (cyclic_ && k.x % 2 != 0) return {};
+    if (cyclic_) k = {k.x / 2, folded(k.y, 1), k.z};
     Sym3 t = spectra_[table][((folded(k.y, 1) - owned_.begin) * m_.z + folded(k.z, 2)) * m_.x + folded(k.x, 0)];
     const auto sign = [&](int axis) { return k[axis] < m_[axis] ? 1.0 : -1.0; };
     for (int c = 0; c < 3; ++c) t[3 + c] *= sign((c + 1) % 3) * sign((c + 2) % 3);
@@ -179,6 +211,14 @@ class FftwConvolution final : public Convolution {
 
   void convolve_plane(Complex* rows, Index ky) const {
     const Index pitch = 6 * m_.x;
+    const auto ramp_x = [&](double sign) {
+      if (!cyclic_) return;
+      std::vector<Complex> phases = phase_ramp(sign * (cyclic_->twist_x(ky / 2) - usual_twist), m_.x, voxels_.box.x);
+      if (ky % 2 != 0) std::ranges::fill(phases, 0);
+      for (Index z = 0; z < voxels_.box.z; ++z) multiply_rows(rows + 2 * z * row_, phases, 3);
+    };
+    ramp_x(1);
+    if (cyclic_ && ky % 2 != 0) return;
     Complex* const plane = zeros(2 * m_.z * pitch);
     for (Index z = 0; z < voxels_.box.z; ++z) std::copy_n(rows + 2 * z * row_, row_, plane + z * pitch);
     along_z_.forward(plane);
@@ -204,6 +244,7 @@ class FftwConvolution final : public Convolution {
     }
     along_z_.backward(plane);
     for (Index z = 0; z < voxels_.box.z; ++z) std::copy_n(plane + z * pitch, row_, rows + 2 * z * row_);
+    ramp_x(-1);
   }
 
   HostWorkspace& workspace_;
@@ -215,6 +256,7 @@ class FftwConvolution final : public Convolution {
   int odd_axis_;
   HalfStepFft along_x_, along_y_, along_z_;
   std::vector<std::vector<Sym3>> spectra_;
+  std::optional<CyclicLayout> cyclic_;
 };
 
 }  // namespace

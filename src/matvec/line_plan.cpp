@@ -48,11 +48,11 @@ std::vector<Candidate> candidates(Index least, const StageCosts& costs) {
 
 }  // namespace
 
-std::vector<LineStage> line_stages(const std::vector<int>& radices) {
+std::vector<LineStage> line_stages(const std::vector<int>& radices, double first_twist) {
   Index length = 1;
   for (const int radix : radices) length *= radix;
   std::vector<LineStage> stages;
-  std::vector<double> twists{0.25};
+  std::vector<double> twists{first_twist};
   for (const int radix : radices) {
     LineStage stage{radix, std::ssize(twists), length / std::ssize(twists) / radix, {}};
     std::vector<double> next;
@@ -68,8 +68,20 @@ std::vector<LineStage> line_stages(const std::vector<int>& radices) {
   return stages;
 }
 
-std::vector<LineStage> plan_line(Index length, const StageCosts& costs) {
-  return line_stages(cheapest_factoring(length, costs.largest_radix, costs).radices);
+std::vector<Index> frequency_order(const std::vector<LineStage>& stages) {
+  std::vector<Index> numbers{0};
+  for (const LineStage& stage : stages) {
+    std::vector<Index> next;
+    for (const Index number : numbers) {
+      for (Index part = 0; part < stage.radix; ++part) next.push_back(number + part * stage.blocks);
+    }
+    numbers = std::move(next);
+  }
+  return numbers;
+}
+
+std::vector<LineStage> plan_line(Index length, const StageCosts& costs, double twist) {
+  return line_stages(cheapest_factoring(length, costs.largest_radix, costs).radices, twist);
 }
 
 Int3 choose_lengths(const Int3& least, const StageCosts& costs, Index z_group) {

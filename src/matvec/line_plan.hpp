@@ -27,16 +27,25 @@ struct StageCosts {
   int largest_prime = 13;  ///< Of a length.
 };
 
+/// The 1/4 above. A cyclic line takes its twist from the Bloch vector instead.
+inline constexpr double usual_twist = 0.25;
+
 /// For the length that is the product of the radices.
-std::vector<LineStage> line_stages(const std::vector<int>& radices);
+std::vector<LineStage> line_stages(const std::vector<int>& radices, double twist = usual_twist);
+
+/// The number l of the frequency at each place of a spectrum: its digits in reverse order.
+std::vector<Index> frequency_order(const std::vector<LineStage>& stages);
 
 /// The cheapest stages for a length that choose_lengths gave.
-std::vector<LineStage> plan_line(Index length, const StageCosts& costs);
+std::vector<LineStage> plan_line(Index length, const StageCosts& costs, double twist = usual_twist);
 
 /// The cheapest lengths for the three axes that are at least those given. Work on z comes in multiples of `z_group`.
 Int3 choose_lengths(const Int3& least, const StageCosts& costs, Index z_group);
 
 /// The first length from `least` on with no prime factor above 7.
 Index smooth_length(Index least);
+inline Int3 smooth_lengths(const Int3& least) {
+  return {smooth_length(least.x), smooth_length(least.y), smooth_length(least.z)};
+}
 
 }  // namespace aureole

@@ -36,6 +36,8 @@ class Tensor {
   void row(Index y, Index z, std::span<Sym3> values, bool rough) const;
   /// At any offset, and never the lattice's: that is right only as a sum over a filled body.
   Sym3 at(const Int3& offset) const;
+  /// The same at any separation but zero, in lattice units.
+  Sym3 at_distance(const Vec3& r) const { return interaction_.at(r); }
 
   int odd_axis() const { return odd_axis_; }
   /// Null unless the interaction is on the lattice.

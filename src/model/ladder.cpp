@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "model/particle.hpp"
+#include "model/periodic_grid.hpp"
 #include "model/resolution.hpp"
 
 namespace aureole {
@@ -82,6 +83,20 @@ Index first_cells(const Config& config, const Features& features, double extent)
   return standard_cells(cells * longest_over_x);
 }
 
+/// The periods round a grid, so a larger rung need not give smaller voxels along every axis.
+bool refines_periodic_grid(const Config& config, Index rung, Index next) {
+  const auto sides_on = [&](Index cells) {
+    const Config own = on_rung(config, cells);
+    const Discretisation& discretisation = own.discretisation.value();
+    const Grid alone = choose_grid(own.particle.shape, own.particle.grid, wave_scale(own, discretisation));
+    const Grid grid = fit_to_periods(own, alone, discretisation.lattice);
+    return 1 / (grid.span() * grid.sides.x) * grid.sides;
+  };
+  constexpr double least_step = 0.92;
+  const Vec3 coarse = least_step * sides_on(rung), fine = sides_on(next);
+  return fine.x < coarse.x && fine.y < coarse.y && fine.z < coarse.z;
+}
+
 /// The filter needs fewer voxels, but suits a problem only from some grid on. So it is tried on its own first grid.
 void choose_free_ladder(Config& config) {
   const Shape& shape = config.particle.shape;
@@ -144,8 +159,9 @@ Index next_rung(const Config& config, Index rung) {
   if (is_subdivided(config)) return Index(std::ceil(wanted));
   // The grid of a thin body on a substrate changes only with its count of layers.
   const auto layers = [&](Index cells) { return fitted_layers(config.particle.shape, config.particle.grid, cells); };
-  const Index next = standard_cells(wanted);
-  const bool fits_height = config.light.gap && config.discretisation->smooth;
+  Index next = standard_cells(wanted);
+  while (config.particle.periods && !refines_periodic_grid(config, rung, next)) next = standard_cells(double(next + 1));
+  const bool fits_height = config.light.gap && config.discretisation->smooth && !config.particle.periods;
   return fits_height && layers(next) == layers(rung) ? next_rung(config, next) : next;
 }
 

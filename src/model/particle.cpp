@@ -2,6 +2,8 @@
 
 #include <random>
 
+#include "model/periodic_grid.hpp"
+#include "model/periodic_plan.hpp"
 #include "model/tensor_materials.hpp"
 #include "shapes/boundary.hpp"
 
@@ -35,7 +37,7 @@ void place_voxels(const LayerSource& source, int domains, Communicator& ranks, P
   for (const Run& run : runs) {
     if (run.material >= domains) empty += run.length * (1 - particle.cuts[run.material - domains].filled());
   }
-  particle.filled = double(particle.voxels.total) - ranks.total(empty);
+  particle.filled = cell_count(particle.grid.slices) * (double(particle.voxels.total) - ranks.total(empty));
 }
 
 void add_granules(const ParticleConfig& config, const LayerSource& host, const Context& context, Particle& particle) {
@@ -83,7 +85,7 @@ void take_census(Particle& particle, Communicator& ranks) {
   particle.mirrors_x = has_mirror(particle, 0, ranks);
   particle.mirrors_y = has_mirror(particle, 1, ranks);
   particle.mirrors_z = ranks.size() == 1 && has_mirror(particle, 2, ranks);
-  particle.mean_chord = ranks.total(solid) / std::max(1.0, ranks.total(chords));
+  particle.mean_chord = double(particle.grid.slices.x) * ranks.total(solid) / std::max(1.0, ranks.total(chords));
 }
 
 }  // namespace
@@ -102,6 +104,10 @@ Voxels solid_voxels(const Particle& particle, Communicator& ranks) {
 Grid choose_grid(const Config& config) {
   const Discretisation discretisation = discretisation_of(config);
   Grid grid = choose_grid(config.particle.shape, config.particle.grid, wave_scale(config, discretisation));
+  if (config.particle.periods) {
+    grid = fit_to_periods(config, grid, discretisation.lattice);
+    return discretisation.lattice ? in_slices(config, grid) : grid;
+  }
   grid.halo = choose_halo(config, discretisation);
   grid.box = grid.box + grid.halo + grid.halo;
   return grid;
@@ -115,10 +121,15 @@ double nominal_extent(const Config& config, const Grid& grid) {
 
 Particle make_particle(const Config& config, const Grid& grid, const Context& context, const Particle* alike) {
   const PhaseTimer::Scope scope(context.timer, Phase::particle);
-  const Shape& shape = config.particle.shape;
+  const bool is_periodic = config.particle.periods.has_value();
+  const std::optional<Shape> with_images = is_periodic ? std::optional(shape_in_cell(config, grid)) : std::nullopt;
+  const Shape& shape = with_images ? *with_images : config.particle.shape;
+  GridRequest request = config.particle.grid;
+  if (is_periodic) request.volume_correction = false;  // it would change the period
   // Neither the diameter of granules nor the room above a substrate scales with the particle.
   const bool copied = alike != nullptr && !config.particle.granules && alike->grid.halo == grid.halo &&
-                      alike->grid.spare == grid.spare && alike->derivation == shape.derivation;
+                      alike->grid.spare == grid.spare && alike->derivation == shape.derivation &&
+                      (!is_periodic || shape.cells || alike->scale.extent == known_extent(shape, request));
   Particle particle = copied ? *alike : Particle{};
   particle.grid = grid;
   particle.derivation = shape.derivation;
@@ -126,14 +137,14 @@ Particle make_particle(const Config& config, const Grid& grid, const Context& co
   particle.discretisation = discretisation_of(config);
   const LayerSource source = boundary_of(shape, context.threads, particle);
   if (!copied) place_voxels(source, shape.domains, context.ranks, particle);
-  particle.scale =
-      choose_scale(shape, config.particle.grid, wave_scale(config, particle.discretisation), grid, particle.filled);
+  particle.scale = choose_scale(shape, request, wave_scale(config, particle.discretisation), grid, particle.filled);
   particle.lattice = {2 * pi * particle.scale.side / config.light.wavelength, grid.sides};
   if (!std::isnormal(square(cube(particle.lattice.k))) || !std::isnormal(square(particle.scale.side))) {
     throw Error("the voxel's size is {:g} for a wavelength of {:g}: check -size, -eq_rad, -dpl and -lambda",
                 particle.scale.side, config.light.wavelength);
   }
   if (config.particle.granules) add_granules(config.particle, source, context, particle);
+  if (is_periodic) check_clear_of_images(config, particle, context.ranks);
   if (!copied) take_census(particle, context.ranks);
   add_tensors(config.particle, context.threads, particle);
   return particle;

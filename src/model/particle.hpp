@@ -56,6 +56,8 @@ struct Particle {
   double equivalent_radius() const { return scale.side * std::cbrt(3 * filled * lattice.voxel_volume() / (4 * pi)); }
   double size_parameter() const { return lattice.k * equivalent_radius() / scale.side; }
   double geometric_cross_section() const { return pi * square(equivalent_radius()); }
+  /// What takes a cross section from lattice units to the user's, and from one slice of a cell to the whole.
+  double unit_area() const { return square(scale.side) * cell_count(grid.slices); }
   double voxels_per_wavelength() const { return 2 * pi / lattice.k; }
 };
 

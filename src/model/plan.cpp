@@ -2,6 +2,7 @@
 
 #include "matvec/direct_product.hpp"
 #include "model/layers.hpp"
+#include "model/periodic_plan.hpp"
 
 namespace aureole {
 namespace {
@@ -91,6 +92,7 @@ void resolve_angles(const Config& config, Plan& plan) {
   if (!plan.plane && !wanted.needs_grid())
     plan.plane = plan.substrate ? ScatteringPlane::through_z : ScatteringPlane::yz;
   if (!(config.light.average ? wanted.mueller : wanted.any_matrix())) plan.plane.reset();
+  if (plan.cell && !wanted.names_matrices()) plan.plane.reset();  // they would be those of one cell
   if (!plan.plane) return;
   if (config.particle.symmetry == SymmetryUse::enforce && plan.plane == ScatteringPlane::through_z &&
       length(cross(plan.laboratory.direction, plan.laboratory.up)) > 1e-15) {
@@ -110,6 +112,7 @@ Plan make_plan(const Config& config, Particle particle) {
   resolve_light(config.light, plan);
   plan.symmetry = problem_symmetry(config, plan);
   if (!plan.particle.is_reciprocal()) plan.symmetric_matrix = false;
+  if (config.particle.periods) resolve_cell(config, plan);
   plan.polarizations = {Polarization::y};
   if (!plan.symmetry.quarter_turn || config.wanted.needs_grid()) plan.polarizations.push_back(Polarization::x);
   for (const auto& [option, files] :
@@ -122,7 +125,7 @@ Plan make_plan(const Config& config, Particle particle) {
   if (config.light.jones) plan.polarizations.push_back(Polarization::given);
   resolve_angles(config, plan);
   // A direct product has the continuum's tensor, which needs cubic voxels to go with the lattice's self-term.
-  plan.direct_product = (!plan.particle.discretisation.lattice || plan.particle.lattice.is_cubic()) &&
+  plan.direct_product = !plan.cell && (!plan.particle.discretisation.lattice || plan.particle.lattice.is_cubic()) &&
                         prefers_direct_product(double(plan.particle.voxels.total), plan.particle.grid.box);
   return plan;
 }

@@ -74,7 +74,7 @@ bool looks_near_the_surface(const Config& config, const Outline& outline) {
 }
 
 bool filter_pays(const Config& config, std::span<const Complex> indices) {
-  if (std::ranges::any_of(indices, is_metal)) return false;
+  if (config.particle.periods || std::ranges::any_of(indices, is_metal)) return false;
   double least = 1, largest = 1;  // of the permittivities' magnitudes, with the outside's
   for (const Complex m : indices) {
     least = std::min(least, std::norm(m));
@@ -115,8 +115,8 @@ Discretisation choose_discretisation(const Config& config, std::span<const Compl
   const bool names_boundary = asked.boundary != Boundary::automatic;
   // A list of voxels is a staircase in either scheme; see doc/accuracy.md for where each measures better.
   const bool is_listed = particle.shape.cells || particle.granules || particle.grid.jagged > 1;
-  const bool automatic =
-      !follows_adda && (!is_listed || names_boundary || std::ranges::any_of(indices, is_high_contrast));
+  const bool automatic = !follows_adda && (!is_listed || names_boundary || particle.periods ||
+                                           std::ranges::any_of(indices, is_high_contrast));
   if (asked.scheme == Scheme::classic || (asked.scheme == Scheme::automatic && !automatic)) {
     if (names_boundary && asked.boundary != Boundary::staircase)
       throw Error("-boundary smooth and filtered need -scheme accurate");

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "model/particle.hpp"
+#include "model/periodic_plan.hpp"
 
 namespace aureole {
 namespace {
@@ -261,6 +262,7 @@ std::vector<std::string> validate(const Config& config) {
   check_result_ranges(config);
   exclude(config.particle.grid.size.has_value(), "-size",
           {{config.particle.grid.equivalent_radius.has_value(), "-eq_rad"}});
+  if (config.particle.periods) check_periods(config);
   check_materials(config, warnings);
   check_formulation(config, warnings);
   check_light(config);

@@ -38,6 +38,8 @@ class AxisTransform {
   virtual void backward(const Lines& lines, double sign, Complex factor, const DeviceArray& addend) = 0;
   /// Forward, multiply by the tables, and backward, in place.
   virtual void convolve(const Rows& rows, double sign, const Tables& tables) = 0;
+  /// The number of the frequency at each place of a spectrum.
+  virtual std::vector<Index> frequencies() const = 0;
 };
 
 struct AxisSpec {

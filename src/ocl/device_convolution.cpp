@@ -1,5 +1,6 @@
 #include "ocl/device_convolution.hpp"
 
+#include "ocl/bloch_ramps.hpp"
 #include "ocl/spectrum.hpp"
 
 namespace aureole {
@@ -17,7 +18,7 @@ class DeviceConvolution final : public Convolution {
     for (int axis = 0; AxisSpec line : axis_specs(spec, box_)) {
       const bool fused = fft == FftKind::fused && fits_fused_axis(workspace.device, line);
       if (!fused && axis < 2) can_mirror_ = false;
-      if (!fused) line.length = smooth_length(spec.min_lengths(box_)[axis]);
+      if (!fused) line.length = transform_lengths(spec, box_, smooth_lengths)[axis];
       m_[axis] = line.length;
       axes_.at(axis++) = fused ? workspace.fused_axes.get(line) : make_library_axis(workspace.device, line);
     }
@@ -26,6 +27,7 @@ class DeviceConvolution final : public Convolution {
     layout_.batch_bytes = std::max(layout_.batch_bytes, 4 * m_.z * layout_.row_bytes);
     layout_.batch = ceil_div(m_.y, ceil_div(m_.y, layout_.batch_bytes / (4 * m_.z * layout_.row_bytes)));
     tables_ = make_spectra(spec, m_, axes_, workspace);
+    if (spec.cyclic != nullptr) ramps_.emplace(spec.cyclic->layout, axes_[1]->frequencies(), spec.precision, workspace);
     workspace.device.finish();  // other threads may use it
   }
 
@@ -35,7 +37,24 @@ class DeviceConvolution final : public Convolution {
 
   /// Uses the parity along y alone: along x it would save arithmetic, but no traffic.
   void apply_mirrored(const Vector& x, Vector& y, Complex factor, const Vector* addend, Parity parity) override {
-    const bool mirrored = can_mirror_ && parity.y != 0;
+    if (!ramps_) {
+      const bool mirrored = can_mirror_ && parity.y != 0;
+      return convolve(array_of(x), array_of(y), factor / 8.0, array_or_null(addend), mirrored,
+                      mirrored ? parity.y : minus_sign(1));
+    }
+    const DeviceArray ramped = workspace_.device.allocate(array_of(x)->bytes);
+    ramps_->apply(BlochRamps::Way::in, array_of(x), ramped, {});
+    convolve(ramped, ramped, factor / 2.0, {}, can_mirror_, minus_sign(1));
+    ramps_->apply(BlochRamps::Way::out, ramped, array_of(y), array_or_null(addend));
+  }
+
+ private:
+  /// A cyclic axis has no use for its minus branch.
+  double minus_sign(int axis) const { return ramps_ && axis < 2 ? 0 : axis == odd_axis_ ? -1 : 1; }
+
+  /// With `mirrored` only the plus branch of y is made.
+  void convolve(const DeviceArray& x, const DeviceArray& y, Complex factor, const DeviceArray& addend, bool mirrored,
+                double y_sign) {
     PhaseTimer& timer = workspace_.context.timer;
     const Index layers = workspace_.voxels.slab.size(), row = layout_.row;
     const Branches work = workspace_.branches(mirrored ? 1 : 2, layout_.branch_bytes);
@@ -43,7 +62,7 @@ class DeviceConvolution final : public Convolution {
     Lines lines{layers,
                 lanes_,
                 box_.y,
-                array_of(x),
+                x,
                 {.outer = box_.y * lanes_, .step = lanes_},
                 work.buffers[0],
                 work.buffers[1],
@@ -53,6 +72,7 @@ class DeviceConvolution final : public Convolution {
     {
       const PhaseTimer::Scope scope(timer, Phase::product_forward);
       axes_[1]->forward(lines);
+      if (ramps_) ramps_->shear(BlochRamps::Way::in, work.buffers[0], row);
     }
     {
       const PhaseTimer::Scope scope(timer, Phase::product_planes);
@@ -63,13 +83,10 @@ class DeviceConvolution final : public Convolution {
                        });
     }
     const PhaseTimer::Scope scope(timer, Phase::product_backward);
-    lines.values = array_of(y);
-    axes_[1]->backward(lines, mirrored ? parity.y : minus_sign(1), factor / (8 * cell_count(m_)),
-                       array_or_null(addend));
+    if (ramps_) ramps_->shear(BlochRamps::Way::out, work.buffers[0], row);
+    lines.values = y;
+    axes_[1]->backward(lines, y_sign, factor / cell_count(m_), addend);
   }
-
- private:
-  double minus_sign(int axis) const { return axis == odd_axis_ ? -1 : 1; }
 
   void convolve_planes(Range planes, const Branches& whole, Index first, const DeviceArray& expanded) const {
     const Index row = layout_.row, plane = box_.z * row, expanded_plane = 2 * m_.z * row,
@@ -101,15 +118,17 @@ class DeviceConvolution final : public Convolution {
   bool can_mirror_ = true;
   Axes axes_;
   Tables tables_;
+  std::optional<BlochRamps> ramps_;
 };
 
 }  // namespace
 
 std::array<AxisSpec, 3> axis_specs(const ConvolutionSpec& spec, const Int3& box) {
-  const Int3 lengths = device_lengths(spec.min_lengths(box));
-  const bool wraps = spec.circulant_root.has_value();
-  return {{{lengths.x, spec.precision, wraps, bool(spec.reflection), true},
-           {lengths.y, spec.precision, wraps, false, false},
+  const Int3 lengths = transform_lengths(spec, box, device_lengths);
+  const bool is_cyclic = spec.cyclic != nullptr, wraps = spec.circulant_root.has_value();
+  return {{{lengths.x, spec.precision, wraps && !is_cyclic, is_cyclic ? spec.cyclic->reflects : bool(spec.reflection),
+            true},
+           {lengths.y, spec.precision, wraps && !is_cyclic, false, false},
            {lengths.z, spec.precision, wraps, false, false}}};
 }
 

@@ -38,6 +38,8 @@ class FusedAxis final : public AxisTransform {
     device_.queue.record(std::move(launch));
   }
 
+  std::vector<Index> frequencies() const override { return frequency_order(special_.stages); }
+
  private:
   // A view's offset goes into the field's record, so that launches which differ only in that can be joined.
   ArrayFrom from(const DeviceArray& array, const View& view) const {

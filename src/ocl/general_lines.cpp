@@ -16,19 +16,6 @@ std::vector<int> small_radices(Index length) {
   return radices;
 }
 
-/// The number l of the frequency at each place of a spectrum: its digits in reverse order.
-std::vector<Index> frequencies(const std::vector<LineStage>& stages) {
-  std::vector<Index> numbers{0};
-  for (const LineStage& stage : stages) {
-    std::vector<Index> next;
-    for (const Index number : numbers) {
-      for (Index part = 0; part < stage.radix; ++part) next.push_back(number + part * stage.blocks);
-    }
-    numbers = std::move(next);
-  }
-  return numbers;
-}
-
 }  // namespace
 
 GeneralLines::GeneralLines(Device& device, const AxisSpec& spec, const std::vector<LineStage>& order)
@@ -41,8 +28,8 @@ GeneralLines::GeneralLines(Device& device, const AxisSpec& spec, const std::vect
     plan.insert(plan.end(), {cl_uint(stage.radix), cl_uint(stage.span), cl_uint(stage.blocks),
                              cl_uint(ceil_div(Index{1} << 32, stage.span))});
   }
-  for (cl_uint place = 0; const Index number : frequencies(stages)) place_of[number] = place++;
-  for (const Index number : frequencies(order)) plan.push_back(place_of[number]);
+  for (cl_uint place = 0; const Index number : frequency_order(stages)) place_of[number] = place++;
+  for (const Index number : frequency_order(order)) plan.push_back(place_of[number]);
   plan_ = device.upload(std::as_bytes(std::span(plan)), Device::Lifetime::device);
 }
 

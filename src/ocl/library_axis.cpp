@@ -1,6 +1,7 @@
 #include <clFFT.h>
 
 #include <mutex>
+#include <ranges>
 
 #include "core/error.hpp"
 #include "ocl/axis.hpp"
@@ -100,6 +101,10 @@ class LibraryAxis final : public AxisTransform {
       device_.run(merge_, items, batch, first, length_, cl_int{3}, rows.values, none, view, cl_long{rows.y_branch_step},
                   cl_int(rows.size), Scalar(sign, precision_), Scalar(Complex{1}, precision_), none);
     });
+  }
+
+  std::vector<Index> frequencies() const override {
+    return std::views::iota(Index{0}, Index{length_}) | std::ranges::to<std::vector>();
   }
 
  private:

@@ -1,5 +1,6 @@
 #include "ocl/spectrum.hpp"
 
+#include "matvec/cyclic_tensor.hpp"
 #include "matvec/octant.hpp"
 #include "ocl/sources.hpp"
 
@@ -136,10 +137,47 @@ class SpectrumBuilder {
   Index row_, row_bytes_;
 };
 
+/// The host gives the planes of a cyclic tensor, which lack only their transform along z.
+Tables cyclic_spectra(const ConvolutionSpec& spec, const Int3& m, const Axes& axes, DeviceWorkspace& workspace) {
+  Device& device = workspace.device;
+  const CyclicPlanes source(spec, workspace.voxels.box.z, m.z);
+  const std::vector<Index> along_x = axes[0]->frequencies(), along_y = axes[1]->frequencies();
+  const Range owned = workspace.exchange.owned(m.y);
+  const Index row = 3 * m.x, plane = m.z * row, number = complex_bytes(spec.precision);
+  const Index arrays = Index{2} * source.tables(), planes_at_once = ceil_div(1 << 18, plane);
+  Tables tables;
+  for (Index i = 0; i < arrays; ++i) tables.at(i) = device.allocate(owned.size() * plane * number);
+  for (Index first = 0; first < owned.size(); first += planes_at_once) {
+    const Index count = std::min(planes_at_once, owned.size() - first);
+    std::vector<Complex> values(arrays * count * plane);  // by array, plane, z, element and kx
+    workspace.context.threads.for_each(count, [&](Index p) {
+      const std::vector<Sym3> tensors = source.plane(along_y[owned.begin + first + p], along_x);
+      for (Index i = 0; i < std::ssize(tensors); ++i) {
+        const Index table = i / (m.z * m.x), in_plane = i / m.x % m.z * row + i % m.x;
+        for (Index e = 0; e < 6; ++e)
+          values[((2 * table + e / 3) * count + p) * plane + in_plane + e % 3 * m.x] = tensors[i][e];
+      }
+    });
+    const DeviceArray in_space = device.upload(values, spec.precision);
+    for (Index i = 0; i < 3 * arrays; ++i) {
+      const View from{i / 3 * count * plane + i % 3 * m.x, plane, row}, to{first * plane + i % 3 * m.x, plane, row};
+      constexpr cl_int all_lanes = 7;
+      device.run(device.vector_kernel(spec.precision, "fold_offsets"), count * m.x * (m.z / 2 + 1), in_space, from,
+                 cl_int(m.z), cl_int(m.x), CyclicPlanes::is_odd(int(i / 6), int(i % 6), 2) ? all_lanes : 0);
+      axes[2]->forward({count, m.x, m.z, in_space, from, tables.at(i / 3), {}, to});
+    }
+  }
+  if (spec.circulant_root)
+    device.run(device.vector_kernel(spec.precision, "invert_blocks"), owned.size() * m.z * m.x, tables[0], tables[1],
+               cl_int(m.x));
+  return tables;
+}
+
 }  // namespace
 
 Tables make_spectra(const ConvolutionSpec& spec, const Int3& lengths, const Axes& axes, DeviceWorkspace& workspace) {
   const PhaseTimer::Scope scope(workspace.context.timer, Phase::tensor);
+  if (spec.cyclic != nullptr) return cyclic_spectra(spec, lengths, axes, workspace);
   return SpectrumBuilder(spec, lengths, axes, workspace).build();
 }
 

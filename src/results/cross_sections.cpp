@@ -62,6 +62,9 @@ bool difference_gives_scattering(double extinction, double absorption) {
 
 CrossSections cross_sections_of(const Solution& solution) {
   const EnergyBalance balance = energy_balance(solution);
+  // Light leaves a periodic target in orders, and not in all directions.
+  if (solution.problem.plan.cell)
+    return {balance.extinction, balance.absorption, balance.extinction - balance.absorption};
   if (is_below_rounding(solution)) {
     const double scattering = integrate_over_all_directions(solution).scattering;
     return {balance.absorption + scattering, balance.absorption, scattering};
@@ -73,10 +76,13 @@ CrossSections cross_sections_of(const Solution& solution) {
 
 Dataset to_dataset(const CrossSections& sections, const Config& config) {
   Dataset results;
-  results.set({"Cext", "um^2", "Extinction cross section", Rule::additive, Goal::cross_section}, sections.extinction);
-  results.set({"Cabs", "um^2", "Absorption cross section", Rule::additive, Goal::cross_section}, sections.absorption);
+  // With two periods the reflectance and the transmittance lead a refinement.
+  const auto& periods = config.particle.periods;
+  const Goal lead = periods && periods->count() == 2 ? Goal::none : Goal::cross_section;
+  results.set({"Cext", "um^2", "Extinction cross section", Rule::additive, lead}, sections.extinction);
+  results.set({"Cabs", "um^2", "Absorption cross section", Rule::additive, lead}, sections.absorption);
   // A sweep's table always has this column.
-  const Goal goal = config.is_in_sweep ? Goal::cross_section : Goal::none;
+  const Goal goal = config.is_in_sweep ? lead : Goal::none;
   results.set({"Csca", "um^2", "Scattering cross section", Rule::additive, goal, false}, sections.scattering);
   if (config.wanted.derived) {  // -Csca may put a cone's value in the place of the whole
     results.set({"Csca_whole", "um^2", "Scattering into all directions", Rule::additive, Goal::none, false},

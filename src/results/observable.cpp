@@ -4,6 +4,7 @@
 
 namespace aureole {
 
+extern const Observable diffraction_orders;
 extern const Observable cross_sections, decay_rates, whole_sphere_integrals, ruled_integrals, radiation_pressure,
     torque_and_voxel_forces, derived_quantities, mie_reference, plane_matrices, grid_matrices, near_fields,
     voxel_fields;
@@ -11,10 +12,19 @@ extern const Observable cross_sections, decay_rates, whole_sphere_integrals, rul
 namespace {
 
 /// Text files show their scalars in this order.
-constexpr std::array all_observables{&cross_sections,     &decay_rates,        &whole_sphere_integrals,
-                                     &ruled_integrals,    &radiation_pressure, &torque_and_voxel_forces,
-                                     &derived_quantities, &mie_reference,      &plane_matrices,
-                                     &grid_matrices,      &near_fields,        &voxel_fields};
+constexpr std::array all_observables{&cross_sections,
+                                     &diffraction_orders,
+                                     &decay_rates,
+                                     &whole_sphere_integrals,
+                                     &ruled_integrals,
+                                     &radiation_pressure,
+                                     &torque_and_voxel_forces,
+                                     &derived_quantities,
+                                     &mie_reference,
+                                     &plane_matrices,
+                                     &grid_matrices,
+                                     &near_fields,
+                                     &voxel_fields};
 
 /// X is left unsolved only where a quarter turn about the beam takes it to Y. That turn moves points, but leaves
 /// scalars as they are, and vectors too, since they then lie along the beam.

@@ -7,13 +7,6 @@ constexpr Index default_cells = 16;
 /// A side that exceeds a whole number of voxels by less than this takes no more.
 constexpr double side_rounding = 1e-6;
 
-std::optional<double> known_extent(const Shape& shape, const GridRequest& request) {
-  if (request.size) return request.size;
-  if (!request.equivalent_radius) return shape.own_size;
-  if (!shape.volume) return std::nullopt;
-  return *request.equivalent_radius * std::cbrt(4 * pi / (3 * *shape.volume));
-}
-
 Index checked_side(double cells, Index jagged, char axis) {
   if (!(cells * double(jagged) <= longest_side)) {
     throw Error("the grid would be {:.3g} voxels along {}, above the limit of {}: check -size, -grid, -dpl and -jagged",
@@ -46,6 +39,13 @@ double cells_along_x(const Shape& shape, const GridRequest& request, const WaveS
 }
 
 }  // namespace
+
+std::optional<double> known_extent(const Shape& shape, const GridRequest& request) {
+  if (request.size) return request.size;
+  if (!request.equivalent_radius) return shape.own_size;
+  if (!shape.volume) return std::nullopt;
+  return *request.equivalent_radius * std::cbrt(4 * pi / (3 * *shape.volume));
+}
 
 Index fitted_layers(const Shape& shape, const GridRequest& request, Index cells_along_x) {
   const Vec3 ratios = request.voxel_ratios.value_or(Vec3{1, 1, 1});

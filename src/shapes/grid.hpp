@@ -40,6 +40,9 @@ struct WaveScale {
   bool fits_height = false;     ///< Voxels shrink until a whole number of them span the shape along z.
 };
 
+/// The shape's extent along x in the user's units, if that does not depend on its voxels.
+std::optional<double> known_extent(const Shape& shape, const GridRequest& request);
+
 Grid choose_grid(const Shape& shape, const GridRequest& request, const WaveScale& wave);
 
 /// Of a grid that fits the shape's height, with at least so many cells along x.

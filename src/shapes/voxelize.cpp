@@ -5,9 +5,10 @@
 namespace aureole {
 namespace {
 
-std::vector<Run> sample_layer(const Shape& shape, const Int3& cells, const Vec3& sides, Index z) {
+std::vector<Run> sample_layer(const Shape& shape, const Int3& cells, const Grid& grid, Index z) {
+  const Vec3& sides = grid.sides;
   const auto coordinate = [&](int axis, Index i) {
-    return (double(i) + 0.5 - double(cells[axis]) / 2) * (sides[axis] / sides.x) * (1 / double(cells.x));
+    return (double(i) + 0.5 - double(cells[axis]) / 2) * (sides[axis] / sides.x) * (1 / (double(cells.x) - grid.spare));
   };
   std::vector<double> xs(cells.x);
   for (Index x = 0; x < cells.x; ++x) xs[x] = coordinate(0, x);
@@ -50,7 +51,7 @@ LayerSource staircase(const Shape& shape, const Grid& grid, Threads& threads) {
     const Index factor = grid.jagged;
     const Int3 cells{grid.box.x / factor, grid.box.y / factor, grid.box.z / factor};
     const Range coarse{layers.begin / factor, ceil_div(layers.end, factor)};
-    const auto sample = [&](Index z) { return sample_layer(shape, cells, grid.sides, z); };
+    const auto sample = [&](Index z) { return sample_layer(shape, cells, grid, z); };
     return refine(shape.cells ? shape.cells->runs(cells, coarse) : collect_layers(coarse, threads, sample),
                   std::int32_t(factor), layers);
   };

@@ -165,7 +165,7 @@ class Driver {
     const bool single = stage.precision == Precision::fp32;
     const auto matrix = system_.matrix(stage.precision);
     const auto preconditioner = stage.preconditioner == Preconditioner::none
-                                    ? nullptr
+                                    ? system_.plain_preconditioner(stage.precision)
                                     : system_.preconditioner(stage.preconditioner, stage.precision);
     if (stage.method->takes == Matrices::symmetric && !is_symmetric(*matrix, preconditioner.get()))
       throw Error("-iter {} needs a symmetric matrix, which this problem lacks; use bicgstab", stage.method->name);

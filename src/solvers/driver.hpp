@@ -19,6 +19,8 @@ class LinearSystem {
   virtual Vector right_side() = 0;
   virtual std::unique_ptr<Operator> matrix(Precision precision) = 0;
   virtual std::unique_ptr<Operator> preconditioner(Preconditioner kind, Precision precision) = 0;
+  /// What stands in for no preconditioner, if anything must.
+  virtual std::unique_ptr<Operator> plain_preconditioner(Precision /*precision*/) { return nullptr; }
   virtual Folding* folding() { return nullptr; }
   /// Later operators must not count on a symmetry of the vectors, which rounding may have broken.
   virtual void distrust_symmetry() {}

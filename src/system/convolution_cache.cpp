@@ -1,6 +1,7 @@
 #include "system/convolution_cache.hpp"
 
 #include "matvec/direct_product.hpp"
+#include "model/periodic_plan.hpp"
 
 namespace aureole {
 
@@ -24,6 +25,9 @@ ConvolutionCache::ConvolutionCache(const Plan& plan, const Background& backgroun
   const auto& [kind, reach, tolerance, width] = plan.interaction;
   tensor_name_ = fmt::format("{} {} {} {} {} {} {} {}; ", k, sides.x, sides.y, sides.z, int(kind), reach,
                              kind == InteractionKind::igt ? tolerance : 0, width);
+  if (const auto& cell = plan.cell) {
+    for (const Vec3& v : {cell->first, cell->second, cell->bloch}) tensor_name_ += text_of({v.x, v.y});
+  }
   interaction_name_ = tensor_name_ + "interaction " + background.name();
   std::vector<std::string> wanted{interaction_name_};
   for (const Damping damping : dampings_of(plan.particle)) {
@@ -42,7 +46,18 @@ std::string ConvolutionCache::circulant_name(const ReferenceMedium& medium) cons
   return tensor_name_ + text_of(medium.root.x) + text_of(medium.root.y) + text_of(medium.root.z);
 }
 
+PeriodicTensors ConvolutionCache::periodic_tensors(const PeriodicSetting& setting) {
+  const PhaseTimer::Scope scope(context_.timer, Phase::tensor);
+  return make_periodic_tensors(setting, tensor_, best_instruction_set(), context_.threads);
+}
+
+const PeriodicTensors& ConvolutionCache::periodic_tensors() {
+  if (plan_.cell && !periodic_.interaction) periodic_ = periodic_tensors(periodic_setting(plan_));
+  return periodic_;
+}
+
 ConvolutionSpec ConvolutionCache::interaction_spec(Precision precision) {
+  if (plan_.cell) return {.tensor = &tensor_, .precision = precision, .cyclic = periodic_tensors().interaction.get()};
   if (!reflection_ && !background_.is_uniform()) {
     const PhaseTimer::Scope scope(context_.timer, Phase::tensor);
     const Vec3 sides = plan_.particle.lattice.sides, corner = plan_.particle.voxels.position({}, sides);
@@ -75,13 +90,28 @@ std::shared_ptr<Convolution> ConvolutionCache::interaction(Precision precision) 
   return shared(interaction_name_, precision, [&] { return interaction_spec(precision); });
 }
 
+std::shared_ptr<Convolution> ConvolutionCache::transposed_interaction(Precision precision) {
+  if (!plan_.cell || plan_.cell->bloch == Vec3{}) return interaction(precision);
+  return shared(interaction_name_ + "transposed", precision, [&] {
+    PeriodicSetting setting = periodic_setting(plan_);
+    setting.cell.bloch = -setting.cell.bloch;
+    if (!reversed_periodic_.interaction) reversed_periodic_ = periodic_tensors(setting);
+    return ConvolutionSpec{.tensor = &tensor_, .precision = precision, .cyclic = reversed_periodic_.interaction.get()};
+  });
+}
+
 std::shared_ptr<Convolution> ConvolutionCache::direct_interaction() {
-  return plan_.substrate ? make({&tensor_}) : interaction(Precision::fp64);
+  if (!plan_.substrate) return interaction(Precision::fp64);
+  if (!plan_.cell) return make({&tensor_});
+  PeriodicSetting setting = periodic_setting(plan_);
+  setting.stack.reset();
+  return make({.tensor = &tensor_, .cyclic = periodic_tensors(setting).interaction.get()});
 }
 
 std::shared_ptr<Convolution> ConvolutionCache::circulant(const ReferenceMedium& medium, Precision precision) {
-  return shared(circulant_name(medium), precision,
-                [&] { return ConvolutionSpec{&tensor_, precision, {}, medium.root}; });
+  return shared(circulant_name(medium), precision, [&] {
+    return ConvolutionSpec{&tensor_, precision, {}, medium.root, periodic_tensors().circulant.get()};
+  });
 }
 
 }  // namespace aureole

@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "matvec/backend.hpp"
+#include "matvec/periodic_tensor.hpp"
 #include "system/background.hpp"
 #include "tuning/solver_policy.hpp"
 
@@ -26,6 +27,8 @@ class ConvolutionCache {
 
   /// The field of the other voxels, and of all their images in the substrate.
   std::shared_ptr<Convolution> interaction(Precision precision);
+  /// It differs only under a Bloch vector, which it reverses.
+  std::shared_ptr<Convolution> transposed_interaction(Precision precision);
   /// Without the images, in full precision.
   std::shared_ptr<Convolution> direct_interaction();
   std::shared_ptr<Convolution> circulant(const ReferenceMedium& medium, Precision precision);
@@ -36,6 +39,9 @@ class ConvolutionCache {
   std::shared_ptr<Convolution> shared(const std::string& name, Precision precision,
                                       const std::function<ConvolutionSpec()>& spec);
   ConvolutionSpec interaction_spec(Precision precision);
+  PeriodicTensors periodic_tensors(const PeriodicSetting& setting);
+  /// The plan's own; null without a period.
+  const PeriodicTensors& periodic_tensors();
 
   const Plan& plan_;
   const Background& background_;
@@ -45,6 +51,7 @@ class ConvolutionCache {
   Tensor tensor_;
   std::optional<Tensor> echoing_;  // with what a floor and a ceiling return after an even number of reflections
   std::function<Sym3(const Int3&)> reflection_;
+  PeriodicTensors periodic_, reversed_periodic_;
   std::mutex mutex_;
   std::string tensor_name_, interaction_name_;
   std::map<std::string, std::weak_ptr<Convolution>> built_;

@@ -14,7 +14,7 @@ VoxelPolarizability::Function loss_weight(const Problem& problem) {
 EnergyBalance energy_balance(const Solution& solved) {
   Problem& problem = solved.problem;
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
-  const double k = problem.particle.lattice.k, area = square(problem.particle.scale.side);
+  const double k = problem.particle.lattice.k, area = problem.particle.unit_area();
   const Vector& dipoles = solved.dipoles();
   const Vector incident = solved.light->field();
   const auto sums = problem.space.run(Pass().dotc(incident, dipoles).dotu(incident, dipoles));

@@ -23,6 +23,7 @@ struct Problem {
         backend(bench.backend()),
         space(backend.space()),
         folding(plan.solver.stages.front().folds ? backend.folding(mirror_axes(config, plan)) : nullptr),
+        reversal(plan.reversing_axes.empty() ? nullptr : backend.folding(plan.reversing_axes)),
         background(make_background(config, plan)),
         convolutions(plan, *background, context, backend, bench.store(),
                      config.solver.save_memory && !config.has_many_solves()),
@@ -59,6 +60,7 @@ struct Problem {
   Backend& backend;
   Space& space;
   const std::unique_ptr<Folding> folding;
+  const std::unique_ptr<Folding> reversal;  ///< Across Plan::reversing_axes.
   const std::unique_ptr<Background> background;
   ConvolutionCache convolutions;
   const FarField far_field;

@@ -5,9 +5,10 @@ namespace {
 
 class ScaledMatrix final : public Operator {
  public:
-  ScaledMatrix(const Problem& problem, std::shared_ptr<Convolution> interaction, std::optional<Complex> uniform,
+  ScaledMatrix(Problem& problem, std::shared_ptr<Convolution> interaction, std::optional<Complex> uniform,
                const VoxelOperator& roots, Parity parity)
       : space_(problem.space),
+        convolutions_(problem.convolutions),
         cancelled_(problem.cancelled),
         is_symmetric_(problem.plan.symmetric_matrix),
         parity_(parity),
@@ -26,7 +27,8 @@ class ScaledMatrix final : public Operator {
   void apply_transposed(const Vector& x, Vector& y) override {
     if (is_symmetric_) return apply(x, y);
     roots_.multiply_transposed(x, y, 1, nullptr);
-    interaction_->apply_mirrored(y, y, 1, nullptr, parity_);
+    if (!transposed_) transposed_ = convolutions_.transposed_interaction(x.precision);
+    transposed_->apply_mirrored(y, y, 1, nullptr, parity_);
     roots_.multiply_transposed(y, y, -1, &x);
   }
 
@@ -39,10 +41,11 @@ class ScaledMatrix final : public Operator {
 
  private:
   Space& space_;
+  ConvolutionCache& convolutions_;
   const std::atomic<bool>* cancelled_;
   bool is_symmetric_;
   Parity parity_;
-  std::shared_ptr<Convolution> interaction_;
+  std::shared_ptr<Convolution> interaction_, transposed_;
   std::optional<Complex> uniform_;
   const VoxelOperator& roots_;
 };

@@ -1,6 +1,7 @@
 #include "system/solution.hpp"
 
 #include "system/energy_balance.hpp"
+#include "system/reversed_system.hpp"
 
 namespace aureole {
 namespace {
@@ -28,6 +29,13 @@ void add_wkb_phase(const Problem& problem, std::vector<Complex>& field) {
   });
   if (ranks.rank() + 1 < ranks.size()) link->send(ranks.rank() + 1, 0, bytes);
   if (link) link->wait();
+}
+
+SolveReport solve_system(const Problem& problem, LinearSystem& system, const SolverPlan& plan, Guess guess, Vector& x,
+                         SolverMonitor& monitor) {
+  if (!problem.reversal) return solve(system, plan, guess, x, monitor);
+  ReversedSystem reversed(system, *problem.reversal);
+  return solve(reversed, plan, guess, x, monitor);
 }
 
 }  // namespace
@@ -92,7 +100,7 @@ Vector Solution::solve_one(ScaledSystem& system, SolveHooks& hooks, SolveReport&
             : config.initial_field == InitialField::automatic && config.method != nullptr ? Guess::better_of_both
                                                                                           : Guess::zero;
   }
-  const SolveReport own = go_deeper(system, x, aureole::solve(system, solver, guess, x, hooks), hooks);
+  const SolveReport own = go_deeper(system, x, solve_system(problem, system, solver, guess, x, hooks), hooks);
   hooks.finished(x, own.iterations);
   report.absorb(own);
   return system.dipoles(std::move(x));
@@ -108,7 +116,7 @@ SolveReport Solution::go_deeper(ScaledSystem& system, Vector& x, SolveReport rep
     if (report.residual < 3 * deeper.tolerance) break;
     monitor.changed_course(fmt::format("a result is weak; going on to a residual of {:.2g}", deeper.tolerance));
     deeper.max_iterations = solver.max_iterations - report.iterations;
-    const SolveReport further = aureole::solve(system, deeper, Guess::given, x, monitor);
+    const SolveReport further = solve_system(problem, system, deeper, Guess::given, x, monitor);
     report = {report.iterations + further.iterations, report.products + further.products, further.residual,
               further.residual <= solver.tolerance};
     if (!further.converged) break;

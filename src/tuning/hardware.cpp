@@ -189,6 +189,11 @@ Hardware choose_hardware(const Config& config, Plan& plan, const Context& contex
   Hardware hardware{loaded, offer.devices};
   const DeviceInfo& smallest = loaded->devices()[offer.devices.back()];
   hardware.doubles_on_host = context.ranks.total(smallest.has_double_precision ? 0 : 1) > 0;
+  if (hardware.doubles_on_host && !plan.reversing_axes.empty()) {  // such a back end does not fold
+    plan.reversing_axes.clear();
+    plan.symmetric_matrix = false;
+    plan.solver = choose_solver(config, plan);
+  }
   SolverPlan solver_for_cpu = std::exchange(plan.solver, solver_on(offer, config, plan, context.ranks));
   // A device's kernels for blocks are laid out for the widest.
   if (plan.solver.block_width > 1) plan.solver.block_width = BlockAlgebra::max_columns;

@@ -1,5 +1,7 @@
 #include "tuning/solver_policy.hpp"
 
+#include "model/periodic_plan.hpp"
+
 #include "model/tensor_materials.hpp"
 
 namespace aureole {
@@ -149,7 +151,7 @@ std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner ki
   const Int3 cells = particle.grid.cells();
   std::array sides{cells.x, cells.y, cells.z};
   std::ranges::sort(sides);
-  if (thin_aspect * double(sides[0]) < double(sides[1])) strength *= stronger_damping;
+  if (!plan.cell && thin_aspect * double(sides[0]) < double(sides[1])) strength *= stronger_damping;
   if (particle.discretisation.smooth && groups.size() == 1) {
     const CVec3 m = mean_index(particle, groups.front());
     const CVec3 by_axis = polarizability(plan.polarizability, m, particle.lattice, {}, {});
@@ -198,8 +200,8 @@ double tolerance_for_share(double share, const Config& config) {
 SolverPlan choose_solver(const Config& config, const Plan& plan) {
   const SolverConfig& asked = config.solver;
   const bool free = asked.method == nullptr;
-  const bool single_is_faster =
-      config.hardware.fft == FftKind::fused && !plan.direct_product && !is_resonator(plan.particle);
+  const bool single_is_faster = config.hardware.fft == FftKind::fused && !plan.direct_product &&
+                                !is_resonator(plan.particle) && !is_near_anomaly(plan);
   const bool mixed = asked.precision == PrecisionUse::mixed ||
                      (asked.precision == PrecisionUse::automatic && free && single_is_faster);
   const bool preconditioned =

@@ -12,9 +12,12 @@ class FusedConvolution final : public Convolution {
  public:
   FusedConvolution(const ConvolutionSpec& spec, HostWorkspace& workspace)
       : workspace_(workspace),
-        lengths_(choose_lengths(spec.min_lengths(workspace.voxels.box), stage_costs, Spectrum<T>::group)),
-        layout_(workspace.voxels, lengths_.y, workspace.context.ranks, workspace.exchange),
-        layers_(layout_, lengths_.y, workspace),
+        is_cyclic_(spec.cyclic != nullptr),
+        lengths_(transform_lengths(
+            spec, workspace.voxels.box,
+            [](const Int3& least) { return choose_lengths(least, stage_costs, Spectrum<T>::group); })),
+        layout_(workspace.voxels, lengths_.y, is_cyclic_ ? 1 : 2, workspace.context.ranks, workspace.exchange),
+        layers_(layout_, lengths_.y, is_cyclic_ ? spec.cyclic->layout.twist_y : usual_twist, workspace),
         planes_(spec, layout_, lengths_, workspace) {}
 
   void apply(const Vector& x, Vector& y, Complex factor, const Vector* addend) override {
@@ -22,6 +25,7 @@ class FusedConvolution final : public Convolution {
   }
 
   void apply_mirrored(const Vector& x, Vector& y, Complex factor, const Vector* addend, Parity parity) override {
+    if (is_cyclic_) parity = {1, 1};  // like a symmetric field, it has the plus branches alone
     PhaseTimer& timer = workspace_.context.timer;
     Threads& threads = workspace_.context.threads;
     PlaneExchange& exchange = workspace_.exchange;
@@ -46,7 +50,8 @@ class FusedConvolution final : public Convolution {
       }
     }
     const PhaseTimer::Scope scope(timer, Phase::product_backward);
-    layers_.backward(work, parity.y, planes_.minus_sign(1), std::complex<T>(factor / (8 * cell_count(lengths_))),
+    layers_.backward(work, parity.y, planes_.minus_sign(1),
+                     std::complex<T>(factor / ((is_cyclic_ ? 2 : 8) * cell_count(lengths_))),
                      addend == nullptr ? nullptr : host_data<T>(*addend), host_data<T>(y));
   }
 
@@ -58,9 +63,10 @@ class FusedConvolution final : public Convolution {
     const Index together = planes.size() % threads.count() == 0 || planes.size() >= 8 * threads.count() ? branches : 1;
     threads.for_ranges(branches * planes.size(), together, [&](Range tasks) {
       for (Index task = tasks.begin; task < tasks.end; ++task) {
-        const Index i = task / branches, branch = task % branches, half = pitch / Index(2 * sizeof(Pack<T>));
+        const Index i = task / branches, branch = task % branches,
+                    half = pitch / Index(layout_.branches * sizeof(Pack<T>));
         auto* const plane = reinterpret_cast<Pack<T>*>(data + i * pitch);
-        const Lookahead<T> next{plane + (2 + branch) * half,
+        const Lookahead<T> next{plane + (layout_.branches + branch) * half,
                                 layout_.exceeds_cache() && i + 1 < planes.size() ? half : 0};
         planes_.convolve(plane, planes.begin + i, int(branch), parity.x, next);
       }
@@ -68,6 +74,7 @@ class FusedConvolution final : public Convolution {
   }
 
   HostWorkspace& workspace_;
+  bool is_cyclic_;
   Int3 lengths_;
   WorkLayout<T> layout_;
   LayerPass<T> layers_;

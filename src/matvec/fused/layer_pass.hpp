@@ -10,10 +10,10 @@ namespace aureole::AUREOLE_ISA {
 template <class T>
 class LayerPass {
  public:
-  LayerPass(const WorkLayout<T>& layout, Index length, HostWorkspace& workspace)
+  LayerPass(const WorkLayout<T>& layout, Index length, double twist, HostWorkspace& workspace)
       : layout_(layout),
         workspace_(workspace),
-        line_(workspace.voxels.box.y, length, 1),
+        line_(workspace.voxels.box.y, length, 1, twist),
         pitch_(odd_pitch(line_.room())) {
     constexpr Index tile_bytes = 192 << 10;  // stays in the second-level cache
     const Index widest = std::max<Index>(1, tile_bytes / (pitch_ * Index(sizeof(Pack<T>))));
@@ -127,6 +127,10 @@ class LayerPass {
       const auto emit = [column = s.columns + pack * pitch, factor](Index y, const Pack<T>& value) {
         column[y] = value.times(factor.real(), factor.imag());
       };
+      if (layout_.branches == 1) {
+        for (Index y = 0; y < line_.size(); ++y) emit(y, s.plus[y]);
+        continue;
+      }
       const auto mirror_signs = [&](Index) {
         return by_lane<T>(
             [&](int lane) { return ((tile.packs.begin + pack) * lanes<T> + lane) % 3 == 1 ? -parity : parity; });

@@ -13,8 +13,9 @@ namespace aureole::AUREOLE_ISA {
 template <class T>
 class Line {
  public:
-  Line(Index size, Index length, Index width) : size_(size * width), length_(length * width), width_(width) {
-    for (const LineStage& planned : plan_line(length, stage_costs)) {
+  Line(Index size, Index length, Index width, double twist = usual_twist)
+      : size_(size * width), length_(length * width), width_(width) {
+    for (const LineStage& planned : plan_line(length, stage_costs, twist)) {
       const Index blocks_per_part = stages_.empty() ? 0 : planned.blocks / parts();
       Stage& stage = stages_.emplace_back(
           Stage{planned.radix, blocks_per_part, planned.span * width, stage_kernels<T>(planned.radix), {}});

@@ -18,12 +18,12 @@ class PlanePass {
         branch_pitch_(round_up(lengths.z, group)),
         column_pitch_(odd_pitch(2 * branch_pitch_)),
         line_room_(odd_pitch(std::max(round_up(along_x_.room(), lanes<T>), along_z_.room()))),
-        odd_axis_(spec.tensor->odd_axis()) {
-    const PhaseTimer::Scope scope(workspace.context.timer, Phase::tensor);
-    const Octant octant(spec, workspace.voxels.box, lengths, workspace.context.threads);
-    for (int table = 0; table < octant.tables(); ++table) {
-      spectra_.emplace_back(octant, table, lengths, spec.circulant_root.has_value(), workspace);
-    }
+        odd_axis_(spec.tensor->odd_axis()),
+        spectra_(Spectrum<T>::all_of(spec, lengths, workspace)) {
+    if (spec.cyclic == nullptr) return;
+    const CyclicLayout& cyclic = spec.cyclic->layout;
+    for (const Index m : frequency_order(plan_line(cyclic.shear == 0 ? 1 : lengths.y, stage_costs)))
+      cyclic_x_.emplace_back(workspace.voxels.box.x, lengths.x, 3, cyclic.twist_x(m));
   }
 
   /// The sign that goes with the minus branch of an axis.
@@ -89,21 +89,22 @@ class PlanePass {
     const Simd<T> z_sign = by_lane<T>([](int lane) { return lane < group ? 1 : -1; }),
                   y_sign = Simd<T>{} + T(1 - 2 * y_branch);
     const Signs signs{y_sign * z_sign, z_sign, y_sign};
-    along_x_.begin(values, plus, minus);
+    const Line<T>& line = cyclic_x_.empty() ? along_x_ : cyclic_x_[ky % cyclic_x_.size()];
+    line.begin(values, plus, minus);
     // Long lines go part by part, which keeps the inner stages in the first-level cache.
     const Index parts = along_x_.parts(), part_size = along_x_.length() / 3 / parts;
     const Index step = std::max<Index>(1, (16 << 10) / (6 * part_size * Index(sizeof(Pack<T>))));
     for (Index part = 0; part < parts; part += step) {
       const Range some{part, std::min(parts, part + step)}, kx{some.begin * part_size, some.end * part_size};
-      for (auto* branch : {&plus, &minus}) along_x_.go_on(*branch, some);
+      for (auto* branch : {&plus, &minus}) line.go_on(*branch, some);
       if (spectra_.size() == 1) {
         multiply<false>(plus.data, minus.data, kx, ky, kz_group, signs);
       } else {
         multiply<true>(plus.data, minus.data, kx, ky, kz_group, signs);
       }
-      for (auto* branch : {&plus, &minus}) along_x_.go_back(*branch, some);
+      for (auto* branch : {&plus, &minus}) line.go_back(*branch, some);
     }
-    for (auto* branch : {&plus, &minus}) along_x_.end(*branch);
+    for (auto* branch : {&plus, &minus}) line.end(*branch);
     next = minus.lookahead;
 
     // Where it can, the sum of the branches goes straight into the transposition.
@@ -116,8 +117,8 @@ class PlanePass {
     }
     const auto emit = [=](Index i, const Pack<T>& value) { values[i] = value; };
     const auto mirror_sign = [=](Index component) { return Simd<T>{} + T(component == 0 ? -x_parity : x_parity); };
-    x_parity == 0 ? along_x_.merge(plus.data, minus.data, sign, direct * lanes<T>, emit)
-                  : along_x_.merge_mirrored(plus.data, mirror_sign, emit);
+    if (x_parity == 0) along_x_.merge(plus.data, minus.data, sign, direct * lanes<T>, emit);
+    if (x_parity != 0 && cyclic_x_.empty()) along_x_.merge_mirrored(plus.data, mirror_sign, emit);
     for (Index pack = direct; pack < packs; ++pack) transpose_packs<T>(in_line(pack), in_columns(pack));
   }
 
@@ -169,6 +170,7 @@ class PlanePass {
   Index branch_pitch_, column_pitch_, line_room_;
   int odd_axis_;
   std::vector<Spectrum<T>> spectra_;
+  std::vector<Line<T>> cyclic_x_;  // with a Bloch vector's twist, which in an oblique lattice goes by the plane
 };
 
 }  // namespace aureole::AUREOLE_ISA

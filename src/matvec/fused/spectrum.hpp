@@ -1,5 +1,6 @@
 #pragma once
 
+#include "matvec/cyclic_tensor.hpp"
 #include "matvec/fused/line.hpp"
 #include "matvec/host_workspace.hpp"
 #include "matvec/octant.hpp"
@@ -14,11 +15,7 @@ class Spectrum {
   static constexpr Index group = lanes<T> / 2;
 
   Spectrum(const Octant& octant, int table, const Int3& lengths, bool invert, HostWorkspace& workspace)
-      : lengths_(lengths),
-        owned_(workspace.exchange.owned(lengths.y)),
-        row_packs_(ceil_div(6 * lengths.x, lanes<T>)),
-        pitch_(odd_pitch(std::max(ceil_div(lengths.z, group) * 3 * lengths.x, lengths.z * row_packs_))),
-        values_(owned_.size() * pitch_ * Index(sizeof(Pack<T>))) {
+      : Spectrum(lengths, workspace) {
     const Context& context = workspace.context;
     const PhaseTimer::Scope scope(context.timer, Phase::tensor_transform);
     const int ranks = context.ranks.size(), rank = context.ranks.rank();
@@ -27,21 +24,32 @@ class Spectrum {
     if (ranks == 1) layout.part_pitch = pitch_ * sizeof(Pack<T>);
     Buffer outgoing;
     std::byte* const parts = ranks == 1 ? values_.data() : outgoing.reserve(lengths.y * layout.part_pitch);
-    const Oddness parity{octant, table};
+    const Oddness parity(octant, table);
 
     const Range layers = even_share(lengths.z, ranks, rank);
     const Line<T> along_y(lengths.y, lengths.y, 1), along_z(lengths.z, lengths.z, 1), along_x(lengths.x, lengths.x, 6);
     context.threads.for_each(layers.size(), [&](Index i) {
-      transform_layer(parity, layers.begin + i, along_y, reinterpret_cast<Pack<T>*>(parts) + i * row_packs_,
+      transform_layer(octant, table, layers.begin + i, along_y, reinterpret_cast<Pack<T>*>(parts) + i * row_packs_,
                       layout.part_pitch / sizeof(Pack<T>), workspace);
     });
     workspace.exchange.visit(layout, parts, context.threads.count(), PlaneExchange::Trip::one_way,
                              [&](Range planes, std::byte* data, Index pitch) {
                                context.threads.for_each(planes.size(), [&](Index i) {
                                  const auto* rows = reinterpret_cast<const Pack<T>*>(data + i * pitch);
-                                 transform_plane(parity, rows, along_z, along_x, invert, planes.begin + i, workspace);
+                                 transform_plane(parity, rows, along_z, &along_x, invert, planes.begin + i, workspace);
                                });
                              });
+  }
+
+  /// Of all tables of a convolution.
+  static std::vector<Spectrum> all_of(const ConvolutionSpec& spec, const Int3& lengths, HostWorkspace& workspace) {
+    const PhaseTimer::Scope scope(workspace.context.timer, Phase::tensor);
+    if (spec.cyclic != nullptr) return all_cyclic(spec, lengths, workspace);
+    const Octant octant(spec, workspace.voxels.box, lengths, workspace.context.threads);
+    std::vector<Spectrum> spectra;
+    for (int table = 0; table < octant.tables(); ++table)
+      spectra.emplace_back(octant, table, lengths, spec.circulant_root.has_value(), workspace);
+    return spectra;
   }
 
   Simd<T>* line(Index ky, Index kz_group) const {
@@ -50,24 +58,62 @@ class Spectrum {
 
  private:
   struct Oddness {
-    const Octant& octant;
-    int table;
+    Oddness(const auto& source, int table) {
+      for (int i = 0; i < 18; ++i) all[i] = source.is_odd(table, i % 6, i / 6) ? -1 : 1;
+    }
+    std::array<T, 18> all;  // by axis and element
 
-    T of(Index element, int axis) const { return octant.is_odd(table, int(element % 6), axis) ? -1 : 1; }
+    T of(Index element, int axis) const { return all[6 * axis + element % 6]; }
     /// For a pack whose lanes run along a row of tensors.
     auto in_row(Index pack, int axis) const {
       return [signs = by_lane<T>([&](int lane) { return of(pack * lanes<T> + lane, axis); })](Index) { return signs; };
     }
   };
 
-  void transform_layer(const Oddness& parity, Index z, const Line<T>& along_y, Pack<T>* target, Index plane_pitch,
-                       HostWorkspace& workspace) const {
+  Spectrum(const Int3& lengths, HostWorkspace& workspace)
+      : lengths_(lengths),
+        owned_(workspace.exchange.owned(lengths.y)),
+        row_packs_(ceil_div(6 * lengths.x, lanes<T>)),
+        pitch_(odd_pitch(std::max(ceil_div(lengths.z, group) * 3 * lengths.x, lengths.z * row_packs_))),
+        values_(owned_.size() * pitch_ * Index(sizeof(Pack<T>))) {}
+
+  /// Each rank makes its own planes, which lack only their transform along z.
+  static std::vector<Spectrum> all_cyclic(const ConvolutionSpec& spec, const Int3& lengths, HostWorkspace& workspace) {
+    const CyclicPlanes source(spec, workspace.voxels.box.z, lengths.z);
+    const std::vector<Index> along_x = frequency_order(plan_line(lengths.x, stage_costs)),
+                             along_y = frequency_order(plan_line(lengths.y, stage_costs));
+    const Line<T> along_z(lengths.z, lengths.z, 1);
+    std::vector<Spectrum> spectra;
+    for (int table = 0; table < source.tables(); ++table) spectra.push_back(Spectrum(lengths, workspace));
+    const Range owned = spectra.front().owned_;
+    workspace.context.threads.for_each(owned.size(), [&](Index i) {
+      const Index ky = owned.begin + i;
+      const std::vector<Sym3> tensors = source.plane(along_y[ky], along_x);
+      const auto* numbers = reinterpret_cast<const double*>(tensors.data());
+      for (int table = 0; Spectrum& spectrum : spectra) {
+        auto* const rows = reinterpret_cast<Pack<T>*>(spectrum.line(ky, 0));
+        std::vector<T> rounded(2 * lanes<T> * spectrum.row_packs_);
+        for (Index z = 0; z < lengths.z; ++z, numbers += 12 * lengths.x) {
+          std::copy_n(numbers, 12 * lengths.x, rounded.begin());
+          for (Index pack = 0; pack < spectrum.row_packs_; ++pack)
+            rows[z * spectrum.row_packs_ + pack] = deinterleave(&rounded[2 * lanes<T> * pack]);
+        }
+        spectrum.transform_plane({source, table++}, rows, along_z, nullptr, spec.circulant_root.has_value(), ky,
+                                 workspace);
+      }
+    });
+    return spectra;
+  }
+
+  void transform_layer(const Octant& octant, int table, Index z, const Line<T>& along_y, Pack<T>* target,
+                       Index plane_pitch, HostWorkspace& workspace) const {
+    const Oddness parity(octant, table);
     const Index pitch = odd_pitch(lengths_.y);
     auto* const columns = reinterpret_cast<Pack<T>*>(workspace.scratch(row_packs_ * pitch * sizeof(Pack<T>)));
     const auto started = PhaseTimer::Clock::now();
     std::vector<Sym3> row(lengths_.x + lanes<T>);
     for (Index y = 0; y < lengths_.y; ++y) {
-      parity.octant.row(parity.table, y, z, std::span(row).first(lengths_.x));
+      octant.row(table, y, z, std::span(row).first(lengths_.x));
       const auto* numbers = reinterpret_cast<const double*>(row.data());
       for (Index pack = 0; pack < row_packs_; ++pack, numbers += 2 * lanes<T>) {
         T rounded[2 * lanes<T>];
@@ -84,7 +130,8 @@ class Spectrum {
     }
   }
 
-  void transform_plane(const Oddness& parity, const Pack<T>* rows, const Line<T>& along_z, const Line<T>& along_x,
+  /// `along_x` is null if that axis is done.
+  void transform_plane(const Oddness& parity, const Pack<T>* rows, const Line<T>& along_z, const Line<T>* along_x,
                        bool invert, Index ky, HostWorkspace& workspace) {
     const Index padded = round_up(lengths_.z, lanes<T>), pitch = odd_pitch(padded);
     auto* const columns =
@@ -103,7 +150,8 @@ class Spectrum {
         transpose_packs<T>([&](int i) -> auto& { return columns[pack * pitch + kz + i]; },
                            [&](int i) -> auto& { return across[pack * lanes<T> + i]; });
       }
-      along_x.symmetric_spectrum(across, [&](Index element) { return Simd<T>{} + parity.of(element, 0); });
+      if (along_x != nullptr)
+        along_x->symmetric_spectrum(across, [&](Index element) { return Simd<T>{} + parity.of(element, 0); });
       for (Index kx = 0; kx < lengths_.x && invert; ++kx) {
         invert_symmetric(across + 6 * kx, [](const Pack<T>& z) {
           const Simd<T> norm2 = z.re * z.re + z.im * z.im;  // zero in the lanes beyond the last kz

@@ -21,8 +21,8 @@ struct WorkLayout {
     Index origin(int branch) const { return offsets[branch] - packs.begin; }
   };
 
-  WorkLayout(const Voxels& voxels, Index planes, Communicator& ranks, PlaneExchange& exchange)
-      : row_packs(ceil_div(3 * voxels.box.x, lanes<T>)) {
+  WorkLayout(const Voxels& voxels, Index planes, int branches, Communicator& ranks, PlaneExchange& exchange)
+      : branches(branches), row_packs(ceil_div(3 * voxels.box.x, lanes<T>)) {
     std::vector<double> ends(2 * voxels.box.z);
     for (Index z = voxels.slab.begin; z < voxels.slab.end; ++z) {
       Index low = voxels.box.x, high = 0;
@@ -39,7 +39,7 @@ struct WorkLayout {
     Index offset = 0;
     std::vector<Index> starts{0};
     for (int rank = 0; rank < ranks.size(); ++rank) {
-      for (const int branch : {0, 1}) {
+      for (int branch = 0; branch < branches; ++branch) {
         for (Index z = voxels.cuts[rank]; z < voxels.cuts[rank + 1]; ++z) {
           layers[z].offsets.at(branch) = std::exchange(offset, offset + odd_pitch(layers[z].packs.size()));
         }
@@ -55,6 +55,7 @@ struct WorkLayout {
 
   bool exceeds_cache() const { return in_bytes.planes * in_bytes.part_pitch > (1 << 20); }
 
+  int branches;  ///< Of y: one if that axis is cyclic.
   Index row_packs;
   std::vector<Layer> layers;
   bool shared;                   ///< Whether the ranks work in one array of whole planes.
