@@ -51,6 +51,19 @@ def test_spheres_on_a_coarse_grid(run, sphere, most):
     assert max(percent_errors(run(f"{sphere} -grid 16 -scheme accurate -mie"))) < most
 
 
+@pytest.mark.parametrize(
+    "sphere, most",
+    [
+        ("-m 0.03 1.51 -eq_rad 0.42", 1),  # silver in water; plain laminates are 7% off
+        ("-m 0.03 1.51 -eq_rad 0.42 -rect_dip 1 1.3 0.8", 2.5),
+        ("-m 0.06 1.65 -eq_rad 0.29", 1),
+        ("-shape coated 0.56 -m 1.18 0 0.19 2.31 -eq_rad 0.23", 1),
+    ],
+)
+def test_plasmon_peaks_on_a_coarse_grid(run, sphere, most):
+    assert max(percent_errors(run(f"{sphere} -grid 20 -mie"))) < most
+
+
 @pytest.mark.parametrize("voxels", ["1 1 2 -grid 24", "2 1.3 1 -grid 14", "4 4 1 -grid 14"])
 @pytest.mark.parametrize(
     "sphere, most",

@@ -1,5 +1,7 @@
 #include "model/laminate.hpp"
 
+#include "shapes/corner_shares.hpp"
+
 namespace aureole {
 namespace {
 
@@ -16,6 +18,11 @@ constexpr double damping_onset = 3;
 constexpr double lone_damping_slope = 0.09, paired_damping_slope = 0.3;
 /// The damping across the layers, of the neighbour's permittivity over the laminate's. A lone solve has none.
 constexpr double paired_damping_across = 0.2;
+/// The correction for the lattice is phased out between these values of |(r - 1)^2 / r|, where r is about -9 and -17.
+/// What it leaves grows with that number, and beyond them is as large as what it removes.
+constexpr double correction_fades = 11, correction_ends = 19;
+/// Corrected laminates hardly excite their short waves, and need only this share of the damping.
+constexpr double corrected_damping = 0.55;
 
 /// 0 at one place and 1 at another, and constant beyond them.
 double ramp(double value, double zero_at, double one_at) {
@@ -39,6 +46,13 @@ Complex contrast(const Particle& particle, const Interface& interface) {
 Complex limit_undershoot(Complex mean, Complex main) {
   const double undershoot = ((main - mean) / (1.0 + main)).real();
   return undershoot <= 0 ? mean : main + (mean - main) * kept_of_undershoot(undershoot);
+}
+
+/// The weight of the correction for the lattice, at a surface between two domains. It is derived for isotropic ones.
+double correction_weight(const Particle& particle, int domain, int beside) {
+  const Complex first = permittivity(particle, domain), second = permittivity(particle, beside);
+  if (!particle.is_isotropic || (first.real() < 0) == (second.real() < 0)) return 0;
+  return ramp(std::abs(square(first - second) / (first * second)), correction_ends, correction_fades);
 }
 
 struct Reversal {
@@ -70,6 +84,12 @@ bool has_metal_laminates(const Particle& particle) {
   });
 }
 
+bool has_plasmonic_laminates(const Particle& particle) {
+  return std::ranges::any_of(particle.interfaces, [&](const Interface& interface) {
+    return correction_weight(particle, interface.domain, interface.beside) > 0;
+  });
+}
+
 double reversed_weight(const Particle& particle) {
   const auto [need, ease] = weigh_reversal(particle);
   return need * ease;
@@ -86,7 +106,7 @@ std::vector<Damping> dampings_of(const Particle& particle) {
 }
 
 Laminates::Laminates(const Particle& particle, Damping damping)
-    : paired_(damping == Damping::reversed ? -1 : reversed_weight(particle)) {
+    : paired_(damping == Damping::reversed ? -1 : reversed_weight(particle)), particle_(particle) {
   for (int domain = outside; domain <= std::ssize(particle.indices); ++domain) {
     // The materials' own loss is doubled in one solve and absent from the other, where it would fight the gain.
     const Complex own = permittivity(particle, domain), eps{own.real(), (1 + paired_) * own.imag()};
@@ -98,8 +118,11 @@ Laminates::Laminates(const Particle& particle, Damping damping)
     const double beyond_onset = -contrast(particle, interface).real() - damping_onset;
     if (beyond_onset <= 0) continue;
     const double neighbour = std::abs(permittivity(particle, interface.beside));
+    const double strength =
+        std::lerp(1, corrected_damping, correction_weight(particle, interface.domain, interface.beside));
     // A loss is a positive imaginary part of a permittivity, and a negative one of its reciprocal.
-    damped_.push_back({interface, slope * beyond_onset * neighbour, -paired_ * paired_damping_across / neighbour});
+    damped_.push_back({interface, strength * slope * beyond_onset * neighbour,
+                       -strength * paired_ * paired_damping_across / neighbour});
   }
 }
 
@@ -114,7 +137,7 @@ Laminates::AddedLoss Laminates::added_loss(const CutVoxel& cut, const CutVoxel::
 }
 
 /// Permittivities add along the layers, and their reciprocals across them.
-Laminates::Susceptibility Laminates::of(const CutVoxel& cut) const {
+Laminates::Excess Laminates::mean_of(const CutVoxel& cut) const {
   Excess sum;
   for (const auto& [domain, fraction] : cut.shares) {
     if (fraction == 0) break;
@@ -128,6 +151,11 @@ Laminates::Susceptibility Laminates::of(const CutVoxel& cut) const {
     const Excess& main = excess_[cut.shares[0].domain];
     sum = {limit_undershoot(sum.permittivity, main.permittivity), limit_undershoot(sum.reciprocal, main.reciprocal)};
   }
+  return sum;
+}
+
+Laminates::Susceptibility Laminates::of(const CutVoxel& cut) const {
+  const Excess sum = mean_of(cut);
   Susceptibility chi{sum.permittivity / (4 * pi), -sum.reciprocal / (4 * pi * (1.0 + sum.reciprocal)), {}};
   int outermost = cut.shares[0].domain;
   for (const auto& [domain, fraction] : cut.shares) outermost = fraction != 0 ? std::min(outermost, domain) : outermost;
@@ -137,6 +165,39 @@ Laminates::Susceptibility Laminates::of(const CutVoxel& cut) const {
       cut.shares[2].fraction != 0 && ((chi.along - host) * std::conj(chi.across - host)).real() <= 0;
   if (!may_cancel) chi.host = host;
   return chi;
+}
+
+/// A plane surface is solved exactly by fields E = e + d (n / eps + a) and D = eps e + (d - b . e) n in its cut voxels,
+/// where e is along the surface, and a and b sum the tangential corner shifts times 1 / eps and eps. Their relation is
+/// not symmetric. It is made so as a map from (E along, D across) to the other two parts, which changes results only in
+/// the second order.
+Eigensystem Laminates::principal_susceptibility(const CutVoxel& cut) const {
+  if (!cut.facing.is_smooth()) {
+    const Susceptibility chi = of(cut);
+    const Vec3 weights = cut.facing.weights();
+    const auto [u, v, w] = cut.facing.axes();
+    const Mat3 axes = Mat3::of_columns(to_complex(u), to_complex(v), to_complex(w));
+    return {{chi.facing(weights.x), chi.facing(weights.y), chi.facing(weights.z)}, axes, transposed(axes)};
+  }
+  const Vec3 normal = cut.facing.normal();
+  Excess mean = mean_of(cut);
+  CVec3 a, b;
+  for (const auto& [domain, beside, shift] : corner_shifts(cut, particle_.grid.sides)) {
+    const double weight = correction_weight(particle_, domain, beside);
+    const Complex step = weight * (excess_[domain].permittivity - excess_[beside].permittivity);
+    const Complex reciprocal_step = weight * (excess_[domain].reciprocal - excess_[beside].reciprocal);
+    const double across = dot(shift, normal);
+    const CVec3 tangential = to_complex(shift - across * normal);
+    mean = {mean.permittivity + across * step, mean.reciprocal + across * reciprocal_step};
+    a = a + reciprocal_step * tangential;
+    b = b + step * tangential;
+  }
+  const Complex along = 1.0 + mean.permittivity, reciprocal = 1.0 + mean.reciprocal, coupling = 1.0 + dot(a, b);
+  const CVec3 n = to_complex(normal), tilted = n - 0.5 / coupling * (along * a + reciprocal * b);
+  const Mat3 sideways = Mat3::outer(n, n) + 0.5 / coupling * (Mat3::outer(a, b) + Mat3::outer(b, a));
+  const Mat3 excess =
+      Mat3::scalar(mean.permittivity) - along * sideways + Mat3::outer(coupling / reciprocal * tilted, tilted);
+  return eigensystem(1 / (4 * pi) * excess);
 }
 
 /// In a host it is Maxwell Garnett's rule with the weight as the depolarization factor, which is exact for

@@ -6,6 +6,7 @@
 // solutions is free of them. doc/theory.md has the reasoning, and doc/accuracy.md the measurements.
 #pragma once
 
+#include "core/mat3.hpp"
 #include "model/particle.hpp"
 
 namespace aureole {
@@ -13,6 +14,9 @@ namespace aureole {
 enum class Damping { forward, reversed };
 
 bool has_metal_laminates(const Particle& particle);
+
+/// Whether any are corrected for the lattice, so that their principal axes are complex.
+bool has_plasmonic_laminates(const Particle& particle);
 
 /// The weight of the reversed solution beside the forward one's, from 0 to 1. It is continuous in the permittivities.
 double reversed_weight(const Particle& particle);
@@ -40,6 +44,8 @@ class Laminates {
     Complex facing(double weight) const;
   };
   Susceptibility of(const CutVoxel& cut) const;
+  /// The same with its principal axes, and corrected for the lattice where a plasmonic metal's surface is slanted.
+  Eigensystem principal_susceptibility(const CutVoxel& cut) const;
 
   /// The damping that one share of a voxel brings: imaginary parts of the permittivity along the layers, and of its
   /// reciprocal across them.
@@ -54,6 +60,7 @@ class Laminates {
   struct Excess {
     Complex permittivity, reciprocal;  // each less 1, which keeps the digits of a faint material
   };
+  Excess mean_of(const CutVoxel& cut) const;
   struct Damped {
     Interface interface;
     double along, across;  // imaginary parts of the permittivity, and of its reciprocal, at a profile of 1
@@ -61,6 +68,7 @@ class Laminates {
   double paired_;  // 0 for a lone solve, up to 1 for the forward one of a pair, and -1 for the reversed one
   std::vector<Excess> excess_;  // by domain, from the outside on
   std::vector<Damped> damped_;
+  const Particle& particle_;
 };
 
 }  // namespace aureole

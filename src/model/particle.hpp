@@ -25,8 +25,8 @@ struct Particle {
   double filled = 0;                  ///< Its volume in voxels.
   double mean_chord = 0;              ///< The mean length of an unbroken row of material along x, in voxels.
 
-  std::shared_ptr<const TensorMaterials> tensors;  ///< Null unless anisotropic materials are turned or cut.
-  bool has_symmetric_tensors = true;
+  std::shared_ptr<const TensorMaterials> tensors;  ///< Null if all principal axes are real and plain.
+  bool has_symmetric_tensors = true, is_isotropic = true;
 
   bool mirrors_x = false, mirrors_y = false;  ///< Whether its voxels and materials have these mirror planes.
   bool mirrors_z = false;                     ///< The same, but never where ranks share the layers.

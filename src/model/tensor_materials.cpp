@@ -37,7 +37,9 @@ Eigensystem principal_susceptibility(const Mat3& eps, bool is_clear) {
 void add_tensors(const ParticleConfig& config, Threads& threads, Particle& particle) {
   particle.tensors.reset();
   particle.has_symmetric_tensors = true;
-  if (std::ranges::all_of(particle.indices, [](const CVec3& m) { return m.x == m.y && m.x == m.z; })) return;
+  particle.is_isotropic =
+      std::ranges::all_of(particle.indices, [](const CVec3& m) { return m.x == m.y && m.x == m.z; });
+  if (particle.is_isotropic && !has_plasmonic_laminates(particle)) return;
   auto tensors = std::make_shared<TensorMaterials>();
   Symmetry kept;
   for (int domain = 0; domain < config.domains(); ++domain) {
@@ -62,11 +64,15 @@ void add_tensors(const ParticleConfig& config, Threads& threads, Particle& parti
   if (has_metal_laminates(particle)) tensors->is_clear = false;  // they are damped
   for (const Damping damping : dampings_of(particle)) {
     const TensorLaminates laminates(particle, tensors->domains, damping);
+    const Laminates isotropic(particle, damping);
     std::vector<Eigensystem>& cuts = tensors->cuts.at(std::size_t(damping));
     cuts.resize(particle.cuts.size());
     threads.for_ranges(std::ssize(cuts), 256, [&](Range part) {
-      for (Index i = part.begin; i < part.end; ++i)
-        cuts[i] = principal_susceptibility(laminates.permittivity(particle.cuts[i]), tensors->is_clear);
+      for (Index i = part.begin; i < part.end; ++i) {
+        const CutVoxel& cut = particle.cuts[i];
+        cuts[i] = particle.is_isotropic ? isotropic.principal_susceptibility(cut)
+                                        : principal_susceptibility(laminates.permittivity(cut), tensors->is_clear);
+      }
     });
   }
   particle.tensors = std::move(tensors);

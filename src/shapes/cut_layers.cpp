@@ -7,19 +7,19 @@ UniquePart::UniquePart(const Shape& shape, const Grid& grid)
       domains_(shape.domains),
       mirrors_{shape.symmetry.mirror_x, shape.symmetry.mirror_y, shape.symmetry.mirror_z} {}
 
-void UniquePart::append(const Int3& cell, CutVoxel::Shares shares, double negligible, NormalSum normals,
-                        CutLayer& layer) const {
+CutVoxel* UniquePart::append(const Int3& cell, CutVoxel::Shares shares, double negligible, NormalSum normals,
+                             CutLayer& layer) const {
   shares.round(negligible);
   if (shares.is_whole()) {
     if (shares[0].domain != outside) append_voxel(layer.runs, {cell.x, cell.y, 0}, shares[0].domain - 1);
-    return;
+    return nullptr;
   }
   for (int axis = 0; axis < 3; ++axis) {
     if (mirrors_.at(axis) && image(cell[axis], axis) == cell[axis])
       normals[3 + (axis + 1) % 3] = normals[3 + (axis + 2) % 3] = 0;
   }
   append_voxel(layer.runs, {cell.x, cell.y, 0}, domains_ + std::ssize(layer.cuts));
-  layer.cuts.push_back({shares, Facing(normals)});
+  return &layer.cuts.emplace_back(shares, Facing(normals));
 }
 
 CutLayer UniquePart::unfolded(const CutLayer& part, bool below) const {

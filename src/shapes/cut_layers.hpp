@@ -20,8 +20,10 @@ class UniquePart {
   UniquePart(const Shape& shape, const Grid& grid);
 
   Range along(int axis) const { return {mirrors_.at(axis) ? box_[axis] / 2 : 0, box_[axis]}; }
-  /// Appends a cell to its layer, unless it is empty. Shares below `negligible` are dropped.
-  void append(const Int3& cell, CutVoxel::Shares shares, double negligible, NormalSum normals, CutLayer& layer) const;
+  /// Appends a cell to its layer, unless it is empty. Shares below `negligible` are dropped. Returns the
+  /// cut voxel that it has added, if it has.
+  CutVoxel* append(const Int3& cell, CutVoxel::Shares shares, double negligible, NormalSum normals,
+                   CutLayer& layer) const;
 
   /// Makes some of this part's layers.
   using LayerMaker = std::function<std::vector<CutLayer>(Range layers)>;

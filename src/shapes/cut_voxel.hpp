@@ -47,8 +47,17 @@ struct CutVoxel {
     void round(double negligible);
     bool is_whole() const { return (*this)[1].fraction == 0; }
   };
+  /// A domain that lies between two surfaces in the voxel, as a thin shell or a narrow gap does.
+  struct Sheet {
+    std::int32_t domain = -1;
+    float lesser_side = 0;  ///< If one domain lies on both its sides, the smaller of the two fractions.
+
+    bool exists() const { return domain >= 0; }
+    friend bool operator==(const Sheet&, const Sheet&) = default;
+  };
   Shares shares{};
   Facing facing;
+  Sheet sheet = {};  ///< Only the smooth boundary finds it.
 
   double filled() const;
   /// The domain that has most of it, from 1.
