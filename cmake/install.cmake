@@ -8,6 +8,7 @@ if(SKBUILD)  # a wheel holds no links, so ADDA's names are copies of the program
   set_property(TARGET aureole APPEND PROPERTY INSTALL_RPATH $ORIGIN/../..)
 endif()
 install(TARGETS aureole)
+install(TARGETS ddscat RUNTIME DESTINATION ${compat_folder})
 
 file(RELATIVE_PATH compat_to_bin ${CMAKE_INSTALL_FULL_LIBDIR}/aureole/compat ${CMAKE_INSTALL_FULL_BINDIR})
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/package/compat)

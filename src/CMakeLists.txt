@@ -17,7 +17,7 @@ endif()
 
 file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp parallel/*.cpp shapes/*.cpp
      physics/*.cpp linalg/*.cpp solvers/*.cpp matvec/*.cpp observables/*.cpp model/*.cpp tuning/*.cpp
-     system/*.cpp results/*.cpp jobs/*.cpp io/*.cpp cli/*.cpp api/*.cpp)
+     system/*.cpp results/*.cpp jobs/*.cpp io/*.cpp ddscat/*.cpp cli/*.cpp api/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|_kernels|mpi_communicator|hdf5_|netcdf_|assimp_|cli/main")
 
 add_library(aureole_common OBJECT ${library_sources} ${detection})
@@ -40,8 +40,15 @@ foreach(set IN LISTS instruction_sets)
   target_sources(aureole_library PRIVATE $<TARGET_OBJECTS:aureole_${set}>)
 endforeach()
 
-add_executable(aureole cli/main.cpp)
-target_link_libraries(aureole PRIVATE aureole_library)
+add_library(aureole_main OBJECT cli/main.cpp)
+target_link_libraries(aureole_main PUBLIC aureole_library)
+add_executable(aureole)
+target_link_libraries(aureole PRIVATE aureole_main)
+# This name is a program and not a link, since some of DDSCAT's clients follow links before they start it.
+add_executable(ddscat)
+target_link_libraries(ddscat PRIVATE aureole_main)
+set_target_properties(ddscat PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/compat
+                                        INSTALL_RPATH "$ORIGIN/../lib;$ORIGIN/../..")
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/compat)
 foreach(name adda adda_mpi adda_ocl)
   file(CREATE_LINK ../aureole ${PROJECT_BINARY_DIR}/compat/${name} SYMBOLIC)

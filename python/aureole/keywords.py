@@ -155,7 +155,7 @@ class Options(TypedDict, total=False):
 
 OPTION_TABLE = _core.option_table()
 # These concern the terminal, MPI, numbered folders or ADDA's scripts, none of which a call has.
-COMMAND_LINE_ONLY = ("h", "V", "verbose", "quiet", "so_buf", "test", "no_mpi", "exchange", "no_reduced_fft")
+COMMAND_LINE_ONLY = ("h", "V", "verbose", "quiet", "so_buf", "test", "no_mpi", "exchange", "no_reduced_fft", "ddscat")
 _OPTION_NAMES = {"wavelength": "lambda", "wavelength_range": "lambda_range"}  # lambda is a word of the language
 _KEYWORDS = {option: keyword for keyword, option in _OPTION_NAMES.items()}
 

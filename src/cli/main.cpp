@@ -5,13 +5,13 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "cli/ddscat_command.hpp"
+#include "cli/exit_status.hpp"
 #include "cli/option.hpp"
 #include "cli/ranks.hpp"
 
 namespace aureole {
 namespace {
-
-constexpr int done = 0, failed = 1, unconverged = 3;
 
 // A signal handler has no other way to speak.
 volatile std::sig_atomic_t stop_signal = 0;
@@ -45,13 +45,18 @@ void fill_closed_streams() {
 
 int run(const std::vector<std::string>& words, Communicator& ranks, PhaseTimer& timer) {
   require_one_problem(words, ranks);
-  Invocation invocation = parse_command_line(words);
+  const std::optional<DdscatCommand> ddscat = find_ddscat_command(words);
+  Invocation invocation = parse_command_line(ddscat ? ddscat->words : words);
   if (invocation.answer) {
     if (ranks.is_root()) std::fputs(invocation.answer->c_str(), stdout);
-    return done;
+    return exit_status::done;
   }
   if (invocation.stdout_buffering) std::setvbuf(stdout, nullptr, *invocation.stdout_buffering, BUFSIZ);
   Session session{ranks, timer};
+  if (ddscat) {
+    catch_stop_signals();
+    return run_ddscat(*ddscat, std::move(invocation), session, stop_signal);
+  }
   Job job(std::move(invocation.config), session);
   Checkpoints checkpoints(job, std::move(invocation.checkpoints), stop_signal);
   catch_stop_signals();
@@ -63,11 +68,11 @@ int run(const std::vector<std::string>& words, Communicator& ranks, PhaseTimer& 
     report.tell_of(checkpoints);
     report.finish(results);
     checkpoints.finish();
-    return final_status(*job.first(), results) == "unconverged" ? unconverged : done;
+    return final_status(*job.first(), results) == "unconverged" ? exit_status::unconverged : exit_status::done;
   } catch (const Stopped& stop) {
     report.abandon(stop);
     if (ranks.is_root()) fmt::print("INFO: {}\n", stop.what());
-    return stop.signal == 0 ? done : 128 + stop.signal;
+    return exit_status::after_signal(stop.signal);
   } catch (const std::exception& error) {
     report.abandon(error);
     throw;
@@ -93,6 +98,6 @@ int main(int argc, char** argv) {
   } catch (const std::exception& error) {
     std::fflush(stdout);
     ranks->fail([&] { std::fputs((explain(error) + "\n").c_str(), stderr); });
-    return failed;
+    return exit_status::failed;
   }
 }

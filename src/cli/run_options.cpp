@@ -84,6 +84,10 @@ constexpr Option run_rows[] = {
      "given "
      "several times, for every combination.",
      parse_sweep},
+    {"ddscat", "<file>",
+     "Run this parameter file of DDSCAT's, and write DDSCAT's result files, as the name ddscat does. -refine then adds "
+     "the error of its discretisation.",
+     [](Args&, Invocation&) { throw Error("-ddscat is an option of the command line alone"); }},  // main takes it first
     {"netcdf", "[yes|no]",
      "Write all results to results.nc. Default: yes for sweeps, averages, large runs and refined maps, but not under "
      "ADDA's names.",

@@ -20,7 +20,7 @@ bool is_ddscat_key(const TextReader& file) {
   return true;
 }
 
-MaterialFile read_ddscat_table(TextReader& file, const Unit* unit) {
+DdscatRows read_ddscat_rows(TextReader& file, const Unit* unit) {
   const bool permittivity = file.integer(1) == 0;
   const Index spectral = file.integer(0), real = file.integer(permittivity ? 3 : 1),
               imaginary = file.integer(permittivity ? 4 : 2);
@@ -35,11 +35,17 @@ MaterialFile read_ddscat_table(TextReader& file, const Unit* unit) {
     if (rows.empty() && file.is_title(3)) continue;
     if (value(spectral) <= 0) file.fail("the wavelength or energy must be positive");
     const Complex cell{value(real) + (less_one ? 1 : 0), value(imaginary)};
-    rows.emplace_back(unit->wavelength(value(spectral)), permittivity ? index_of_permittivity(cell) : cell);
+    rows.emplace_back(unit->wavelength(value(spectral)), cell);
   }
-  return {Material::table(rows, file.path()),
+  return {rows, permittivity,
           fmt::format("{} rows in DDSCAT's format: {} in column {}, {}{} in column {}", rows.size(), unit->name,
                       std::abs(spectral), permittivity ? "eps1" : "n", less_one ? " - 1" : "", std::abs(real))};
+}
+
+MaterialFile read_ddscat_table(TextReader& file, const Unit* unit) {
+  auto [rows, are_permittivities, summary] = read_ddscat_rows(file, unit);
+  for (auto& [wavelength, value] : rows) value = are_permittivities ? index_of_permittivity(value) : value;
+  return {Material::table(rows, file.path()), summary};
 }
 
 }  // namespace aureole

@@ -13,7 +13,13 @@ MaterialFile read_material_yaml(const std::string& path);
 
 /// Whether the row is the five column numbers of a DDSCAT table.
 bool is_ddscat_key(const TextReader& file);
+struct DdscatRows {
+  std::vector<std::pair<double, Complex>> rows;  ///< By the wavelength in um.
+  bool are_permittivities;                       ///< Otherwise they are indices.
+  std::string summary;
+};
 /// The file is at that row.
+DdscatRows read_ddscat_rows(TextReader& file, const Unit* unit);
 MaterialFile read_ddscat_table(TextReader& file, const Unit* unit);
 
 MaterialFile read_material_table(TextReader& file, const Unit* unit);

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "io/checkpoint_file.hpp"
+#include "model/polarimetry.hpp"
 
 namespace aureole {
 namespace {
@@ -142,6 +143,7 @@ std::string problem_identity(const Job& job) {
   identity.add(voxel_digest(particle, first.context().ranks), fmt::format("{:.8g}", particle.filled),
                particle.discretisation.description(), first.plan().polarizability.average_direction);
   add_system(config, identity);
+  if (config.wanted.polarimetry) identity.add(fingerprint(config.wanted.polarimetry->identity));
   if (job.points() != nullptr || config.has_many_solves() || config.refinement) {
     add_accuracy(config, identity);
     add_outputs(config, identity);

@@ -27,6 +27,8 @@ class Observer : public SolverMonitor {
   virtual void orientation_done(const Orientation& /*orientation*/) {}
   /// `so_far` gives the sweep's scalars, with NaN for the points to come.
   virtual void swept(const std::function<Dataset()>& /*so_far*/) {}
+  /// `results` gives all that a sweep has found at this point, now or before its checkpoint.
+  virtual void point_done(Index /*point*/, const std::function<Dataset()>& /*results*/) {}
   /// Through a task of many solves.
   virtual void progressed(double /*fraction*/) {}
 };

@@ -5,6 +5,7 @@
 #include "core/memory.hpp"
 #include "jobs/fixed_orientation.hpp"
 #include "jobs/orientation_average.hpp"
+#include "jobs/polarimetry.hpp"
 #include "results/warnings.hpp"
 #include "shapes/field_file.hpp"
 
@@ -135,6 +136,7 @@ Dataset Simulation::run(Observer& observer, CheckpointStore& checkpoints) {
   if (config_.has_many_solves()) problem.spare_bytes = spare_bytes();
   problem.given_beams = std::move(given_beams_);
   problem.given_fields = std::move(given_fields_);
+  if (config_.wanted.polarimetry) return run_polarimetry(problem, observer, checkpoints);
   Dataset results = config_.light.average ? run_orientation_average(problem, observer, checkpoints)
                                           : run_fixed_orientation(problem, observer, checkpoints);
   for (const std::string& warning : warnings_after(plan_, results)) results.warn(warning);

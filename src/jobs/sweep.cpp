@@ -171,7 +171,12 @@ Dataset run_sweep(const SweepPoints& points, const Simulation& base, Observer& o
       return results;
     });
   };
-  pool.complete(in_runs(points, base, lanes * context.job.size() / context.ranks.size()), [&](auto /*keys*/) {
+  const auto tell_of = [&](Index point) { observer.point_done(point, [&] { return done.at(key_of(point)); }); };
+  for (Index point = 0; point < points.size(); ++point) {
+    if (done.contains(key_of(point))) tell_of(point);
+  }
+  pool.complete(in_runs(points, base, lanes * context.job.size() / context.ranks.size()), [&](auto keys) {
+    for (const TaskPool::Key& key : keys) tell_of(Index(key.first));
     if (done.size() < points.size()) observer.swept(scalars_so_far);
     observer.progressed(double(done.size()) / double(points.size()));
   });

@@ -3,6 +3,7 @@
 #include "matvec/direct_product.hpp"
 #include "model/layers.hpp"
 #include "model/periodic_plan.hpp"
+#include "model/polarimetry.hpp"
 
 namespace aureole {
 namespace {
@@ -122,6 +123,7 @@ Plan make_plan(const Config& config, Particle particle) {
                   files->front());
     }
   }
+  if (config.wanted.polarimetry && config.wanted.polarimetry->polarizations == 1) plan.polarizations.resize(1);
   if (config.light.jones) plan.polarizations.push_back(Polarization::given);
   resolve_angles(config, plan);
   // A direct product has the continuum's tensor, which needs cubic voxels to go with the lattice's self-term.

@@ -60,6 +60,15 @@ Solution::Solution(Problem& problem, Vector incident, Parity parity, double tole
   add_systems(parity);
 }
 
+Solution::Solution(Problem& problem, const Frame& frame, Polarization polarization, Vector incident)
+    : problem(problem),
+      frame(frame),
+      polarization(polarization),
+      light(make_source(problem, std::move(incident))),
+      solver(problem.plan.solver) {
+  add_systems({});
+}
+
 void Solution::add_systems(Parity parity) {
   for (const Damping damping : dampings_of(problem.particle))
     systems_.emplace_back(problem, VoxelPolarizability(problem.plan, frame, polarization, damping), *light, parity);

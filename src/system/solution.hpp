@@ -20,6 +20,8 @@ class Solution {
   Solution(Problem& problem, const Frame& frame, Polarization polarization);
   /// Any field, solved for to its own tolerance.
   Solution(Problem& problem, Vector incident, Parity parity, double tolerance);
+  /// Any field, which meets the polarizability that this frame's polarization would.
+  Solution(Problem& problem, const Frame& frame, Polarization polarization, Vector incident);
   Solution(const Solution&) = delete;
   Solution& operator=(const Solution&) = delete;
 
