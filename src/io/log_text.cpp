@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/memory.hpp"
+#include "model/periodic_grid.hpp"
 #include "results/convergence.hpp"
 
 namespace aureole {
@@ -20,6 +21,16 @@ std::string numbered(std::string_view label, std::size_t count, auto item) {
   for (std::size_t i = 0; i < count; ++i)
     text += fmt::format("{:<{}}{}. {}\n", i == 0 ? label : "", label.size(), i + 1, item(i));
   return text;
+}
+
+std::string period_text(const Config& config, const Particle& particle) {
+  const double side = particle.scale.side;
+  const PeriodicCell cell = whole_cell(config, particle.grid, side);
+  std::string text = "Repeated along " + text_of(side * cell.first);
+  if (cell.periods() == 2) text += " and " + text_of(side * cell.second);
+  if (const double slices = cell_count(particle.grid.slices); slices > 1)
+    text += fmt::format("; the box is one of {:g} like slices of the cell", slices);
+  return text + "\n";
 }
 
 std::string particle_text(const Config& config, const Plan& plan) {
@@ -43,6 +54,7 @@ std::string particle_text(const Config& config, const Plan& plan) {
                         config.light.host_index);
   if (config.is_in_sweep) text += "A sweep: these lines describe its most demanding point\n";
   text += fmt::format("box dimensions: {}\n", text_of(particle.grid.box));
+  if (plan.cell) text += period_text(config, particle);
   const bool anisotropic = config.particle.is_anisotropic();
   const bool is_turned = !config.particle.principal_axes.empty() || !config.particle.shape.domain_axes.empty();
   if (anisotropic)
@@ -107,9 +119,10 @@ std::string method_text(const Config& config, const Plan& plan) {
       formulae.at(std::size_t(config.formulation.scattering)),
       choice_of(interaction_kinds, plan.interaction.kind).help);
   if (plan.substrate) {
-    text += fmt::format("Reflected Green's tensor formulae: '{}'\n", plan.substrate->reflection == ReflectionKind::image
-                                                                         ? "Image-dipole approximation"
-                                                                         : "Sommerfeld integrals");
+    text += fmt::format("Reflected Green's tensor formulae: '{}'\n",
+                        plan.cell                                             ? "Sum over plane waves"
+                        : plan.substrate->reflection == ReflectionKind::image ? "Image-dipole approximation"
+                                                                              : "Sommerfeld integrals");
   }
   text += "Scheme: " + plan.particle.discretisation.description() + "\n";
   if (plan.solver.tolerance < config.solver.tolerance)

@@ -1,6 +1,7 @@
 #include "jobs/refinement.hpp"
 
 #include "core/memory.hpp"
+#include "model/periodic_plan.hpp"
 #include "results/convergence.hpp"
 #include "results/error_budget.hpp"
 #include "results/grid_limit.hpp"
@@ -86,7 +87,7 @@ class Ladder {
         particle.discretisation.band_limited && particle.voxels_per_wavelength() / densest < wave_limited_voxels;
     const SolveReport own = solves_of(results);
     solves_.absorb(own);
-    last_work = cell_count(particle.grid.box) * (double(own.products) + set_up_in_products);
+    last_work = product_cells(simulation->plan()) * (double(own.products) + set_up_in_products);
     work += last_work;
     observer_.changed_course(
         fmt::format("on this grid Cext = {:.8g} and Cabs = {:.8g}", results.value("Cext"), results.value("Cabs")));

@@ -70,7 +70,6 @@ void check_periods(const Config& config) {
       {wanted.needs_sphere() || wanted.derived || wanted.phi_multipliers != 0,
        "-Csca, -asym, -vec, -derived or -phi_integr, as light leaves only in the orders"},
       {wanted.lens || wanted.image.kind || !light.scan.points.empty(), "-collect, -image or -scan; see orders.csv"},
-      {!wanted.near_field.points.empty(), "-near_field"},
       {wanted.needs_forces(), "-Cpr, -store_force or -torque"},
       {config.formulation.boundary == Boundary::filtered, "-boundary filtered, whose ripples would cross the cell"},
       {interaction == InteractionKind::nloc || interaction == InteractionKind::nloc_av,
@@ -143,6 +142,17 @@ PeriodicSetting periodic_setting(const Plan& plan) {
           plan.interaction.kind,
           lattice_depolarization({PolarizabilityKind::lattice}, lattice),
           plan.substrate.transform([](const Substrate& substrate) { return Stack(substrate); })};
+}
+
+Int3 tensor_box(const Plan& plan) {
+  if (!plan.cell) return plan.particle.grid.box;
+  const CyclicLayout layout = PeriodicRoute(periodic_setting(plan)).layout;
+  return {layout.length_x, layout.length_y, plan.particle.grid.box.z};
+}
+
+double product_cells(const Plan& plan) {
+  constexpr double cyclic_share = 1.0 / 3;
+  return cell_count(tensor_box(plan)) * (plan.cell ? cyclic_share : 1);
 }
 
 bool is_near_anomaly(const Plan& plan) {

@@ -17,6 +17,11 @@ void resolve_cell(const Config& config, Plan& plan);
 
 PeriodicSetting periodic_setting(const Plan& plan);
 
+/// For estimates, with or without a period: the box of a lone particle whose tensor is as large as the plan's, and the
+/// cells of one whose product costs as much.
+Int3 tensor_box(const Plan& plan);
+double product_cells(const Plan& plan);
+
 /// Whether an order nearly grazes. Its term then dwarfs the rest of the matrix, beyond the digits of single precision.
 bool is_near_anomaly(const Plan& plan);
 

@@ -28,8 +28,10 @@ std::vector<Run> runs_of(const Region& region, std::span<const VoxelDipole> sour
 /// round.
 class BlockConvolution {
  public:
-  BlockConvolution(const Lattice& lattice, const Region& region, const Int3& block, Threads& threads)
-      : lattice_(lattice),
+  BlockConvolution(const Lattice& lattice, const Region& region, const Int3& block, Threads& threads,
+                   OffsetKernel given)
+      : given_(std::move(given)),
+        lattice_(lattice),
         region_(region),
         last_(block - Int3{1, 1, 1}),
         array_{{}, block_transform_lengths(region, block)},
@@ -73,6 +75,10 @@ class BlockConvolution {
   Entry& at(const Int3& cell) const { return memory_.data<Entry>()[array_.number(cell)]; }
 
   Entry kernel(const Int3& offset) const {
+    if (given_) {
+      const auto [tensor, scalar] = given_(offset);
+      return {tensor, scalar, {}};
+    }
     if (offset == Int3{}) return {};
     const Vec3 r = elementwise(to_real(offset), lattice_.sides);
     const auto f = spherical_wave_derivatives<3>(lattice_.k, length(r));
@@ -104,6 +110,7 @@ class BlockConvolution {
     }
   }
 
+  OffsetKernel given_;
   Lattice lattice_;
   Region region_;
   Int3 last_;  // a block's last cell, from its first
@@ -180,10 +187,10 @@ Int3 block_transform_lengths(const Region& region, const Int3& block) {
 }
 
 LatticeSums sums_by_blocks(const SourceLattice& from, std::span<const VoxelDipole> sources, const Region& region,
-                           const Int3& block, Threads& threads) {
+                           const Int3& block, Threads& threads, const OffsetKernel& kernel) {
   const auto cells = Index(cell_count(region.size()));
   LatticeSums sums{std::vector<CVec3>(cells), std::vector<CVec3>(cells)};
-  BlockConvolution convolution(from.lattice, region, block, threads);
+  BlockConvolution convolution(from.lattice, region, block, threads, kernel);
   const auto layer = [](const VoxelDipole& source) { return source.cell.z; };
   for (Index z = 0; z < from.box.z; z += block.z) {
     const std::span slab(std::ranges::lower_bound(sources, z, {}, layer),

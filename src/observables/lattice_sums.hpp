@@ -1,7 +1,9 @@
 // The field and the vector potential of the voxels, as point dipoles, at the cells of a region of their lattice.
 #pragma once
 
+#include <functional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "core/instruction_set.hpp"
@@ -48,10 +50,13 @@ struct SourceLattice {
 LatticeSums sums_on_joined_box(const SourceLattice& from, std::span<const VoxelDipole> sources, const Region& region,
                                Threads& threads);
 
+/// What takes the places of Green's tensor and of exp(ikR)/R, by the offset.
+using OffsetKernel = std::function<std::pair<Sym3, Complex>(const Int3&)>;
+
 /// By a convolution for each `block` of the particle's box, whose tensor covers only the offsets from that block to the
 /// region. It has no symmetry to use, and so is slower for each cell, but needs no memory for the space between.
 LatticeSums sums_by_blocks(const SourceLattice& from, std::span<const VoxelDipole> sources, const Region& region,
-                           const Int3& block, Threads& threads);
+                           const Int3& block, Threads& threads, const OffsetKernel& kernel = {});
 
 /// The sides of that convolution's array, and its bytes for each cell.
 Int3 block_transform_lengths(const Region& region, const Int3& block);

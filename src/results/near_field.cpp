@@ -2,6 +2,8 @@
 #include <numeric>
 
 #include "observables/direct_field.hpp"
+#include "observables/periodic_answer.hpp"
+#include "observables/periodic_sums.hpp"
 #include "results/observable.hpp"
 
 namespace aureole {
@@ -39,12 +41,36 @@ PointDipoles all_dipoles(const Solution& solved, std::span<const VoxelDipole> so
   return dipoles;
 }
 
+/// The root has all of a periodic target's field.
+std::vector<NearField> periodic_share(const Solution& solved, std::span<const VoxelDipole> sources,
+                                      std::span<const Vec3> points, Threads& threads) {
+  const Problem& problem = solved.problem;
+  const Particle& particle = problem.particle;
+  const PeriodicCell& cell = problem.plan.cell.value();
+  const Stack& stack = problem.background->stack();
+  std::optional<PeriodicAnswer> answer;
+  if (!stack.is_uniform())
+    answer.emplace(cell, stack, particle.lattice.k, problem.far_field.sampling, solved.dipoles(), points);
+  std::vector<NearField> fields(points.size());
+  if (!problem.context.ranks.is_root()) return fields;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (stack.medium_at(points[i].z) != stack.own()) fields[i].place = NearField::in_substrate;
+  }
+  const SourceLattice from{particle.grid.box, particle.lattice, Precision::fp64,
+                           problem.config.hardware.instruction_set};
+  set_periodic_field(cell, from, sources, points, fields, threads);
+  if (answer) answer->add_to(fields, threads);
+  for (std::size_t i = 0; i < points.size(); ++i) fields[i] += solved.light->at(points[i]);
+  return fields;
+}
+
 /// What this rank adds to the fields: its share of the substrate's answer, and on the root all the rest.
 std::vector<NearField> own_share(const Problem& problem, const Solution& solved, std::span<const VoxelDipole> sources,
                                  Threads& threads) {
   const Particle& particle = problem.particle;
   std::vector<Vec3> points = problem.config.wanted.near_field.points;
   for (Vec3& point : points) point = 1 / particle.scale.side * point;
+  if (problem.plan.cell) return periodic_share(solved, sources, points, threads);
   const Background& background = *problem.background;
 
   std::vector<NearField> fields(points.size());

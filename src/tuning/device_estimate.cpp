@@ -1,5 +1,6 @@
 #include "tuning/device_estimate.hpp"
 
+#include "model/periodic_plan.hpp"
 #include "ocl/layout.hpp"
 #include "tuning/memory_estimate.hpp"
 #include "tuning/solver_policy.hpp"
@@ -20,9 +21,10 @@ struct ArrayBytes {
     const auto table_of = [&](const Int3& m) {
       return 6 * number * double(m.x) * double(std::max(m.y * ceil_div(m.z, ranks), m.z * ceil_div(m.y, ranks)));
     };
-    const Int3 lengths = device_lengths(voxels.box);
+    const Int3 lengths = device_lengths(tensor_box(plan));
     table = table_of(lengths);
     circulant = table_of(device_lengths(ConvolutionSpec{nullptr, precision, {}, CVec3{}}.min_lengths(voxels.box)));
+    if (plan.cell) circulant = table;
     const ProductLayout layout(voxels.box, voxels.slab.size(), lengths, precision);
     const bool mirrored = !config.has_many_solves() && config.hardware.fft == FftKind::fused &&
                           std::ranges::all_of(plan.polarizations, [&](Polarization polarization) {

@@ -5,6 +5,7 @@
 #include "core/memory.hpp"
 #include "matvec/convolution_bytes.hpp"
 #include "matvec/direct_product.hpp"
+#include "model/periodic_plan.hpp"
 #include "observables/field_tiles.hpp"
 #include "observables/substrate_field.hpp"
 #include "observables/wave_grid.hpp"
@@ -42,7 +43,7 @@ Share largest_share(std::span<const double> counts, int ranks) {
 /// Of everything but a near field.
 MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,
                             int threads) {
-  const Int3& box = plan.particle.grid.box;
+  const Int3 box = tensor_box(plan);
   const SolverStage& stage = plan.solver.stages.front();
   const Share share = largest_share(layer_counts, ranks);
   const bool mixed = stage.precision == Precision::fp32, preconditioned = stage.preconditioner != Preconditioner::none;
@@ -75,12 +76,14 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
     return estimate;
   }
 
-  if (plan.particle.discretisation.lattice)
+  if (plan.cell) estimate.host += periodic_tensor_bytes(periodic_setting(plan));
+  if (plan.particle.discretisation.lattice && !plan.cell)
     estimate.host += LatticeGreen::stored_bytes(preconditioned ? box + Int3{box.x / 4, box.y / 4, box.z / 4} : box);
   const bool is_fused = config.hardware.backend != BackendKind::opencl && config.hardware.fft == FftKind::fused;
   const auto padding = is_fused ? std::optional(config.hardware.instruction_set) : std::nullopt;
   const ConvolutionBytes full = convolution_bytes(box, Precision::fp64, padding);
-  const Int3 period{ceil_div(5 * box.x, 8), ceil_div(5 * box.y, 8), ceil_div(5 * box.z, 8)};  // of a circulant
+  Int3 period{ceil_div(5 * box.x, 8), ceil_div(5 * box.y, 8), ceil_div(5 * box.z, 8)};  // of a circulant
+  if (plan.cell) period = {box.x, box.y, period.z};
   const double share_of_planes = double(ceil_div(box.y, ranks)) / double(box.y);
   const double table = share_of_planes * full.table, tables = plan.substrate ? 3 : 1, interaction = tables * table;
   const double circulants =
@@ -126,6 +129,11 @@ double near_field_bytes(const Config& config, const Plan& plan, double spare_byt
   const auto voxels = double(particle.voxels.total);
   constexpr double for_each_point = 2 * sizeof(Vec3) + sizeof(NearField) + sizeof(Index);
   const double held = for_each_point * double(points.size()) + sizeof(VoxelDipole) * voxels;
+  if (plan.cell) {  // a tile is about as large as the box, and its table twice that along each axis
+    constexpr double bytes_per_offset = 2 * block_transform_bytes;
+    const Int3 tile = particle.grid.box + Int3{8, 8, 8};
+    return 4 * held + bytes_per_offset * cell_count(tile + tile);
+  }
   const Precision precision = config.solver.tolerance < 1e-6 ? Precision::fp64 : Precision::fp32;
   const Stack stack = plan.substrate ? Stack(*plan.substrate) : Stack();
   const TileSetting setting{{particle.grid.box, particle.lattice, precision, config.hardware.instruction_set},

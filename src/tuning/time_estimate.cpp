@@ -1,5 +1,6 @@
 #include "tuning/time_estimate.hpp"
 
+#include "model/periodic_plan.hpp"
 #include "tuning/solver_policy.hpp"
 
 namespace aureole {
@@ -55,7 +56,8 @@ double iterations(const Config& config, const Plan& plan) {
 }
 
 Parity parity(const Config& config, const Plan& plan) {
-  return config.light.average ? Parity{} : field_parity(config, plan.particle, plan.frame, Polarization::y);
+  return config.light.average || plan.cell ? Parity{}
+                                           : field_parity(config, plan.particle, plan.frame, Polarization::y);
 }
 
 double solves(const Config& config, const Plan& plan) {
@@ -73,7 +75,7 @@ double solve_count(const Config& config) {
 
 double cpu_seconds(const Config& config, const Plan& plan, int threads) {
   const double cores = std::pow(threads, thread_scaling_power);
-  const double product = cpu_seconds_per_cell * cell_count(plan.particle.grid.box) / cores;
+  const double product = cpu_seconds_per_cell * product_cells(plan) / cores;
   const bool mirrored = parity(config, plan) != Parity{};
   const double meetings = solve_count(config) == 1 ? meeting_seconds_per_thread * (threads - 1) : 0;
   return solves(config, plan) * iterations(config, plan) * (product * (mirrored ? mirrored_share : 1) + meetings) +
@@ -82,7 +84,7 @@ double cpu_seconds(const Config& config, const Plan& plan, int threads) {
 
 double gpu_seconds(const Config& config, const Plan& plan, const GpuState& state, int threads) {
   const DeviceSpeed& speed = state.speed;
-  const double cells = cell_count(plan.particle.grid.box) * (parity(config, plan).y != 0 ? mirrored_share : 1);
+  const double cells = product_cells(plan) * (parity(config, plan).y != 0 ? mirrored_share : 1);
   const auto iteration_in = [&](Precision precision) {
     if (precision == Precision::fp64 && speed.double_flops == 0) return cpu_seconds_per_cell * cells / threads;
     return cells *
