@@ -1,5 +1,7 @@
 #include "jobs/far_field_sampler.hpp"
 
+#include <map>
+
 #include "results/combine.hpp"
 #include "results/convergence.hpp"
 #include "results/radiation_force.hpp"
@@ -54,6 +56,32 @@ FarFieldSampler::FarFieldSampler(Problem& problem, const AngleRule& alpha, const
       circles_(degree_, mueller_circle_.sampled_angles(), problem.far_field.sampling.kernels) {
   for (const double theta : mueller_circle_.sampled_angles()) angles_.push_back(cis(theta * degree));
   if (problem.config.wanted.needs_sphere() || problem.config.wanted.pressure) sphere_ = sphere_rule(2 * degree_);
+  prepare_series();
+}
+
+/// A series needs a whole turn in even steps. To find it from a solution takes the far field in 2 l^2 directions.
+void FarFieldSampler::prepare_series() {
+  constexpr int highest_degree = 100;  // the tables grow as its cube
+  const bool is_even_turn = alpha_.max - alpha_.min == 360 && alpha_.periodic && alpha_.ends_equivalent &&
+                            !alpha_.uniform_in_cosine && alpha_.nodes() > 1;
+  const bool pays = t_matrix_ != nullptr || alpha_.nodes() >= degree_ || !sphere_.weights.empty();
+  const bool is_wanted = problem_.plan.plane || !sphere_.weights.empty();
+  if (getenv("K_NOSERIES") || !is_even_turn || !pays || !is_wanted || degree_ > highest_degree ||
+      !light_is_on_axis(problem_) || problem_.plan.laboratory.direction != Vec3{0, 0, 1})
+    return;
+  const int top = t_matrix_ != nullptr ? t_matrix_->degree() : degree_;
+  const HostKernels& kernels = problem_.far_field.sampling.kernels;
+  quadrature_.emplace(top, kernels);
+  // An angle beyond 180 degrees is one below it in the opposite plane.
+  std::vector<double> angles;
+  std::map<long long, Index> rows;
+  for (const Complex turn : angles_) {
+    const double angle = std::abs(std::arg(turn));
+    const auto [row, is_new] = rows.try_emplace(std::llround(angle * 1e12), std::ssize(angles));
+    if (is_new) angles.push_back(angle);
+    polar_rows_.push_back(row->second);
+  }
+  polar_table_.emplace(top, angles, kernels);
 }
 
 double FarFieldSampler::sample_bytes() const { return result_bytes(problem_.config, problem_.plan).far_field; }
@@ -75,12 +103,18 @@ struct FarFieldSampler::View {
   GreatCircles::Samples samples = {};
   /// By polarization: in the samples' directions, which end with the sphere's nodes, backwards and forwards.
   std::array<std::vector<CVec3>, 2> fields = {};
+  BeamSeries series = {};
   FarFieldSample result = {};
 };
 
 FarFieldSampler::View FarFieldSampler::view(const Orientation& solved_at, const AngleRule& turns) const {
   const Plan& plan = problem_.plan;
   View view{in_particle_frame(plan.laboratory, solved_at)};
+  if (quadrature_) {
+    if (t_matrix_ == nullptr) view.samples.directions = quadrature_->directions(view.frame);
+    view.samples.directions.insert(view.samples.directions.end(), {-view.frame.direction, view.frame.direction});
+    return view;
+  }
   for (Index node = 0; node < turns.nodes() && plan.plane; ++node) {
     const Frame turned =
         in_particle_frame(plan.laboratory, {solved_at.alpha + turns.angle(node), solved_at.beta, solved_at.gamma});
@@ -101,10 +135,13 @@ void FarFieldSampler::solve(std::span<View> views, Index width) const {
     std::vector<Frame> frames(views.size());
     std::ranges::transform(views, frames.begin(), &View::frame);
     const auto scattered = t_matrix_->scatter(frames);
+    std::optional<HarmonicTilt> tilt;
     for (auto next = scattered.begin(); View& view : views) {
       const auto& waves = *next++;
       for (const Index i : {0, 1}) view.result.by_polarization.at(i).sections = waves.at(i).sections;
       view.fields = t_matrix_->far_fields(waves, view.samples.directions);
+      if (quadrature_)
+        view.series = beam_series(t_matrix_->degree(), view.frame, waves[0].coefficients, waves[1].coefficients, tilt);
     }
     return;
   }
@@ -173,6 +210,21 @@ void FarFieldSampler::add_mueller(View& view) const {
   view.result.mueller = mueller_circle_.interpolate(std::move(means));
 }
 
+void FarFieldSampler::add_means_of_series(View& view) const {
+  if (t_matrix_ == nullptr) view.series = quadrature_->series(view.frame, view.fields[0], view.fields[1]);
+  if (!sphere_.weights.empty()) {
+    const double area = square(problem_.particle.scale.side / problem_.far_field.k);
+    const auto [whole, moment] = quadrature_->integrals(view.series);
+    for (auto& polarized : view.result.by_polarization) polarized.integrals = {area * whole, {0, 0, area * moment}};
+  }
+  if (!problem_.plan.plane) return;
+  // Turning the particle turns the plane the other way.
+  const double azimuth = (*problem_.plan.plane == ScatteringPlane::yz ? 90 : 0) - alpha_.min;
+  const std::vector<MuellerMatrix> means = polar_table_->mueller(view.series, alpha_.nodes(), azimuth * degree);
+  for (const Index row : polar_rows_) view.result.mueller.push_back(means[row]);
+  view.result.mueller = mueller_circle_.interpolate(std::move(view.result.mueller));
+}
+
 std::vector<Dataset> FarFieldSampler::sample(std::span<const Orientation> orientations, Index width) const {
   // ADDA's names give unpolarized results alone, which do not depend on the turn.
   const bool mixed = light_is_on_axis(problem_) &&
@@ -188,9 +240,13 @@ std::vector<Dataset> FarFieldSampler::sample(std::span<const Orientation> orient
     solve(views, width);
     const PhaseTimer::Scope scope(problem_.context.timer, Phase::fields);
     for (std::size_t i = 0; i < views.size(); ++i) {
-      add_integrals(views[i]);
+      if (quadrature_) {
+        add_means_of_series(views[i]);
+      } else {
+        add_integrals(views[i]);
+        add_mueller(views[i]);
+      }
       add_backscatter(views[i], mixed);
-      add_mueller(views[i]);
       if (mixed) mix_polarizations(views[i].result);
       add_weighted(samples[i], weights[node], to_dataset(views[i].result, problem_.config, problem_.plan));
     }

@@ -4,6 +4,7 @@
 
 #include "jobs/orientation_sampler.hpp"
 #include "jobs/t_matrix.hpp"
+#include "observables/beam_harmonics.hpp"
 #include "observables/great_circles.hpp"
 #include "results/derived_quantities.hpp"
 #include "results/scattering_integrals.hpp"
@@ -45,6 +46,9 @@ class FarFieldSampler final : public OrientationSampler {
   void add_integrals(View& view) const;
   void add_backscatter(View& view, bool mixed) const;
   void add_mueller(View& view) const;
+  /// Does the work of add_integrals and add_mueller where the far fields are series.
+  void add_means_of_series(View& view) const;
+  void prepare_series();
 
   Problem& problem_;
   AngleRule alpha_;
@@ -54,6 +58,10 @@ class FarFieldSampler final : public OrientationSampler {
   GreatCircles mueller_circle_, circles_;
   std::vector<Complex> angles_;  // of the first's samples
   SphereNodes sphere_;
+  // These are set if the turns about the beam are taken by Parseval's theorem.
+  std::optional<BeamQuadrature> quadrature_;
+  std::optional<PolarTable> polar_table_;
+  std::vector<Index> polar_rows_;  // in the table, for each of angles_
 };
 
 }  // namespace aureole

@@ -59,8 +59,9 @@ double expected_solves(const Problem& problem, const OrientationRule& rule) {
 /// What the solves for spherical waves are used for.
 enum class WaveUse { none, only_stored, answers };
 
-/// Leaves the waves in `basis` if they are to be solved for.
-WaveUse choose_wave_use(Problem& problem, const OrientationRule& rule, std::optional<WaveBasis>& basis) {
+/// Leaves the waves in `basis` if they are to be solved for, and in `reciprocal` too if rough solutions will do.
+WaveUse choose_wave_use(Problem& problem, const OrientationRule& rule, std::optional<WaveBasis>& basis,
+                        std::optional<ReciprocalWaves>& reciprocal) {
   const Config& config = problem.config;
   const bool automatic = config.light.average->automatic, stored = config.wanted.t_matrix;
   const bool can_answer = config.light.beam.kind == BeamKind::plane &&
@@ -68,10 +69,19 @@ WaveUse choose_wave_use(Problem& problem, const OrientationRule& rule, std::opti
                           config.solver.initial_files.empty();
   // The exact average that waves give is worth some extra solves. There are at least 2 x^2 waves that matter.
   const double affordable = (automatic ? 2 : 1) * expected_solves(problem, rule);
-  if (!stored && !(can_answer && 2 * square(size_parameter(problem)) < affordable)) return WaveUse::none;
+  const double fewest = 2 * square(size_parameter(problem));
+  constexpr double cheapest_rough_solve = 0.05;
+  const bool may_be_rough =
+      problem.context.job.all(ReciprocalWaves::stored_bytes(problem, fewest) < problem.spare_bytes);
+  if (!stored && !(can_answer && fewest * (may_be_rough ? cheapest_rough_solve : 1) < affordable)) return WaveUse::none;
   basis.emplace(problem);
-  const bool answers =
-      can_answer && TMatrix::fits(problem, *basis) && (automatic || TMatrix::can_absorb_by_direction(problem, *basis));
+  if (!can_answer || !TMatrix::fits(problem, *basis)) return stored ? WaveUse::only_stored : WaveUse::none;
+  if (const auto waves = ReciprocalWaves::if_possible(problem, *basis, !automatic);
+      waves && waves->cost() < affordable) {
+    reciprocal.emplace(*waves);
+    return WaveUse::answers;
+  }
+  const bool answers = automatic || TMatrix::can_absorb_by_direction(problem, *basis);
   if (answers && (stored || basis->cost() < affordable)) return WaveUse::answers;
   return stored ? WaveUse::only_stored : WaveUse::none;
 }
@@ -80,12 +90,17 @@ Dataset average_far_field(Problem& problem, const OrientationRule& rule, Observe
                           CheckpointStore& checkpoints) {
   const bool automatic = problem.config.light.average->automatic;
   std::optional<WaveBasis> basis;
-  const WaveUse use = choose_wave_use(problem, rule, basis);
+  std::optional<ReciprocalWaves> reciprocal;
+  const WaveUse use = choose_wave_use(problem, rule, basis, reciprocal);
   std::optional<TMatrix> t_matrix;
   if (use != WaveUse::none) {
     observer.changed_course(fmt::format("solving for {} spherical waves, up to degree {}", basis->waves().count(),
                                         basis->waves().degree()));
-    t_matrix.emplace(problem, *basis, use == WaveUse::answers && !automatic, observer, checkpoints);
+    if (reciprocal) {
+      t_matrix.emplace(problem, *basis, reciprocal->solve(observer, checkpoints));
+    } else {
+      t_matrix.emplace(problem, *basis, use == WaveUse::answers && !automatic, observer, checkpoints);
+    }
   }
 
   Dataset mean;

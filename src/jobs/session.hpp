@@ -10,10 +10,11 @@ namespace aureole {
 
 /// Where a simulation stands in a sweep, so that it can go on from those before it.
 struct Continuation {
-  Index shape = 0;      ///< Simulations with the same number have the same shape.
-  Index line = 0;       ///< Those with the same number differ in one input,
-  double position = 0;  ///< in which their solutions are smooth.
-  double bytes = 0;     ///< The memory that earlier solutions may take.
+  Index shape = 0;         ///< Simulations with the same number have the same shape.
+  Index line = 0;          ///< Those with the same number differ in one input,
+  double position = 0;     ///< in which their solutions are smooth.
+  bool is_anchor = false;  ///< Whether later simulations will lie on both sides of this one.
+  double bytes = 0;        ///< The memory that earlier solutions may take.
 };
 
 /// What the last simulation on one grid leaves for the next.

@@ -114,7 +114,7 @@ GridCache& Simulation::suitable_cache() {
   const auto capacity = Index(std::min(max_remembered, bytes / ((tracks + 1) * vector_bytes)));
   if (std::exchange(cache.last.line, continuation->line) != continuation->line) cache.solutions.reset();
   if (!cache.solutions && capacity > 0) cache.solutions.emplace(capacity);
-  if (cache.solutions) cache.solutions->move_to(continuation->position);
+  if (cache.solutions) cache.solutions->move_to(continuation->position, continuation->is_anchor);
   return cache;
 }
 

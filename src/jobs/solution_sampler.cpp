@@ -27,7 +27,7 @@ class MixtureStart final : public SolveHooks {
     return problem_.space.clone(dot(e, first_.e_y) * current_->front() + dot(e, first_.e_x) * current_->back(),
                                 Precision::fp64);
   }
-  void finished(const Vector& x, Index /*iterations*/) override {
+  void finished(const Vector& x, LinearSystem& /*system*/, const SolveReport& /*report*/) override {
     if (current_->size() < 2) current_->push_back(problem_.space.clone(x));
   }
 

@@ -27,6 +27,7 @@ class SolveCheckpointer final : public SolveHooks {
 
   SolveReport solve(Solution& solution) {
     polarization_ = solution.polarization;
+    if (problem_.history != nullptr) solution.solver.overshoot = problem_.history->overshoot();
     return solution.solve(*this);
   }
 
@@ -42,14 +43,15 @@ class SolveCheckpointer final : public SolveHooks {
 
   Vector start(Damping damping, LinearSystem& system, SolveReport& spent) override {
     current_ = name(polarization_, damping);
-    if (problem_.history != nullptr) return problem_.history->guess(current_, system, spent);
+    if (problem_.history != nullptr)
+      return problem_.history->guess(current_, system, problem_.plan.solver.tolerance, spent);
     const auto saved = solutions_.extract(current_);
     if (!saved) return {};
     return problem_.upload({reinterpret_cast<const Complex*>(saved.mapped().data()), saved.mapped().size() / 2});
   }
 
-  void finished(const Vector& x, Index iterations) override {
-    if (problem_.history != nullptr) return problem_.history->keep(current_, problem_.space.clone(x), iterations);
+  void finished(const Vector& x, LinearSystem& system, const SolveReport& report) override {
+    if (problem_.history != nullptr) return problem_.history->keep(current_, x, system, report);
     // Without a planned checkpoint only a signal can ask for one, and a short solve is quicker to repeat than to keep.
     constexpr double long_run = 2;
     const bool worth_keeping =

@@ -1,6 +1,8 @@
 #include "jobs/sweep.hpp"
 
+#include <bit>
 #include <deque>
+#include <ranges>
 #include <utility>
 
 #include "jobs/job.hpp"
@@ -49,19 +51,60 @@ double relative_cost(const Config& config, const Simulation& base) {
   return easiest + hardest;
 }
 
+/// The fastest variable that has several values. Solutions are followed along it.
+std::size_t followed_variable(const SweepPoints& points) {
+  std::size_t along = points.variables().size() - 1;
+  while (along > 0 && points.variables()[along].values.size() == 1) --along;
+  return along;
+}
+
+/// The order in which each worker takes its points, and which of them are anchors; see WarmStart.
+struct Tour {
+  std::vector<TaskPool::Bundle> bundles;
+  std::vector<bool> anchors;
+};
+
+/// A solution is found far better between others than beyond them. That needs room for those of a whole line.
+bool goes_coarse_to_fine(const Simulation& base, double bytes_for_each_lane) {
+  constexpr double vectors_held = 160;
+  const double vector = sizeof(CVec3) * double(base.plan().particle.voxels.total) / base.context().ranks.size();
+  return base.context().job.all(!base.config().light.average && !base.config().solver.save_memory &&
+                                vectors_held * vector < bytes_for_each_lane);
+}
+
+/// The points of a run, line by line: first its two ends, and then ever more finely between them.
+std::vector<Index> coarse_to_fine(Range run, Index line_length, std::vector<bool>& anchors) {
+  std::vector<Index> order = std::views::iota(run.begin, run.end) | std::ranges::to<std::vector>();
+  const auto coarseness = [&](Index point) {
+    const Index start = point / line_length * line_length, first = std::max(run.begin, start),
+                last = std::min(run.end, start + line_length) - 1;
+    return std::countr_zero(std::uint64_t(point == last ? 0 : point - first));
+  };
+  std::ranges::stable_sort(order, {}, [&](Index point) { return std::pair(point / line_length, -coarseness(point)); });
+  constexpr Index shortest_line = 8;  // in which a basis can pay for its anchors
+  for (const Index point : order)
+    anchors[point] = coarseness(point) > 0 && std::min(run.size(), line_length) >= shortest_line;
+  return order;
+}
+
 /// Each worker gets a run of neighbouring points of about the same cost, in bundles that the workers take in turn.
-std::vector<TaskPool::Bundle> in_runs(const SweepPoints& points, const Simulation& base, int workers) {
+Tour in_runs(const SweepPoints& points, const Simulation& base, int workers, bool is_coarse_to_fine) {
   std::vector<double> costs(points.size(), 1);
   for (Index point = 0; point < points.size() && workers > 1; ++point)
     costs[point] = relative_cost(points.at(point), base);
   const Index steps = ceil_div(points.size(), workers);
   const std::vector<Index> cuts = balanced_cuts(costs, int(steps * workers));
-  std::vector<TaskPool::Bundle> bundles(steps * workers);
-  for (Index i = 0; i < steps * workers; ++i) {
-    const Index part = i % workers * steps + i / workers;
-    for (Index point = cuts[part]; point < cuts[part + 1]; ++point) bundles[i].push_back(key_of(point));
+  const Index line_length = std::ssize(points.variables()[followed_variable(points)].values);
+  Tour tour{std::vector<TaskPool::Bundle>(steps * workers), std::vector<bool>(points.size())};
+  for (Index worker = 0; worker < workers; ++worker) {
+    const Range run{cuts[worker * steps], cuts[(worker + 1) * steps]};
+    const std::vector<Index> order = coarse_to_fine(run, is_coarse_to_fine ? line_length : 1, tour.anchors);
+    for (Index step = 0; step < steps; ++step) {
+      for (Index i = cuts[worker * steps + step]; i < cuts[worker * steps + step + 1]; ++i)
+        tour.bundles[step * workers + worker].push_back(key_of(order[i - run.begin]));
+    }
   }
-  return bundles;
+  return tour;
 }
 
 Dataset failed_point(const std::string& reason) {
@@ -93,8 +136,9 @@ class Chain {
     session_.continuation.emplace().bytes = base.config().solver.save_memory ? 0 : spare_bytes;
   }
 
-  Dataset solve(Index point) {
+  Dataset solve(Index point, bool is_anchor) {
     move_to(point);
+    session_.continuation.value().is_anchor = is_anchor;
     try {
       Observer silent;
       CheckpointStore none;
@@ -111,11 +155,10 @@ class Chain {
   }
 
  private:
-  /// Solutions are followed along the fastest variable that has several values. They are smoothest in the frequency.
+  /// Solutions are smoother in the frequency than in the wavelength.
   void move_to(Index point) {
     const std::vector<SweepVariable>& variables = points_.variables();
-    std::size_t along = variables.size() - 1;
-    while (along > 0 && variables[along].values.size() == 1) --along;
+    const std::size_t along = followed_variable(points_);
     const double value = points_.values_at(point)[along];
     Continuation& continuation = session_.continuation.value();
     continuation.position = variables[along].name == "wavelength" ? 1 / value : value;
@@ -155,9 +198,12 @@ Dataset run_sweep(const SweepPoints& points, const Simulation& base, Observer& o
   const int lanes = lanes_for(base, points.size(), spare_bytes);
   std::deque<Chain> chains;
   for (int lane = 0; lane < lanes; ++lane) chains.emplace_back(points, base, lane, lanes, spare_bytes / 2 / lanes);
+  const Tour tour = in_runs(points, base, lanes * context.job.size() / context.ranks.size(),
+                            goes_coarse_to_fine(base, spare_bytes / 2 / lanes));
   TaskPool pool(context, checkpoints, "sweep", {lanes, true}, [&](const TaskPool::Bundle& keys, int lane) {
     std::vector<Dataset> results;
-    for (const TaskPool::Key& key : keys) results.push_back(chains[lane].solve(Index(key.first)));
+    for (const TaskPool::Key& key : keys)
+      results.push_back(chains[lane].solve(Index(key.first), tour.anchors[Index(key.first)]));
     return results;
   });
 
@@ -175,7 +221,7 @@ Dataset run_sweep(const SweepPoints& points, const Simulation& base, Observer& o
   for (Index point = 0; point < points.size(); ++point) {
     if (done.contains(key_of(point))) tell_of(point);
   }
-  pool.complete(in_runs(points, base, lanes * context.job.size() / context.ranks.size()), [&](auto keys) {
+  pool.complete(tour.bundles, [&](auto keys) {
     for (const TaskPool::Key& key : keys) tell_of(Index(key.first));
     if (done.size() < points.size()) observer.swept(scalars_so_far);
     observer.progressed(double(done.size()) / double(points.size()));

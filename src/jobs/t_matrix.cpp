@@ -154,6 +154,14 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
   }
 }
 
+TMatrix::TMatrix(const Problem& problem, const WaveBasis& modes, ReciprocalWaves::Answer answer)
+    : problem_(problem),
+      waves_(modes.waves()),
+      by_difference_(!answer.mean_absorption),
+      far_(std::move(answer.far)),
+      mean_absorption_(answer.mean_absorption.value_or(0)),
+      solves_(answer.solves) {}
+
 std::vector<std::array<TMatrix::Scattered, 2>> TMatrix::scatter(std::span<const Frame> frames) const {
   const Index count = waves_.count(), lights = 2 * std::ssize(frames);
   const double k = problem_.far_field.k, area = square(problem_.particle.scale.side);

@@ -1,8 +1,6 @@
 #pragma once
 
-#include "jobs/checkpoint_store.hpp"
-#include "jobs/observer.hpp"
-#include "jobs/wave_basis.hpp"
+#include "jobs/reciprocal_waves.hpp"
 #include "results/cross_sections.hpp"
 
 namespace aureole {
@@ -23,6 +21,8 @@ class TMatrix {
   /// Without `by_direction`, absorption is known only as the mean over all orientations.
   TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Observer& observer,
           CheckpointStore& checkpoints);
+
+  TMatrix(const Problem& problem, const WaveBasis& modes, ReciprocalWaves::Answer answer);
 
   static bool fits(const Problem& problem, const WaveBasis& modes);
   /// Whether absorption by direction is within reach of this problem.

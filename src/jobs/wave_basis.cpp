@@ -1,5 +1,8 @@
 #include "jobs/wave_basis.hpp"
 
+#include <numeric>
+
+#include "core/memory.hpp"
 #include "observables/great_circles.hpp"
 
 namespace aureole {
@@ -62,6 +65,48 @@ std::unique_ptr<Solution> WaveBasis::solution(Index number) const {
   const Int3 signs = symmetry(number);
   return std::make_unique<Solution>(problem_, std::move(field), Parity{int(signs.x), int(signs.y)},
                                     std::min(tolerance(number), 0.5));
+}
+
+Block WaveBasis::real_fields(std::span<const Index> numbers, Folding* folding) const {
+  const PhaseTimer::Scope scope(problem_.context.timer, Phase::fields);
+  const Voxels& voxels = problem_.particle.voxels;
+  struct Site {
+    Index voxel;
+    Vec3 position;
+    double weight;  // in a class, the root of the number of its images
+  };
+  const Int3 folded = folding != nullptr ? folding->signs(0) : Int3{};
+  std::vector<Site> sites;
+  voxels.for_each({0, voxels.count}, [&](Index i, const Int3& cell, int) {
+    const Int3 side = cell + cell + Int3{1, 1, 1} - voxels.box;  // of each plane
+    const auto images = [&](int axis) { return folded[axis] == 0 || side[axis] == 0 ? 1 : side[axis] > 0 ? 2 : 0; };
+    if (const int count = images(0) * images(1) * images(2); count > 0)
+      sites.push_back(
+          {i, problem_.far_field.k * voxels.position(cell, problem_.particle.lattice.sides), std::sqrt(count)});
+  });
+
+  std::vector<std::size_t> order(numbers.size());
+  std::ranges::iota(order, 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t j) { return std::abs(SphericalWaves::mode(numbers[j]).m); });
+  std::vector<Mode> modes;
+  for (const std::size_t j : order) modes.push_back(SphericalWaves::mode(numbers[j]));
+  const Index count = std::ssize(modes), size = std::ssize(sites);
+  const Buffer values(count * size * Index(sizeof(CVec3)));
+  problem_.context.threads.for_ranges(size, 512, [&](Range part) {
+    std::vector<Vec3> waves(count);
+    for (Index i = part.begin; i < part.end; ++i) {
+      const auto& [voxel, position, weight] = sites[i];
+      waves_.real_waves(modes, position, std::span(bessel_).subspan(voxel * (top_ + 2), top_ + 2), waves);
+      for (Index j = 0; j < count; ++j) values.data<CVec3>()[j * size + i] = to_complex(weight * waves[j]);
+    }
+  });
+  Space& space = folding != nullptr ? folding->space() : problem_.space;
+  Block fields(count);
+  for (Index j = 0; j < count; ++j) {
+    fields[order[j]] = space.make(Precision::fp64);
+    space.write({values.data<Complex>() + 3 * j * size, std::size_t(3 * size)}, fields[order[j]]);
+  }
+  return fields;
 }
 
 Int3 WaveBasis::symmetry(Index number) const {

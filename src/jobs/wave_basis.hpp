@@ -14,6 +14,8 @@ class WaveBasis {
   const SphericalWaves& waves() const { return waves_; }
   /// The particle in the mode's standing wave.
   std::unique_ptr<Solution> solution(Index number) const;
+  /// The standing waves of some modes without their phases, in full precision. With a folding, they are of one class.
+  Block real_fields(std::span<const Index> numbers, Folding* folding) const;
   /// The signs of the mode in the particle's mirror planes; zero where it has none. Unlike modes do not couple.
   Int3 symmetry(Index number) const;
   /// The relative residual that keeps that of any plane wave, on average, within `-eps`. Above 1 it needs no solve.

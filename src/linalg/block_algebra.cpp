@@ -58,6 +58,18 @@ void HostBlockAlgebra::mix(Block& y, const Block& x, const Matrix& factors, bool
   });
 }
 
+Matrix transposed_product(HostKernels::Columns u, HostKernels::Columns v, Index size, Precision precision,
+                          const HostKernels& kernels, Threads& threads) {
+  constexpr Index band = 128;
+  Matrix product(std::ssize(u), std::ssize(v));
+  threads.for_ranges(product.rows, band, [&](Range rows) {
+    for_strips({0, size}, precision, [&](Range part) {
+      kernels.in(precision).dots(part, u.subspan(rows.begin, rows.size()), v, false, false, &product(rows.begin, 0));
+    });
+  });
+  return product;
+}
+
 Matrix gram_matrix(HostKernels::Columns columns, Index size, const HostKernels& kernels, Threads& threads) {
   constexpr Index band = 32;
   const Index count = std::ssize(columns), bands = ceil_div(count, band);

@@ -47,6 +47,10 @@ class HostBlockAlgebra final : public BlockAlgebra {
   const HostKernels& kernels_;
 };
 
+/// U^T V for any numbers of columns, each `size` long, a multiple of the kernels' granule.
+Matrix transposed_product(HostKernels::Columns u, HostKernels::Columns v, Index size, Precision precision,
+                          const HostKernels& kernels, Threads& threads);
+
 /// U^H U for any number of columns in full precision, each `size` long, a multiple of the kernels' granule.
 Matrix gram_matrix(HostKernels::Columns columns, Index size, const HostKernels& kernels, Threads& threads);
 

@@ -7,6 +7,8 @@
 
 namespace aureole {
 
+class BlockAlgebra;
+
 /// An orthogonal change of basis for a particle with mirror planes. It splits a field into classes, each even or odd in
 /// every plane and so known from one half, quarter or octant. The particle's matrix does not couple them.
 class Folding {
@@ -24,6 +26,11 @@ class Folding {
   virtual int classes() const = 0;
   /// Of the vectors of one class.
   virtual Space& space() = 0;
+  /// The sign with which each mirror gives a class's field back, and zero along an axis that is not folded. All are
+  /// zero if the classes' space does not know its voxels' places and materials, so that no operator can work in it.
+  virtual Int3 signs(int /*number*/) const { return {}; }
+  /// Of the vectors of one class. It may be null.
+  virtual const BlockAlgebra* block_algebra() const { return nullptr; }
   virtual void fold(const Vector& whole, const Parts& parts) = 0;
   virtual void unfold(const Parts& parts, Vector& whole) = 0;
 };

@@ -45,13 +45,37 @@ Voxels class_voxels(std::span<const FoldPiece> pieces) {
   return voxels;
 }
 
+Voxels upper_part(const Voxels& voxels, std::span<const int> axes) {
+  Int3 first;
+  for (const int axis : axes) first[axis] = voxels.box[axis] / 2;
+  Voxels part{.box = voxels.box - first, .runs = {}, .cuts = voxels.cuts, .slab = voxels.slab};
+  part.cuts.back() -= first.z;  // z is folded only where one rank has all layers
+  part.slab.end -= first.z;
+  for (const Run& run : voxels.runs) {
+    const Index start = std::max<Index>(run.x, first.x), length = run.x + run.length - start;
+    if (length <= 0 || run.y < first.y || run.z < first.z) continue;
+    const Int3 cell = Int3{start, run.y, run.z} - first;
+    part.runs.push_back({int(cell.x), int(cell.y), int(cell.z), int(length), run.material, part.count});
+    part.count += length;
+  }
+  part.total = part.count;
+  return part;
+}
+
 HostFolding::HostFolding(const Context& context, const Voxels& voxels, std::span<const int> axes, InstructionSet set)
     : context_(context),
       kernels_(kernels_for<FoldKernels>(set)),
       axes_(axes.begin(), axes.end()),
       pieces_(fold_pieces(voxels, axes)),
-      octant_(class_voxels(pieces_)),
-      space_(context, octant_, set) {}
+      octant_(upper_part(voxels, axes)),
+      space_(context, octant_, set),
+      algebra_(context, octant_, kernels_for<HostKernels>(set)) {}
+
+Int3 HostFolding::signs(int number) const {
+  Int3 signs;
+  for (std::size_t plane = 0; plane < axes_.size(); ++plane) signs[axes_[plane]] = (number >> plane & 1) == 0 ? 1 : -1;
+  return signs;
+}
 
 void HostFolding::transform(const Vector& whole, const Parts& parts, bool folds) const {
   const PhaseTimer::Scope scope(context_.timer, Phase::vectors);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "linalg/block_algebra.hpp"
 #include "linalg/distributed.hpp"
 #include "linalg/fold_kernels.hpp"
 #include "linalg/host_space.hpp"
@@ -11,6 +12,9 @@ std::vector<FoldPiece> fold_pieces(const Voxels& voxels, std::span<const int> ax
 /// Only their count is of use.
 Voxels class_voxels(std::span<const FoldPiece> pieces);
 
+/// The voxels of one class, in a box of their own: along each of the axes, those from the mirror plane up.
+Voxels upper_part(const Voxels& voxels, std::span<const int> axes);
+
 /// Threads may use one at the same time, on different vectors.
 class HostFolding final : public Folding {
  public:
@@ -19,6 +23,8 @@ class HostFolding final : public Folding {
 
   int classes() const override { return 1 << axes_.size(); }
   Space& space() override { return space_; }
+  Int3 signs(int number) const override;
+  const BlockAlgebra* block_algebra() const override { return &algebra_; }
   void fold(const Vector& whole, const Parts& parts) override { transform(whole, parts, true); }
   void unfold(const Parts& parts, Vector& whole) override { transform(whole, parts, false); }
 
@@ -31,6 +37,7 @@ class HostFolding final : public Folding {
   std::vector<FoldPiece> pieces_;
   Voxels octant_;
   Distributed<HostSpace> space_;
+  HostBlockAlgebra algebra_;
 };
 
 }  // namespace aureole

@@ -27,6 +27,8 @@ struct MaterialTensors {
 /// Vectors of one precision, as the columns of a matrix.
 using Block = std::vector<Vector>;
 
+class Folding;
+
 /// A linear map on vectors of one precision. Its argument and its result are always distinct.
 class Operator {
  public:
@@ -41,6 +43,8 @@ class Operator {
   virtual void apply_transposed(const Vector& x, Vector& y) = 0;
   /// Whether A = A^T, which reciprocity gives and most of the solvers rest on.
   virtual bool is_symmetric() const = 0;
+  /// The same map on the vectors of one class, at that class's share of the cost. Null if it has no such form.
+  virtual std::unique_ptr<Operator> on_class(Folding& /*folding*/, int /*number*/) { return nullptr; }
 };
 
 class SymmetricOperator : public Operator {

@@ -8,9 +8,13 @@
 
 namespace aureole {
 
-/// Along x and y: +1 or -1 if mirroring a field in the box's central plane gives it back with that sign, else 0.
+/// Along each axis: +1 or -1 if mirroring a field in the box's central plane gives it back with that sign, else 0.
 struct Parity {
-  int x = 0, y = 0;
+  int x = 0, y = 0, z = 0;
+  /// Whether the vectors are a class of a Folding across those planes. If not, they are whole, and z is not used.
+  bool folded = false;
+
+  static Parity of_class(const Int3& signs) { return {int(signs.x), int(signs.y), int(signs.z), true}; }
   friend bool operator==(const Parity&, const Parity&) = default;
 };
 
@@ -24,6 +28,8 @@ class Convolution {
   virtual void apply_mirrored(const Vector& x, Vector& y, Complex factor, const Vector* addend, Parity /*parity*/) {
     apply(x, y, factor, addend);
   }
+  /// Whether that parity may be a folded one.
+  virtual bool takes_classes() const { return false; }
 };
 
 class CyclicTensor;

@@ -4,6 +4,7 @@
 
 #include "core/memory.hpp"
 #include "observables/lattice_field.hpp"
+#include "observables/outgoing_waves.hpp"
 #include "physics/green.hpp"
 
 namespace aureole {
@@ -30,6 +31,27 @@ std::optional<LatticeField> lattice_for(const FieldTile& tile, const SourceLatti
   return LatticeField(from, sources, tile.region, std::move(sums), threads);
 }
 
+/// Of the sphere round the sources, about the centre of the box.
+double radius_of(const Int3& box, const Lattice& lattice, std::span<const VoxelDipole> sources) {
+  double radius = 0;
+  for (const VoxelDipole& source : sources)
+    radius =
+        std::max(radius, length(elementwise(to_real(source.cell) - 0.5 * to_real(box - Int3{1, 1, 1}), lattice.sides)));
+  return radius;
+}
+
+void add_outgoing_waves(const OutgoingWaves& waves, std::span<const Index> numbers, std::span<const Vec3> points,
+                        std::span<NearField> fields, Threads& threads) {
+  constexpr Index points_at_once = 16;
+  threads.for_ranges(std::ssize(numbers), points_at_once, [&](Range part) {
+    const auto own = numbers.subspan(part.begin, part.size());
+    std::vector<Vec3> places;
+    for (const Index i : own) places.push_back(points[i]);
+    std::vector<NearField> direct = waves.at(places);
+    for (std::size_t j = 0; j < own.size(); ++j) fields[own[j]] = direct[j] += fields[own[j]];
+  });
+}
+
 }  // namespace
 
 void add_direct_field(const DirectFieldSetting& setting, std::span<const VoxelDipole> sources,
@@ -39,11 +61,16 @@ void add_direct_field(const DirectFieldSetting& setting, std::span<const VoxelDi
                            double(sources.size()),
                            setting.is_sparse,
                            setting.floor,
-                           spare_memory(setting.ranks_on_node)};
+                           spare_memory(setting.ranks_on_node),
+                           radius_of(setting.box, voxel_lattice, sources)};
   const FieldTiles plan = divide_into_tiles(tiling, points);
   for (const FieldTile& tile : plan.tiles) {
-    const std::optional<LatticeField> lattice = lattice_for(tile, tiling.from, sources, threads);
     const auto numbers = std::span(plan.order).subspan(tile.members.begin, tile.members.size());
+    if (tile.way == FieldTile::Way::outgoing_waves) {
+      add_outgoing_waves({tiling.from, sources, tile.degree, threads}, numbers, points, fields, threads);
+      continue;
+    }
+    const std::optional<LatticeField> lattice = lattice_for(tile, tiling.from, sources, threads);
     const Index grain = lattice ? 256 : ceil_div(10'000, std::ssize(sources));
     threads.for_ranges(std::ssize(numbers), grain, [&](Range part) {
       for (const Index i : numbers.subspan(part.begin, part.size())) {

@@ -6,6 +6,7 @@
 #include "core/memory.hpp"
 #include "matvec/convolution_bytes.hpp"
 #include "observables/lattice_field.hpp"
+#include "observables/outgoing_waves.hpp"
 
 namespace aureole {
 namespace {
@@ -19,6 +20,8 @@ constexpr double least_spare_bytes = 8 * megabyte;
 
 // Times in terms of a plain sum, measured on one thread with `-near_field box` round a sphere at grid 32.
 constexpr double joined_cell_cost = 2, block_cell_cost = 8, region_cell_cost = 4, tile_cost = 2e4;
+// Those of outgoing waves: for each term at a point, and to find the series, for each term and each cell of the box.
+constexpr double term_cost = 0.15, coefficient_cost = 200, series_cell_cost = 4;
 
 int longest_axis(const Int3& size) { return size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2; }
 
@@ -56,7 +59,8 @@ class Divider {
     const int axis = longest_axis(size);
     // No convolution is cheaper than one on the particle's own box.
     const double least = tile_cost + joined_cell_cost * cell_count(setting_.from.box);
-    const bool may_gain = whole.cost > (whole.way == FieldTile::Way::plain_sum ? 1 : 2) * least;
+    const bool may_gain = whole.way != FieldTile::Way::outgoing_waves &&
+                          whole.cost > (whole.way == FieldTile::Way::plain_sum ? 1 : 2) * least;
     if (may_gain && size[axis] > smallest_tile) {
       const Index middle = whole.region.low[axis] + size[axis] / 2;
       const auto is_lower = [&](Index i) { return setting_.in_cells(points_[i])[axis] < double(middle); };
@@ -74,10 +78,12 @@ class Divider {
   FieldTile cheapest_way(std::span<const Index> numbers, Range members) const {
     Vec3 low{never, never, never}, high = -low;
     bool is_near = false;
+    double nearest = never;
     for (const Index i : numbers) {
       const Vec3 point = setting_.in_cells(points_[i]);
       low = {std::min(low.x, point.x), std::min(low.y, point.y), std::min(low.z, point.z)};
       high = {std::max(high.x, point.x), std::max(high.y, point.y), std::max(high.z, point.z)};
+      nearest = std::min(nearest, length(points_[i]));
       is_near = is_near || gap(point) < near_margin;
     }
     const FieldTile plain{.members = members,
@@ -90,7 +96,21 @@ class Divider {
       tile.bytes = std::max(tile.bytes, LatticeField::bytes_per_cell * cells);
       if (tile.bytes <= spare_bytes_ && tile.cost < best.cost) best = tile;
     }
-    return best;
+    const FieldTile waves = by_outgoing_waves(plain, nearest);
+    return !is_near && waves.bytes <= spare_bytes_ && waves.cost < best.cost ? waves : best;
+  }
+
+  FieldTile by_outgoing_waves(FieldTile tile, double nearest) const {
+    const double radius = setting_.radius.value_or(length(elementwise(middle_, setting_.from.lattice.sides)));
+    const std::optional<int> degree = OutgoingWaves::degree_for(setting_.from, radius, nearest);
+    if (!degree) return tile;
+    const double terms = square(*degree + 1.0);
+    tile.way = FieldTile::Way::outgoing_waves;
+    tile.degree = *degree;
+    tile.cost = tile_cost + series_cell_cost * cell_count(setting_.from.box) +
+                terms * (coefficient_cost + term_cost * double(tile.members.size()));
+    tile.bytes = OutgoingWaves::bytes(setting_.from, setting_.voxels, *degree);
+    return tile;
   }
 
   FieldTile on_joined_box(FieldTile tile) const {

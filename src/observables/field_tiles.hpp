@@ -1,16 +1,19 @@
 // Divides the points of a near field into tiles, and chooses for each the quickest way that fits in memory.
 #pragma once
 
+#include <optional>
+
 #include "observables/lattice_sums.hpp"
 
 namespace aureole {
 
 struct FieldTile {
-  enum class Way { plain_sum, joined_box, blocks };
+  enum class Way { plain_sum, joined_box, blocks, outgoing_waves };
   Way way = Way::plain_sum;
   Range members;  ///< In FieldTiles::order.
   Region region = {};
   Int3 block = {};
+  int degree = 0;    ///< Of the outgoing waves.
   double cost = 0;   ///< In terms of a plain sum: one voxel at one point.
   double bytes = 0;  ///< At its peak.
 };
@@ -26,6 +29,8 @@ struct TileSetting {
   bool is_sparse;  ///< Whether the box is too empty for a convolution.
   double floor;    ///< Points below this z are in a substrate, and are left out.
   double spare_bytes;
+  /// Of the sphere round the voxels, if it is known to be smaller than that round the box.
+  std::optional<double> radius = {};
 
   /// A point, given in voxel sides from the centre of the box, in cell numbers.
   Vec3 in_cells(const Vec3& r) const {

@@ -8,6 +8,9 @@
 namespace aureole {
 namespace {
 
+/// Two wavenumbers whose waves differ by no more than this within the box are one.
+constexpr double negligible_phase = 1e-13;
+
 /// Writes exp(i q x) at the positions along one axis as a weighted sum of a few consecutive rows of a matrix.
 class AxisBasis {
  public:
@@ -25,7 +28,7 @@ class AxisBasis {
     const WaveGrid grid(positions_, low, high);
     const bool gridded = real && size > WaveGrid::taps && grid.nodes() < 4 * size;
 
-    same_within_ = 1e-14 / (std::max(-positions_.front(), positions_.back()) + 1);
+    same_within_ = negligible_phase / (std::max(-positions_.front(), positions_.back()) + 1);
     const Index few = gridded ? grid.nodes() : size;
     for (auto q = wavevectors.begin(); q != wavevectors.end() && std::ssize(distinct_) <= few; ++q) {
       if (find((*q)[axis]) == std::ssize(distinct_)) distinct_.push_back((*q)[axis]);
@@ -113,6 +116,29 @@ void sum_by_axes(const Sampling& s, const Vector& x, std::span<const CVec3> wave
   });
 }
 
+/// Complex wavevectors have no coarse grid. If they come in rings of one q_z, as directions in a substrate that absorbs
+/// do, they are taken as many rings at a time as there are layers, so that the sum along z is made once for each ring.
+void sum_by_rings(const Sampling& s, const Vector& x, std::span<const CVec3> wavevectors, std::span<CVec3> sums) {
+  const auto is_real = [](const CVec3& q) { return q.x.imag() == 0 && q.y.imag() == 0 && q.z.imag() == 0; };
+  const auto most_rings = std::size_t(std::ranges::all_of(wavevectors, is_real) ? 0 : s.voxels.slab.size());
+  const double same_within = negligible_phase / (s.sides.z * double(s.voxels.box.z) / 2 + 1);
+  while (!wavevectors.empty()) {
+    std::vector<Complex> rings;
+    Index count = 0;
+    for (; count < std::ssize(wavevectors); ++count) {
+      const auto is_own = [&](Complex q) { return std::norm(q - wavevectors[count].z) <= square(same_within); };
+      if (std::ranges::any_of(rings, is_own)) continue;
+      if (rings.size() == most_rings) break;
+      rings.push_back(wavevectors[count].z);
+    }
+    // A table takes as long as this many sums over the whole box.
+    if (count < s.voxels.box.x + s.voxels.box.y + s.voxels.box.z) count = std::ssize(wavevectors);
+    sum_by_axes(s, x, wavevectors.first(count), sums.first(count));
+    wavevectors = wavevectors.subspan(count);
+    sums = sums.subspan(count);
+  }
+}
+
 void sum_directly(const Sampling& s, const Vector& x, std::span<const CVec3> wavevectors, std::span<CVec3> sums) {
   const std::vector<Complex> values = s.space.read(x);
   s.context.threads.for_ranges(std::ssize(wavevectors), 16, [&](Range part) {
@@ -132,7 +158,7 @@ std::vector<CVec3> fourier_sums(const Sampling& sampling, const Vector& x, std::
   if (sums.empty()) return sums;
   if (sampling.voxels.count > 0) {
     const bool sparse = prefers_direct_product(double(sampling.voxels.total), sampling.voxels.box);
-    (sparse ? sum_directly : sum_by_axes)(sampling, x, wavevectors, sums);
+    (sparse ? sum_directly : sum_by_rings)(sampling, x, wavevectors, sums);
   }
   sampling.context.ranks.sum(std::span(&sums.front().x, 3 * sums.size()));
   return sums;

@@ -47,10 +47,9 @@ Mode SphericalWaves::mode(Index number) {
   return {l, pair - l * (l + 1), number % 2 == 0};
 }
 
-void SphericalWaves::for_degrees(int m, int last, double cosine, double sine, auto visit) const {
+void SphericalWaves::for_degrees(int m, int last, double cosine, double sine, double power, auto visit) const {
   const int order = std::max(m, 1);  // P / sin is regular at the poles; order 0 follows from order 1
-  double previous = 0, current = sectoral_[order];
-  for (int i = 1; i < order; ++i) current *= sine;
+  double previous = 0, current = sectoral_[order] * power;
   for (int l = order; l <= last; ++l) {
     const Recurrence& step = recurrences_[order * (degree_ + 1) + l];
     if (l > order) previous = std::exchange(current, step.rise * cosine * current - step.fall * previous);
@@ -66,8 +65,10 @@ void SphericalWaves::evaluate(const Vec3& direction, Harmonics& harmonics) const
   harmonics.azimuthal = angles.azimuthal();
   harmonics.pairs.resize(count() / 2);
   Complex turn = 1;
+  double power = 1;
   for (int order = 0; order <= degree_; ++order, turn *= angles.turn) {
-    for_degrees(order, degree_, angles.cosine, angles.sine, [&](int l, double, double quotient, double slope) {
+    if (order > 1) power *= angles.sine;
+    for_degrees(order, degree_, angles.cosine, angles.sine, power, [&](int l, double, double quotient, double slope) {
       for (const int m : {order, -order}) {
         const Azimuthal around(m, turn);
         harmonics.pairs[l * (l + 1) + m - 1] = 1 / roots_[l] * Complex{-quotient * around.slope, slope * around.value};
@@ -77,27 +78,45 @@ void SphericalWaves::evaluate(const Vec3& direction, Harmonics& harmonics) const
 }
 
 CVec3 SphericalWaves::standing_wave(const Mode& mode, const Vec3& r, std::span<const double> bessel) const {
-  const int l = mode.l, order = std::abs(mode.m);
+  Vec3 wave;
+  real_waves({&mode, 1}, r, bessel, {&wave, 1});
+  return mode.phase() * wave;
+}
+
+void SphericalWaves::real_waves(std::span<const Mode> modes, const Vec3& r, std::span<const double> bessel,
+                                std::span<Vec3> waves) const {
   const double distance = length(r);
   const Vec3 n = distance > 0 ? (1 / distance) * r : Vec3{0, 0, 1};
   const Angles angles(n);
+  const Vec3 along_theta = angles.polar(), along_phi = angles.azimuthal();
+  int order = 0, l = 0;  // of the mode before, whose factors the next may share
   Complex turn = 1;
-  for (int i = 0; i < order; ++i) turn *= angles.turn;
-  std::array<double, 3> last{};
-  for_degrees(order, l, angles.cosine, angles.sine,
-              [&](int, double value, double quotient, double slope) { last = {value, quotient, slope}; });
-  const Azimuthal around(mode.m, turn);
-  const double polar = -last[1] * around.slope / roots_[l], azimuthal = last[2] * around.value / roots_[l];
-  const auto power_of_i = [](int power) {
-    return std::array<Complex, 4>{1, imaginary_unit, -1, -imaginary_unit}.at(power % 4);
-  };
-  if (!mode.electric)
-    return 4 * pi * bessel[l] * power_of_i(l) * (polar * angles.polar() + azimuthal * angles.azimuthal());
-  const double over_x = (bessel[l - 1] + bessel[l + 1]) / (2 * l + 1),
-               derivative = bessel[l - 1] - l * over_x;  // j/x and (x j)'/x
-  return 4 * pi * power_of_i(l + 3) *
-         (derivative * (polar * angles.azimuthal() - azimuthal * angles.polar()) -
-          roots_[l] * over_x * last[0] * around.value * n);
+  double power = 1;
+  std::array<double, 3> legendre{};
+  for (std::size_t i = 0; i < modes.size(); ++i) {
+    const Mode& mode = modes[i];
+    if (std::abs(mode.m) != order || mode.l != l) {
+      if (std::abs(mode.m) < order) std::tie(order, turn, power) = std::tuple(0, 1, 1);
+      for (; order < std::abs(mode.m); ++order) {
+        turn *= angles.turn;
+        if (order > 0) power *= angles.sine;
+      }
+      l = mode.l;
+      for_degrees(order, l, angles.cosine, angles.sine, power,
+                  [&](int, double value, double quotient, double slope) { legendre = {value, quotient, slope}; });
+    }
+    const Azimuthal around(mode.m, turn);
+    const double scale = 4 * pi / roots_[l];
+    const double polar = -legendre[1] * around.slope * scale, azimuthal = legendre[2] * around.value * scale;
+    if (mode.electric) {
+      const double over_x = (bessel[l - 1] + bessel[l + 1]) / (2 * l + 1),
+                   derivative = bessel[l - 1] - l * over_x;  // j/x and (x j)'/x
+      waves[i] = derivative * (polar * along_phi - azimuthal * along_theta) -
+                 4 * pi * roots_[l] * over_x * legendre[0] * around.value * n;
+    } else {
+      waves[i] = bessel[l] * (polar * along_theta + azimuthal * along_phi);
+    }
+  }
 }
 
 std::array<std::pair<Index, Complex>, 2> SphericalWaves::in_real_modes(Index number) {
@@ -108,6 +127,10 @@ std::array<std::pair<Index, Complex>, 2> SphericalWaves::in_real_modes(Index num
   const Complex share = (m < 0 && m % 2 != 0 ? -phase : phase) / std::numbers::sqrt2;
   const Index cosine = number + Index{2} * (std::abs(m) - m), sine = cosine - Index{4} * std::abs(m);
   return {{{cosine, share}, {sine, (m > 0 ? imaginary_unit : -imaginary_unit) * share}}};
+}
+
+Complex Mode::phase() const {
+  return std::array<Complex, 4>{1, imaginary_unit, -1, -imaginary_unit}.at((electric ? l + 3 : l) % 4);
 }
 
 Int3 Mode::parities() const {

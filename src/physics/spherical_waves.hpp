@@ -16,6 +16,8 @@ struct Mode {
 
   /// The sign with which a mirror across each axis gives its field back.
   Int3 parities() const;
+  /// Its standing wave is real but for this power of i.
+  Complex phase() const;
 };
 
 /// Modes in the order l from 1, m from -l to l, electric before magnetic.
@@ -43,11 +45,14 @@ class SphericalWaves {
   /// The integral of harmonic(n) exp(i n . r) over all directions n, which is a multiple of the regular wave.
   /// `bessel` holds j_0(|r|) to j_(degree + 1)(|r|).
   CVec3 standing_wave(const Mode& mode, const Vec3& r, std::span<const double> bessel) const;
+  /// The same for several modes, each without its phase. It is quickest if their |m| does not fall.
+  void real_waves(std::span<const Mode> modes, const Vec3& r, std::span<const double> bessel,
+                  std::span<Vec3> waves) const;
 
  private:
   /// Calls visit(l, P, m P / sin, dP/dtheta) for l up to `last`, with P the normalised Legendre function of order m >=
-  /// 0.
-  void for_degrees(int m, int last, double cosine, double sine, auto visit) const;
+  /// 0. `power` is sin^(m - 1), and 1 for m = 0.
+  void for_degrees(int m, int last, double cosine, double sine, double power, auto visit) const;
 
   struct Recurrence {
     double rise, fall, slope;

@@ -41,7 +41,8 @@ BlockSolution block_cocg(const BlockSystem& system, Block b, Index max_steps) {
     xi = inverse_rho ? t->factor * xi : t->factor;
     const double worst = largest_column_norm2(xi);
     if (worst < least / 4) std::tie(least, least_at) = std::pair(worst, solution.steps);
-    if (worst <= 1 || solution.steps - least_at > std::max<Index>(50, least_at)) break;
+    solution.converged = worst <= 1;
+    if (solution.converged || solution.steps - least_at > std::max<Index>(50, least_at)) break;
     algebra.set(w, q, t->inverse);
     std::swap(q, w);
 

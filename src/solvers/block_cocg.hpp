@@ -15,6 +15,7 @@ struct BlockSystem {
 struct BlockSolution {
   Block x;
   Index steps = 0;
+  bool converged = false;  ///< By the recurrence.
 };
 
 /// Stops when all residuals are small by their recurrence, or at a breakdown or a stall: the caller must check them.

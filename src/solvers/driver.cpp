@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "solvers/by_classes.hpp"
 
 namespace aureole {
 namespace {
@@ -17,23 +18,34 @@ constexpr double rounding_level = 3e-16;
 /// problems that it is fitted to.
 constexpr Index patience_before_fallback = 400;
 
-/// The matrix as a method sees it: A, or A P with a preconditioner from the right. It counts the products.
+/// The matrix as a method sees it: A, or A P with a preconditioner from the right. It counts the products;
+/// one with each class makes one in all.
 class IteratedMatrix final : public Operator {
  public:
   /// `scratch` is of use only with a `right` factor, which may be null.
   IteratedMatrix(Operator& matrix, Operator* right, Vector scratch, Index& products)
-      : matrix_(matrix), right_(right), scratch_(std::move(scratch)), products_(products) {}
+      : matrix_(matrix), right_(right), scratch_(std::move(scratch)), products_(products), own_(products) {}
 
   void apply(const Vector& x, Vector& y) override {
     matrix_.apply(right_factor_times(x), y);
-    ++products_;
+    count();
   }
   void apply_transposed(const Vector& x, Vector& y) override {
     matrix_.apply_transposed(x, right_ != nullptr ? scratch_ : y);
     if (right_ != nullptr) right_->apply_transposed(scratch_, y);
-    ++products_;
+    count();
   }
   bool is_symmetric() const override { return right_ == nullptr && matrix_.is_symmetric(); }
+
+  std::unique_ptr<Operator> on_class(Folding& folding, int number) override {
+    auto matrix = matrix_.on_class(folding, number),
+         right = right_ != nullptr ? right_->on_class(folding, number) : nullptr;
+    if (!matrix || (right_ != nullptr && !right)) return nullptr;
+    auto result = std::make_unique<IteratedMatrix>(
+        *matrix, right.get(), right ? folding.space().make(scratch_.precision) : Vector{}, products_);
+    result->owned_ = {std::move(matrix), std::move(right)};
+    return result;
+  }
 
   /// Valid until the next product.
   const Vector& right_factor_times(const Vector& x) {
@@ -43,9 +55,12 @@ class IteratedMatrix final : public Operator {
   }
 
  private:
+  void count() { products_ = std::max(products_, ++own_); }
+
   Operator &matrix_, *right_;
+  std::array<std::unique_ptr<Operator>, 2> owned_;  // those two, for a class
   Vector scratch_;
-  Index& products_;
+  Index &products_, own_;
 };
 
 /// Tells when the residual has stopped falling.
@@ -128,9 +143,7 @@ class Driver {
     if (!std::isfinite(b_norm_)) throw Error("the incident field or a polarizability is not finite");
     if (b_norm_ == 0) guess = Guess::zero;
     if (guess == Guess::right_side || guess == Guess::better_of_both) space_.run(Pass().set(x_, r_));
-    const bool roughly = guess == Guess::extrapolated && plan_.tolerance >= single_precision_reach;
-    if (guess != Guess::zero) measure_residual(roughly ? plan_.stages.front().precision : Precision::fp64);
-    if (roughly && !unfinished()) measure_residual();
+    if (guess != Guess::zero) measure_residual();
     if (guess == Guess::better_of_both) {
       guess = report_.residual > 1 ? Guess::zero : Guess::right_side;
       if (guess == Guess::zero) space_.run(Pass().set(r_, x_));
@@ -142,11 +155,10 @@ class Driver {
     monitor_.started(guess, report_.residual);
   }
 
-  void measure_residual(Precision precision = Precision::fp64) {
+  void measure_residual() {
     r_ = {};
-    Vector product = space_.make(precision);
-    const Vector rounded = precision == Precision::fp64 ? Vector{} : space_.clone(x_, precision);
-    system_.matrix(precision)->apply(rounded.storage ? rounded : x_, product);
+    Vector product = space_.make(Precision::fp64);
+    system_.matrix(Precision::fp64)->apply(x_, product);
     ++report_.products;
     r_ = system_.right_side();
     report_.residual = std::sqrt(space_.run(Pass().set(r_, r_ - product).dotc(r_, r_))[0].real()) / b_norm_;
@@ -179,10 +191,17 @@ class Driver {
     IteratedMatrix counted(*matrix, from_right ? preconditioner.get() : nullptr,
                            from_right ? space_.make(stage.precision) : Vector{}, report_.products);
 
-    const double target = stage.goal(report_.residual, plan_.tolerance);
-    const auto method =
-        stage.method->make({space_, counted, from_right ? nullptr : preconditioner.get(), indirect ? e : x_, r_,
-                            square(target * b_norm_ / scale), stage.folds ? system_.folding() : nullptr});
+    const double target = stage.goal(report_.residual, plan_.overshoot * plan_.tolerance);
+    Krylov krylov{space_,
+                  counted,
+                  from_right ? nullptr : preconditioner.get(),
+                  indirect ? e : x_,
+                  r_,
+                  square(target * b_norm_ / scale),
+                  stage.uses_folding() ? system_.folding() : nullptr};
+    auto method = by_classes(*stage.method, krylov);
+    if (!stage.folds) krylov.folding = nullptr;
+    if (!method) method = stage.method->make(krylov);
     const auto solution = [&] {
       method->settle();
       return indirect ? x_ + scale * counted.right_factor_times(e) : Combination(x_);

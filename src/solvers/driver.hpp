@@ -31,7 +31,10 @@ struct SolverStage {
   Precision precision = Precision::fp64;
   Preconditioner preconditioner = Preconditioner::none;
   bool folds = false;  ///< Whether the classes of a symmetric particle are solved for side by side.
+  /// Whether the light excites one class, to which the method may then keep without a change to its iterates.
+  bool keeps_to_class = false;
 
+  bool uses_folding() const { return folds || keeps_to_class; }
   std::string description() const;
   /// The residual that one run should aim for, from this one on.
   double goal(double residual, double tolerance) const;
@@ -43,6 +46,8 @@ struct SolverPlan {
   Index max_iterations;
   Index block_width = 1;            ///< The most right sides of one matrix to start on together.
   bool rebuilds_operators = false;  ///< To save memory, each is freed after its use.
+  /// A solve that has to iterate at all aims for this share of the tolerance, as others will be built on its solution.
+  double overshoot = 1;
 
   double fraction_done(double first_residual, double residual) const {
     return std::log(residual / first_residual) / std::log(tolerance / first_residual);
@@ -54,7 +59,6 @@ enum class Guess {
   right_side,
   better_of_both,
   given,
-  extrapolated,  ///< Given, but likely to need iterations, so that its residual may be taken in their precision.
 };
 
 class SolverMonitor {
@@ -75,7 +79,7 @@ struct SolveReport {
   void absorb(const SolveReport& other);
 };
 
-/// x must have full precision, and is only read for a given or extrapolated guess.
+/// x must have full precision, and is only read for a given guess.
 SolveReport solve(LinearSystem& system, const SolverPlan& plan, Guess guess, Vector& x, SolverMonitor& monitor);
 
 }  // namespace aureole

@@ -18,7 +18,7 @@ EnergyBalance energy_balance(const Solution& solved) {
   const Vector& dipoles = solved.dipoles();
   const Vector incident = solved.light->field();
   const auto sums = problem.space.run(Pass().dotc(incident, dipoles).dotu(incident, dipoles));
-  const double lost = solved.dissipation(loss_weight(problem));
+  const double lost = solved.dissipation();
   const double factor = 4 * pi * k / incident_flux(problem);
   EnergyBalance balance{};
   balance.extinction =

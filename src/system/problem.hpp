@@ -8,6 +8,7 @@
 namespace aureole {
 
 class WarmStart;
+struct VoxelTables;
 
 struct Cancelled : std::runtime_error {
   Cancelled() : std::runtime_error("the run was cancelled") {}
@@ -22,7 +23,7 @@ struct Problem {
         context(context),
         backend(bench.backend()),
         space(backend.space()),
-        folding(plan.solver.stages.front().folds ? backend.folding(mirror_axes(config, plan)) : nullptr),
+        folding(plan.solver.stages.front().uses_folding() ? backend.folding(mirror_axes(config, plan)) : nullptr),
         reversal(plan.reversing_axes.empty() ? nullptr : backend.folding(plan.reversing_axes)),
         background(make_background(config, plan)),
         convolutions(plan, *background, context, backend, bench.store(),
@@ -69,6 +70,8 @@ struct Problem {
   std::function<bool()> is_signalled = [] { return false; };
   /// Whether anybody will see results that were not asked for, such as Csca.
   bool gives_by_products = true;
+  /// By lane and damping; see ScaledSystem.
+  std::vector<std::array<std::shared_ptr<VoxelTables>, 2>> tables{std::size_t(context.threads.count())};
   WarmStart* history = nullptr;
   double spare_bytes = 0;  ///< See Simulation::spare_bytes.
   /// This rank's part of the files of `-beam read` and `-init_field read`, by polarization.

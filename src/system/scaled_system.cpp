@@ -1,5 +1,9 @@
 #include "system/scaled_system.hpp"
 
+#include <ranges>
+
+#include "system/energy_balance.hpp"
+
 namespace aureole {
 namespace {
 
@@ -7,7 +11,7 @@ class ScaledMatrix final : public Operator {
  public:
   ScaledMatrix(Problem& problem, std::shared_ptr<Convolution> interaction, std::optional<Complex> uniform,
                const VoxelOperator& roots, Parity parity)
-      : space_(problem.space),
+      : space_(&problem.space),
         convolutions_(problem.convolutions),
         cancelled_(problem.cancelled),
         is_symmetric_(problem.plan.symmetric_matrix),
@@ -19,9 +23,9 @@ class ScaledMatrix final : public Operator {
   void apply(const Vector& x, Vector& y) override {
     if (cancelled_ != nullptr && *cancelled_) throw Cancelled();
     if (uniform_) return interaction_->apply_mirrored(x, y, -*uniform_, &x, parity_);
-    roots_.multiply(x, y, 1, nullptr);
+    roots_.multiply_in(*space_, x, y, 1, nullptr);
     interaction_->apply_mirrored(y, y, 1, nullptr, parity_);
-    roots_.multiply(y, y, -1, &x);
+    roots_.multiply_in(*space_, y, y, -1, &x);
   }
 
   void apply_transposed(const Vector& x, Vector& y) override {
@@ -36,11 +40,19 @@ class ScaledMatrix final : public Operator {
 
   void apply_block(const Block& x, Block& y) override {
     if (!is_symmetric_) return Operator::apply_block(x, y);  // the columns may share the roots' scratch
-    space_.side_by_side(std::ssize(x), [&](Index j) { apply(x[j], y[j]); });
+    space_->side_by_side(std::ssize(x), [&](Index j) { apply(x[j], y[j]); });
+  }
+
+  std::unique_ptr<Operator> on_class(Folding& folding, int number) override {
+    if (!is_symmetric_ || !interaction_->takes_classes() || folding.signs(number) == Int3{}) return nullptr;
+    auto result = std::make_unique<ScaledMatrix>(*this);
+    result->space_ = &folding.space();
+    result->parity_ = Parity::of_class(folding.signs(number));
+    return result;
   }
 
  private:
-  Space& space_;
+  Space* space_;
   ConvolutionCache& convolutions_;
   const std::atomic<bool>* cancelled_;
   bool is_symmetric_;
@@ -78,29 +90,28 @@ std::vector<Sym3> weights_for(const ReferenceMedium& medium, const Particle& par
 /// One circulant inverse, or the sum of several, each between its own weights.
 class CirculantInverse final : public SymmetricOperator {
  public:
-  CirculantInverse(Problem& problem, const VoxelPolarizability& response, Preconditioner kind, Precision precision,
-                   Parity parity)
-      : space_(problem.space), parity_(parity) {
-    for (const ReferenceMedium& medium : reference_media(problem.plan, kind, response.damping())) {
-      parts_.push_back({problem.convolutions.circulant(medium, precision), {}});
-      weighs_scattering_ = medium.undamped_polarizability.has_value();
-      if (medium.domains.empty() && !medium.embedding && !weighs_scattering_) return;
-      parts_.back().weights =
-          space_.make_tensors(weights_for(medium, problem.particle, response, problem.context.threads), precision);
-    }
-    if (parts_.size() > 1) scratch_ = space_.make(precision);
+  struct Parts {
+    std::vector<std::shared_ptr<Convolution>> inverses;
+    std::span<const MaterialTensors> weights;
+    bool weighs_scattering;
+    Precision precision;
+  };
+
+  CirculantInverse(Parts parts, Space& space, Parity parity)
+      : parts_(std::move(parts)), space_(space), parity_(parity) {
+    if (parts_.inverses.size() > 1) scratch_ = space_.make(parts_.precision);
   }
 
   void apply(const Vector& x, Vector& y) override {
-    if (!parts_.front().weights.storage) return parts_.front().inverse->apply_mirrored(x, y, 1, nullptr, parity_);
-    if (weighs_scattering_) {  // I + D (C^-1 - I) D, which leaves a voxel with nothing in it alone
-      const auto& [inverse, weights] = parts_.front();
-      space_.multiply(weights, x, y, 1, nullptr);
-      inverse->apply_mirrored(y, y, -1, &y, parity_);
-      return space_.multiply(weights, y, y, -1, &x);
+    Convolution& first = *parts_.inverses.front();
+    if (parts_.weights.empty()) return first.apply_mirrored(x, y, 1, nullptr, parity_);
+    if (parts_.weighs_scattering) {  // I + D (C^-1 - I) D, which leaves a voxel with nothing in it alone
+      space_.multiply(parts_.weights.front(), x, y, 1, nullptr);
+      first.apply_mirrored(y, y, -1, &y, parity_);
+      return space_.multiply(parts_.weights.front(), y, y, -1, &x);
     }
     const Vector* sum = nullptr;
-    for (const auto& [inverse, weights] : parts_) {
+    for (const auto& [inverse, weights] : std::views::zip(parts_.inverses, parts_.weights)) {
       Vector& term = sum == nullptr ? y : scratch_;
       space_.multiply(weights, x, term, 1, nullptr);
       inverse->apply_mirrored(term, term, 1, nullptr, parity_);
@@ -114,19 +125,26 @@ class CirculantInverse final : public SymmetricOperator {
     space_.side_by_side(std::ssize(x), [&](Index j) { apply(x[j], y[j]); });
   }
 
+  std::unique_ptr<Operator> on_class(Folding& folding, int number) override {
+    if (!parts_.inverses.front()->takes_classes() || folding.signs(number) == Int3{}) return nullptr;
+    return std::make_unique<CirculantInverse>(parts_, folding.space(), Parity::of_class(folding.signs(number)));
+  }
+
  private:
-  struct Part {
-    std::shared_ptr<Convolution> inverse;
-    MaterialTensors weights;
-  };
+  Parts parts_;
   Space& space_;
   Parity parity_;
-  std::vector<Part> parts_;
-  bool weighs_scattering_ = false;
   Vector scratch_;
 };
 
 }  // namespace
+
+ScaledSystem::ScaledSystem(Problem& problem, VoxelPolarizability response, const Source& light, Parity parity)
+    : response(std::move(response)), parity(parity), problem_(problem), light_(light) {
+  auto& shared = problem.tables.at(problem.context.threads.lane()).at(std::size_t(this->response.damping()));
+  if (!shared || problem.plan.polarizability.depends_on_direction()) shared = std::make_shared<VoxelTables>();
+  tables_ = shared;
+}
 
 Vector ScaledSystem::weighted(Vector x, const VoxelPolarizability::Function& f) const {
   return weighted(std::move(x), response.matrices(f, &problem_.context.threads));
@@ -144,10 +162,22 @@ Vector ScaledSystem::dipoles(Vector x) {
 
 Vector ScaledSystem::right_side() { return dipoles(light_.field()); }
 
-const VoxelOperator& ScaledSystem::roots(Precision precision) {
-  std::optional<VoxelOperator>& kept = roots_.at(std::size_t(precision));
-  const auto root = [](Complex alpha, Complex) { return std::sqrt(alpha); };
-  if (!kept) kept.emplace(problem_.space, response.matrices(root, &problem_.context.threads), precision);
+const VoxelOperator& ScaledSystem::roots(Precision precision) const {
+  auto& kept = tables_->roots;
+  if (kept.at(std::size_t(precision))) return *kept[std::size_t(precision)];
+  const MaterialMatrices matrices =
+      response.matrices([](Complex alpha, Complex) { return std::sqrt(alpha); }, &problem_.context.threads);
+  for (const Precision each : {precision, problem_.plan.solver.stages.front().precision}) {
+    if (!kept[std::size_t(each)]) kept[std::size_t(each)].emplace(problem_.space, matrices, each);
+  }
+  return *kept[std::size_t(precision)];
+}
+
+const VoxelOperator& ScaledSystem::losses() const {
+  std::optional<VoxelOperator>& kept = tables_->losses;
+  if (!kept)
+    kept.emplace(problem_.space, response.losses(loss_weight(problem_), {}, &problem_.context.threads),
+                 Precision::fp64);
   return *kept;
 }
 
@@ -157,7 +187,18 @@ std::unique_ptr<Operator> ScaledSystem::matrix(Precision precision) {
 }
 
 std::unique_ptr<Operator> ScaledSystem::preconditioner(Preconditioner kind, Precision precision) {
-  return std::make_unique<CirculantInverse>(problem_, response, kind, precision, parity);
+  const auto [weights, is_new] = tables_->weights.try_emplace({kind, precision});
+  CirculantInverse::Parts parts{{}, {}, false, precision};
+  for (const ReferenceMedium& medium : reference_media(problem_.plan, kind, response.damping())) {
+    parts.inverses.push_back(problem_.convolutions.circulant(medium, precision));
+    parts.weighs_scattering = medium.undamped_polarizability.has_value();
+    if (medium.domains.empty() && !medium.embedding && !parts.weighs_scattering) break;
+    if (!is_new) continue;
+    weights->second.push_back(
+        space().make_tensors(weights_for(medium, problem_.particle, response, problem_.context.threads), precision));
+  }
+  parts.weights = weights->second;
+  return std::make_unique<CirculantInverse>(std::move(parts), space(), parity);
 }
 
 }  // namespace aureole

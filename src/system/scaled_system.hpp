@@ -1,7 +1,7 @@
 #pragma once
 
 #include "system/source.hpp"
-#include "system/voxel_operator.hpp"
+#include "system/voxel_tables.hpp"
 
 namespace aureole {
 
@@ -9,8 +9,7 @@ namespace aureole {
 class ScaledSystem final : public LinearSystem {
  public:
   /// `light` must outlive it.
-  ScaledSystem(Problem& problem, VoxelPolarizability response, const Source& light, Parity parity)
-      : response(std::move(response)), parity(parity), problem_(problem), light_(light) {}
+  ScaledSystem(Problem& problem, VoxelPolarizability response, const Source& light, Parity parity);
 
   Space& space() override { return problem_.space; }
   Vector right_side() override;
@@ -23,16 +22,17 @@ class ScaledSystem final : public LinearSystem {
   /// Multiplies each voxel's value by a function of its polarizability.
   Vector weighted(Vector x, const VoxelPolarizability::Function& f) const;
   Vector weighted(Vector x, MaterialMatrices weights) const;
+  /// The square roots of the polarizabilities, and what absorption weighs the squared dipole moments with.
+  const VoxelOperator& roots(Precision precision) const;
+  const VoxelOperator& losses() const;
 
   const VoxelPolarizability response;
   Parity parity;
 
  private:
-  const VoxelOperator& roots(Precision precision);
-
   Problem& problem_;
   const Source& light_;
-  std::array<std::optional<VoxelOperator>, 2> roots_;  // by precision
+  std::shared_ptr<VoxelTables> tables_;
 };
 
 }  // namespace aureole

@@ -99,7 +99,7 @@ SolveReport Solution::solve(SolveHooks& hooks) {
 Vector Solution::solve_one(ScaledSystem& system, SolveHooks& hooks, SolveReport& report) {
   const SolverConfig& config = problem.config.solver;
   Vector x = hooks.start(system.response.damping(), system, report);
-  Guess guess = problem.history != nullptr ? Guess::extrapolated : Guess::given;
+  Guess guess = Guess::given;
   if (!x.storage && (config.initial_field == InitialField::read || config.initial_field == InitialField::wkb))
     x = first_guess(system);
   if (!x.storage) {
@@ -110,7 +110,7 @@ Vector Solution::solve_one(ScaledSystem& system, SolveHooks& hooks, SolveReport&
                                                                                           : Guess::zero;
   }
   const SolveReport own = go_deeper(system, x, solve_system(problem, system, solver, guess, x, hooks), hooks);
-  hooks.finished(x, own.iterations);
+  hooks.finished(x, system, own);
   report.absorb(own);
   return system.dipoles(std::move(x));
 }
@@ -161,11 +161,11 @@ CVec3 Solution::incident_direction() const {
 
 Vector Solution::exciting_field() const { return field_through(per_polarizability); }
 
-double Solution::dissipation(const VoxelPolarizability::Function& loss) const {
+double Solution::dissipation() const {
   Space& space = problem.space;
-  MaterialMatrices losses = system().response.losses(loss, {}, &problem.context.threads);
-  return space.dotc(dipoles_, system().weighted(space.clone(dipoles_), std::move(losses))).real() -
-         (mismatch_.storage ? space.dotc(dipoles_, mismatch_).imag() : 0);
+  Vector lost = space.make(Precision::fp64);
+  system().losses().multiply(dipoles_, lost, 1, nullptr);
+  return space.dotc(dipoles_, lost).real() - (mismatch_.storage ? space.dotc(dipoles_, mismatch_).imag() : 0);
 }
 
 Vector Solution::internal_field() const {

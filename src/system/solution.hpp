@@ -11,7 +11,7 @@ class SolveHooks : public SolverMonitor {
  public:
   /// No vector leaves the start to the configuration. Products that it takes go into `spent`.
   virtual Vector start(Damping /*damping*/, LinearSystem& /*system*/, SolveReport& /*spent*/) { return {}; }
-  virtual void finished(const Vector& /*x*/, Index /*iterations*/) {}
+  virtual void finished(const Vector& /*x*/, LinearSystem& /*system*/, const SolveReport& /*report*/) {}
 };
 
 /// One incident field on the particle, and the dipole moments that it excites.
@@ -39,8 +39,8 @@ class Solution {
   /// The field of the light and of all other voxels.
   Vector exciting_field() const;
   Vector internal_field() const;
-  /// The sum over voxels of |P|^2 times this function of the polarizability, which is its absorbing part.
-  double dissipation(const VoxelPolarizability::Function& loss) const;
+  /// The sum over voxels of |P|^2 times the absorbing part of the polarizability; see loss_weight.
+  double dissipation() const;
 
   Problem& problem;
   const Frame frame;

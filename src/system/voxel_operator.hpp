@@ -15,6 +15,10 @@ class VoxelOperator {
   void multiply(const Vector& x, Vector& y, double factor, const Vector* addend) const;
   /// The same with B^T.
   void multiply_transposed(const Vector& x, Vector& y, double factor, const Vector* addend) const;
+  /// A symmetric B on the vectors of a class, whose space has the same materials.
+  void multiply_in(Space& space, const Vector& x, Vector& y, double factor, const Vector* addend) const {
+    &space == &space_ ? multiply(x, y, factor, addend) : space.multiply(s_, x, y, factor, addend);
+  }
 
  private:
   void multiply_through(const MaterialTensors& first, const MaterialTensors& second, const Vector& x, Vector& y,

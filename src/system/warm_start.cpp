@@ -1,86 +1,192 @@
 #include "system/warm_start.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <ranges>
 
 namespace aureole {
 namespace {
 
-constexpr Index max_polynomial_points = 7;
+double knob(const char* name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
 
-/// Beyond a polynomial's points, each solution that is kept costs about three iterations of every later solve.
-Index worth_keeping(Index iterations) { return iterations / 12; }
+/// A mixture inherits the residuals of its parts, so an anchor leaves room for that.
+const double anchor_overshoot = knob("K_OVER", 0.1);
+/// The snapshots in a rational function, and in a mixture of least residual.
+const Index rational_points = Index(knob("K_RAT", 14)), mixed_points = Index(knob("K_MIX", 16));
+/// That mixture takes a product for each, which pays where a solve from nothing takes this many iterations.
+const Index hard_iterations = Index(knob("K_HARD", 50));
+/// Of the eigenvalues of a Gram matrix with a unit diagonal.
+constexpr double gram_rounding = 1e-15;
+
+/// The folding, if the system's operators work on its classes.
+Folding* classes_of(LinearSystem& system) {
+  Folding* const folding = system.folding();
+  return folding != nullptr && system.matrix(Precision::fp64)->on_class(*folding, 0) ? folding : nullptr;
+}
+
+Folding::Parts as_parts(Block& classes) {
+  Folding::Parts parts;
+  for (std::size_t i = 0; i < classes.size(); ++i) parts.at(i).vector = classes[i].storage ? &classes[i] : nullptr;
+  return parts;
+}
+
+/// Without a folding the whole is the one class.
+Block split(const Vector& whole, LinearSystem& system, Folding* folding) {
+  Block classes(folding != nullptr ? folding->classes() : 1);
+  for (Vector& each : classes)
+    each = folding != nullptr ? folding->space().make(Precision::fp64) : system.space().clone(whole);
+  if (folding != nullptr) folding->fold(whole, as_parts(classes));
+  return classes;
+}
+
+Vector mixture(Space& space, const auto& snapshots, const Matrix& weights) {
+  constexpr Index terms_at_once = 4;
+  Vector sum = space.make(Precision::fp64);
+  Pass pass;
+  for (Index first = 0; first < weights.rows; first += terms_at_once) {
+    Combination terms = first == 0 ? Combination() : Combination(sum);
+    for (Index i = first; i < std::min(first + terms_at_once, weights.rows); ++i)
+      terms = terms + weights(i, 0) * snapshots[i].x;
+    pass.set(sum, terms);
+  }
+  space.run(pass);
+  return sum;
+}
+
+/// gram^-1 side, where the Gram matrix may be singular but for rounding. None if it is not finite.
+std::optional<Matrix> solve_gram(const Matrix& gram, const Matrix& side) {
+  return gram_root(gram, gram_rounding).transform([&](const Root& root) {
+    Matrix adjoint = transposed(root.inverse);
+    for (Complex& value : adjoint.values) value = std::conj(value);
+    return root.inverse * (adjoint * side);
+  });
+}
 
 }  // namespace
 
-void WarmStart::keep(const std::string& solve, Vector x, Index iterations) {
+double WarmStart::overshoot() const { return is_anchor_ ? anchor_overshoot : 1; }
+
+WarmStart::Track& WarmStart::track_of(const std::string& solve, const Folding* classes) {
+  std::vector<Int3> signs(classes != nullptr ? classes->classes() : 1);
+  for (int i = 0; classes != nullptr && i < classes->classes(); ++i) signs[i] = classes->signs(i);
   Track& track = tracks_[solve];
-  track.points.push_front({position_, std::move(x)});
-  track.iterations = iterations;
-  const Index depth = std::min(capacity_, std::max(max_polynomial_points, worth_keeping(iterations)));
-  if (std::ssize(track.points) > depth) track.points.resize(std::max(depth, std::ssize(track.points) - 2));
+  if (track.signs != signs) track = {signs, std::vector<Basis>(signs.size())};
+  return track;
 }
 
-Vector WarmStart::guess(const std::string& solve, LinearSystem& system, SolveReport& report) const {
-  const auto track = tracks_.find(solve);
-  if (track == tracks_.end()) return {};
-  const auto& [points, iterations] = track->second;
-  if (worth_keeping(iterations) < max_polynomial_points) return extrapolated(points, system.space());
-  report.products += std::ssize(points);
-  return of_least_residual(points, system);
+WarmStart::Nearest WarmStart::nearest(const Basis& basis, Index count) const {
+  Nearest some = basis.snapshots;
+  while (std::ssize(some) > count) {
+    const bool first_is_farther = position_ - some.front().position > some.back().position - position_;
+    some = some.subspan(first_is_farther ? 1 : 0, some.size() - 1);
+  }
+  return some;
 }
 
-/// By a polynomial, of the degree that would have extrapolated the latest solution best.
-Vector WarmStart::extrapolated(const std::deque<Point>& points, Space& space) const {
-  const auto predict = [&](Range used, double position) {
-    Vector sum = space.clone({}, Precision::fp64);
-    for (Index i = used.begin; i < used.end; ++i) {
-      double weight = 1;  // Lagrange's
-      for (Index j = used.begin; j < used.end; ++j)
-        weight *= j == i ? 1 : (position - points[j].position) / (points[i].position - points[j].position);
-      space.run(Pass().set(sum, sum + weight * points[i].x));
-    }
-    return sum;
+/// When the basis is full, the snapshot that its neighbours can best stand in for goes, unless it is one of the
+/// nearest.
+void WarmStart::add(Basis& basis, Snapshot snapshot) const {
+  std::vector<Snapshot>& all = basis.snapshots;
+  const auto forget = [&](double position) {
+    std::erase_if(all, [&](const Snapshot& each) { return each.position == position; });
+    std::erase_if(basis.overlaps,
+                  [&](const auto& each) { return each.first.first == position || each.first.second == position; });
   };
-  const Index known = std::min(std::ssize(points), max_polynomial_points);
-  std::vector<double> misses;
-  for (Index end = 2; end <= known; ++end) {
-    Vector miss = predict({1, end}, points.front().position);
-    misses.push_back(space.run(Pass().set(miss, miss - points.front().x).dotc(miss, miss))[0].real());
-  }
-  const Index best = std::ranges::min_element(misses) - misses.begin() + 1;
-  return predict({0, best + 1 == known ? known : best}, position_);
+  forget(position_);
+  all.insert(std::ranges::upper_bound(all, position_, {}, &Snapshot::position), std::move(snapshot));
+  if (std::ssize(all) <= capacity_) return;
+  const Nearest spared = nearest(basis, std::min(capacity_, rational_points));
+  const auto gap_left_by = [&](Index i) {
+    if (&all[i] >= spared.data() && &all[i] <= &spared.back()) return std::numeric_limits<double>::infinity();
+    if (i == 0 || i + 1 == std::ssize(all)) return std::numeric_limits<double>::max();
+    return all[i + 1].position - all[i - 1].position;
+  };
+  forget(all[std::ranges::min(std::views::iota(Index{0}, std::ssize(all)), {}, gap_left_by)].position);
 }
 
-/// By modified Gram-Schmidt on the products of the solutions.
-Vector WarmStart::of_least_residual(const std::deque<Point>& points, LinearSystem& system) {
-  Space& space = system.space();
-  const auto matrix = system.matrix(Precision::fp64);
-  std::vector<Vector> basis;
-  std::vector<std::vector<Complex>> recipes;  // each vector of the basis is A times this combination of the solutions
-  std::vector<Complex> weights(points.size());
-  Vector residual = system.right_side();
-  for (std::size_t j = 0; j < points.size(); ++j) {
-    Vector q = space.make(Precision::fp64);
-    matrix->apply(points[j].x, q);
-    const double whole = space.norm2(q);
-    std::vector<Complex> recipe(points.size());
-    recipe[j] = 1;
-    for (std::size_t i = 0; i < basis.size(); ++i) {
-      const Complex overlap = space.dotc(basis[i], q);
-      space.run(Pass().set(q, q - overlap * basis[i]));
-      for (std::size_t n = 0; n < j; ++n) recipe[n] -= overlap * recipes[i][n];
-    }
-    const double rest = space.norm2(q);
-    if (!(rest > 1e-18 * whole)) continue;
-    const Complex share = space.run(Pass().set(q, 1 / std::sqrt(rest) * q).dotc(q, residual))[0];
-    space.run(Pass().set(residual, residual - share * q));
-    for (std::size_t n = 0; n <= j; ++n) weights[n] += share * (recipe[n] /= std::sqrt(rest));
-    basis.push_back(std::move(q));
-    recipes.push_back(std::move(recipe));
+void WarmStart::keep(const std::string& solve, const Vector& x, LinearSystem& system, const SolveReport& report) {
+  if (report.iterations == 0 || !report.converged) return;
+  Folding* const folding = classes_of(system);
+  Track& track = track_of(solve, folding);
+  track.most_iterations = std::max(track.most_iterations, report.iterations);
+  Space& space = folding != nullptr ? folding->space() : system.space();
+  const double negligible = square(report.residual / 100) * system.space().norm2(x);
+  Block classes = split(x, system, folding);
+  for (auto&& [basis, part] : std::views::zip(track.bases, classes)) {
+    if (space.norm2(part) > negligible) add(basis, {position_, report.residual, std::move(part)});
   }
-  Vector x = space.clone({}, Precision::fp64);
-  for (std::size_t n = 0; n < points.size(); ++n) space.run(Pass().set(x, x + weights[n] * points[n].x));
+}
+
+Vector WarmStart::guess(const std::string& solve, LinearSystem& system, double tolerance, SolveReport& report) {
+  if (!tracks_.contains(solve)) return {};
+  Folding* const folding = classes_of(system);
+  Track& track = track_of(solve, folding);
+  Space& space = folding != nullptr ? folding->space() : system.space();
+  const bool is_hard = track.most_iterations >= hard_iterations;
+  const Block sides = is_hard ? split(system.right_side(), system, folding) : Block{};
+  Block classes(track.bases.size());
+  Index products = 0;
+  for (int i = 0; i < std::ssize(classes); ++i) {
+    if (track.bases[i].snapshots.empty()) continue;
+    classes[i] = by_rational_function(track.bases[i], space);
+    const Nearest snapshots = nearest(track.bases[i], mixed_points);
+    if (!is_hard || snapshots.size() < 2) continue;
+    auto matrix = system.matrix(Precision::fp64);
+    if (folding != nullptr) matrix = matrix->on_class(*folding, i);
+    Vector r = space.make(Precision::fp64);
+    matrix->apply(classes[i], r);
+    const auto sums = space.run(Pass().set(r, sides[i] - r).dotc(r, r).dotc(sides[i], sides[i]));
+    const bool suffices = sums[0].real() <= square(tolerance) * sums[1].real();
+    if (!suffices) classes[i] = of_least_residual(snapshots, space, *matrix, sides[i]);
+    products = std::max(products, 1 + (suffices ? 0 : std::ssize(snapshots)));
+  }
+  report.products += products;
+  if (folding == nullptr) return std::move(classes.front());
+  Vector x = system.space().make(Precision::fp64);
+  folding->unfold(as_parts(classes), x);
   return x;
+}
+
+/// If A(t) = A(t_j) + (t - t_j) A' and b is constant, the mixture of the x_j with weights c_j of sum 1 has the residual
+/// A' times the sum of c_j (t_j - t) x_j. Making that sum least needs no product, and gives a rational function of t,
+/// which follows resonances: Pradovera, SIAM J. Numer. Anal. 58, 2265 (2020). The snapshots' own residuals add to it.
+Vector WarmStart::by_rational_function(Basis& basis, Space& space) const {
+  const Nearest snapshots = nearest(basis, rational_points);
+  const Index count = std::ssize(snapshots);
+  const double reach = std::max(position_ - snapshots.front().position, snapshots.back().position - position_);
+  Matrix gram(count, count), ones(count, 1);
+  for (Index i = 0; i < count; ++i) {
+    for (Index j = 0; j <= i; ++j) {
+      const Snapshot &left = snapshots[i], &right = snapshots[j];
+      const auto [overlap, is_new] = basis.overlaps.try_emplace({left.position, right.position});
+      if (is_new) overlap->second = space.dotc(left.x, right.x);
+      static const double noise = knob("K_NOISE", 0.1);
+      const double lever = (left.position - position_) * (right.position - position_);
+      gram(i, j) = overlap->second * (lever + (i == j ? square(noise * reach * left.residual) : 0));
+      gram(j, i) = std::conj(gram(i, j));
+    }
+    ones(i, 0) = 1;
+  }
+  Matrix weights = solve_gram(gram, ones).value_or(ones);
+  const Complex sum = std::ranges::fold_left(weights.values, Complex{}, std::plus{});
+  for (Complex& weight : weights.values) weight /= sum;
+  return mixture(space, snapshots, weights);
+}
+
+Vector WarmStart::of_least_residual(Nearest snapshots, Space& space, Operator& matrix, const Vector& b) {
+  const Index count = std::ssize(snapshots);
+  Block images(count);
+  Matrix gram(count, count), side(count, 1);
+  for (Index i = 0; i < count; ++i) {
+    images[i] = space.make(Precision::fp64);
+    matrix.apply(snapshots[i].x, images[i]);
+    Pass pass;
+    for (Index j = 0; j <= i; ++j) pass.dotc(images[i], images[j]);
+    const std::vector<Complex> sums = space.run(pass.dotc(images[i], b));
+    for (Index j = 0; j <= i; ++j) gram(j, i) = std::conj(gram(i, j) = sums[j]);
+    side(i, 0) = sums.back();
+  }
+  return mixture(space, snapshots, solve_gram(gram, side).value_or(Matrix(count, 1)));
 }
 
 }  // namespace aureole

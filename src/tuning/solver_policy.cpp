@@ -127,6 +127,19 @@ Index block_width(const Config& config, const Particle& particle) {
   return particle.mirrors_x || particle.mirrors_y ? mirrored_block_width : usual_block_width;
 }
 
+/// Whether every field that is solved for is even or odd in the plane across this axis.
+bool light_has_parity(const Config& config, const Plan& plan, int axis) {
+  const auto is_pure = [&](Polarization polarization) {
+    const Vec3& e = plan.frame.polarization(polarization);
+    return polarization != Polarization::given &&
+           (Symmetry::is_zero(e[axis]) ||
+            (Symmetry::is_zero(e[(axis + 1) % 3]) && Symmetry::is_zero(e[(axis + 2) % 3])));
+  };
+  return config.light.beam.kind == BeamKind::plane && !config.has_many_solves() &&
+         config.solver.initial_field != InitialField::read && Symmetry::is_zero(plan.frame.direction[axis]) &&
+         std::ranges::all_of(plan.polarizations, is_pure);
+}
+
 }  // namespace
 
 std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind, Damping damping) {
@@ -184,7 +197,17 @@ std::vector<int> mirror_axes(const Config& config, const Plan& plan) {
   if (plan.particle.mirrors_x) axes.push_back(0);
   if (plan.particle.mirrors_y) axes.push_back(1);
   if (plan.particle.mirrors_z && !plan.substrate) axes.push_back(2);
+  if (config.solver.method != nullptr)
+    std::erase_if(axes, [&](int axis) { return !light_has_parity(config, plan, axis); });
   return axes;
+}
+
+/// As for a sphere of the mean material: by Rayleigh's formulas, with the limits that a large one has.
+double expected_absorption_share(const Particle& particle) {
+  const Complex eps = square(mean_index(particle, {}).x), a = (eps - 1.0) / (eps + 2.0);
+  const double x = particle.size_parameter();
+  const double absorbed = std::min(1.0, 4 * x * (1 + std::min(x, 1.0)) * std::abs(a.imag()));
+  return absorbed / (absorbed + std::min(2.0, 8.0 / 3 * square(x * x) * std::norm(a)));
 }
 
 double tolerance_for_share(double share, const Config& config) {
@@ -210,9 +233,10 @@ SolverPlan choose_solver(const Config& config, const Plan& plan) {
        (asked.preconditioner == PreconditionerUse::automatic && free && preconditioner_pays(plan)));
   const MethodEntry* method = free ? &method_named(plan.symmetric_matrix ? "cocr" : "bcgs2") : asked.method;
 
+  const bool has_classes = plan.symmetric_matrix && !mirror_axes(config, plan).empty();
   std::vector<SolverStage> stages{{method, mixed ? Precision::fp32 : Precision::fp64,
                                    preconditioned ? Preconditioner::circulant : Preconditioner::none,
-                                   free && plan.symmetric_matrix && !mirror_axes(config, plan).empty()}};
+                                   free && has_classes, !free && has_classes}};
   if (preconditioned) stages.push_back({method, Precision::fp64, Preconditioner::damped_circulant});
   if (free || mixed || preconditioned)
     stages.push_back({free && plan.symmetric_matrix ? &method_named("qmr") : method});

@@ -27,6 +27,9 @@ struct ReferenceMedium {
 
 std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind, Damping damping);
 
+/// Cabs over Cext, roughly.
+double expected_absorption_share(const Particle& particle);
+
 /// For a result that is this small a share of the sums that it is a part or the difference of. A solver that is left to
 /// the program, or has a preconditioner or single precision, goes that far; the textbook methods stop where ADDA's do.
 double tolerance_for_share(double share, const Config& config);

@@ -10,15 +10,19 @@ namespace aureole::AUREOLE_ISA {
 template <class T>
 class LayerPass {
  public:
-  LayerPass(const WorkLayout<T>& layout, Index length, double twist, HostWorkspace& workspace)
+  /// The voxels are the workspace's, or their upper part.
+  LayerPass(const WorkLayout<T>& layout, const Voxels& voxels, Index length, double twist, HostWorkspace& workspace)
       : layout_(layout),
         workspace_(workspace),
+        rows_(voxels.box.y),
         line_(workspace.voxels.box.y, length, 1, twist),
         pitch_(odd_pitch(line_.room())) {
     constexpr Index tile_bytes = 192 << 10;  // stays in the second-level cache
     const Index widest = std::max<Index>(1, tile_bytes / (pitch_ * Index(sizeof(Pack<T>))));
-    const Voxels& voxels = workspace.voxels;
-    for (const Index z : workspace.space.layer_order()) {
+    const Index layers_below = workspace.voxels.box.z - voxels.box.z;
+    for (const Index layer : workspace.space.layer_order()) {
+      const Index z = layer - layers_below;
+      if (z < 0) continue;
       const Range packs = layout.layers[z].packs;
       for (Index i = 0, count = ceil_div(packs.size(), widest); i < count; ++i) {
         const Range part = even_share(packs.size(), count, i);
@@ -83,6 +87,8 @@ class LayerPass {
     return {start, lines, lines + pitch_, lines + 2 * pitch_, widest_};
   }
 
+  bool is_folded() const { return rows_ < line_.size(); }
+
   Index position(const Tile& tile, int branch, Index pack) const {
     return layout_.layers[tile.z].origin(branch) + tile.packs.begin + pack - layout_.part_start;
   }
@@ -94,16 +100,18 @@ class LayerPass {
   void forward_tile(const Tile& tile, const T* x, Pack<T>* work, int parity) const {
     const Scratch s = scratch();
     const Index width = tile.packs.size(), pitch = pitch_, plane = layout_.part_pitch, length = line_.length();
+    Pack<T>* const first_row = s.columns + line_.size() - rows_;
     auto piece = tile.pieces.begin();
-    for (Index y = 0, lagging = 1 - ring_rows; lagging < line_.size(); ++y, ++lagging) {
+    for (Index y = 0, lagging = 1 - ring_rows; lagging < rows_; ++y, ++lagging) {
       std::fill_n(s.row(y), 2 * lanes<T> * width, T{0});
       for (; piece != tile.pieces.end() && piece->y == y; ++piece)
         copy_adding<T>(piece->count, x + piece->in_vector, nullptr, s.row(y) + piece->in_row);
       for (Index pack = 0; pack < width && lagging >= 0; ++pack)
-        s.columns[pack * pitch + lagging] = deinterleave(s.row(lagging) + 2 * lanes<T> * pack);
+        first_row[pack * pitch + lagging] = deinterleave(s.row(lagging) + 2 * lanes<T> * pack);
     }
     for (Index pack = 0; pack < width; ++pack) {
       Pack<T>*const plus = work + position(tile, 0, pack), *const minus = work + position(tile, 1, pack);
+      if (is_folded()) line_.unfold(s.columns + pack * pitch, signs_.of(tile.packs.begin + pack, parity));
       line_.forward(s.columns + pack * pitch, {s.plus, across_planes(plus)},
                     {parity == 0 ? s.minus : nullptr, across_planes(minus)});
       for (Index ky = 0; ky < length; ++ky) {
@@ -131,17 +139,15 @@ class LayerPass {
         for (Index y = 0; y < line_.size(); ++y) emit(y, s.plus[y]);
         continue;
       }
-      const auto mirror_signs = [&](Index) {
-        return by_lane<T>(
-            [&](int lane) { return ((tile.packs.begin + pack) * lanes<T> + lane) % 3 == 1 ? -parity : parity; });
-      };
-      parity == 0 ? line_.merge(s.plus, s.minus, sign, 0, emit) : line_.merge_mirrored(s.plus, mirror_signs, emit);
+      parity == 0 ? line_.merge(s.plus, s.minus, sign, 0, emit)
+                  : line_.merge_mirrored(s.plus, is_folded(), signs_.of(tile.packs.begin + pack, parity), emit);
     }
+    const Pack<T>* const first_row = s.columns + line_.size() - rows_;
     Index y = tile.pieces.empty() ? 0 : tile.pieces.front().y;
     for (const Piece& piece : tile.pieces) {
-      for (y = std::max(y, piece.y); y < std::min(piece.y + ring_rows, line_.size()); ++y) {
+      for (y = std::max(y, piece.y); y < std::min(piece.y + ring_rows, rows_); ++y) {
         for (Index pack = 0; pack < width; ++pack)
-          interleave<T>(s.columns[pack * pitch + y], s.row(y) + 2 * lanes<T> * pack);
+          interleave<T>(first_row[pack * pitch + y], s.row(y) + 2 * lanes<T> * pack);
       }
       copy_adding(piece.count, s.row(piece.y) + piece.in_row, addend == nullptr ? nullptr : addend + piece.in_vector,
                   result + piece.in_vector);
@@ -150,6 +156,8 @@ class LayerPass {
 
   const WorkLayout<T>& layout_;
   HostWorkspace& workspace_;
+  Index rows_;
+  RowSigns<T> signs_{1};
   Line<T> line_;
   Index pitch_, widest_ = 0;
   std::vector<Tile> tiles_;

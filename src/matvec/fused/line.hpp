@@ -77,17 +77,29 @@ class Line {
     for (Index i = wrapping; i < direct; ++i) emit(i, plus[i] + minus[length - 1 - i].times(sign));
   }
 
-  /// The same for a symmetric line, whose minus branch is the plus branch mirrored, times sign(w) in pack w.
-  void merge_mirrored(const Pack<T>* plus, auto sign, auto emit) const {
+  /// The same for a symmetric line, whose minus branch is the plus branch mirrored, times sign(w) in pack w. Of a
+  /// folded line only the upper half is emitted; see unfold().
+  void merge_mirrored(const Pack<T>* plus, bool folded, auto sign, auto emit) const {
     const Index length = length_, width = width_, last = size_ - width_;
     const auto at = [=](Index i) { return i < length ? plus[i] : Pack<T>{-plus[i - length].im, plus[i - length].re}; };
     for (Index w = 0; w < width; ++w) {
       const Simd<T> own_sign = sign(w);
       for (Index i = 0; i <= last - i; i += width) {
         const Pack<T> sum = at(i + w) + at(last - i + w).times(own_sign);
-        emit(i + w, sum);
-        emit(last - i + w, sum.times(own_sign));
+        if (!folded) emit(i + w, sum);
+        emit(last - i + w, sum.times(folded && i == last - i ? root_half * own_sign : own_sign));
       }
+    }
+  }
+
+  /// Completes a symmetric line from its upper half. A folding keeps an element in the mirror plane divided by sqrt 2.
+  void unfold(Pack<T>* values, auto sign) const {
+    const Index width = width_, last = size_ - width_;
+    for (Index w = 0; w < width; ++w) {
+      const Simd<T> own_sign = sign(w);
+      Index i = 0;
+      for (; i < last - i; i += width) values[i + w] = values[last - i + w].times(own_sign);
+      if (i == last - i) values[i + w] = values[i + w].times(root_half * (1 + own_sign));
     }
   }
 
@@ -120,6 +132,8 @@ class Line {
   }
 
  private:
+  static constexpr T root_half = T(std::numbers::sqrt2 / 2);
+
   struct Stage {
     Index radix, blocks_per_part, span;
     StageKernels<T> kernels;

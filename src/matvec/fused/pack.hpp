@@ -59,13 +59,35 @@ inline Simd<T> half_of(const Pack<T>& z) {
   return shuffle<[](int i) { return half * size + (i < size ? i : i + size); }>(z.re, z.im);
 }
 
-/// The pack whose halves both hold those numbers.
+/// The pack with those two halves.
+template <class T>
+inline Pack<T> joined(Simd<T> lower, Simd<T> upper) {
+  constexpr int size = lanes<T> / 2;
+  return {shuffle<[](int i) { return i < size ? i : i + size; }>(lower, upper),
+          shuffle<[](int i) { return i < size ? i + size : i + 2 * size; }>(lower, upper)};
+}
+
 template <class T>
 inline Pack<T> doubled(Simd<T> half) {
-  constexpr int size = lanes<T> / 2;
-  return {shuffle<[](int i) { return i % size; }>(half, half),
-          shuffle<[](int i) { return size + i % size; }>(half, half)};
+  return joined<T>(half, half);
 }
+
+/// The signs that a mirror across one axis gives to the packs of a row, whose lanes are 3 x + component.
+template <class T>
+class RowSigns {
+ public:
+  explicit RowSigns(int axis) {
+    for (int pack = 0; pack < 3; ++pack)
+      signs_[pack] = by_lane<T>([&](int lane) { return (pack * lanes<T> + lane) % 3 == axis ? -1 : 1; });
+  }
+  /// In the form that Line asks for.
+  auto of(Index pack, int parity) const {
+    return [signs = T(parity) * signs_[pack % 3]](Index) { return signs; };
+  }
+
+ private:
+  Simd<T> signs_[3];
+};
 
 template <class T>
 inline Pack<T> swap_halves(const Pack<T>& z) {

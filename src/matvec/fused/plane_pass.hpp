@@ -6,18 +6,18 @@
 namespace aureole::AUREOLE_ISA {
 
 /// The middle pass, on one plane of ky in cache: transform z; for each group of kz, transpose so that the lanes hold
-/// both branches of that group, then transform x, multiply and transform back; invert z.
+/// both branches of that group, then transform x, multiply and transform back; invert z. A field that is folded across
+/// z has one branch, so two planes of ky then take the places of the branches.
 template <class T>
 class PlanePass {
  public:
-  PlanePass(const ConvolutionSpec& spec, const WorkLayout<T>& layout, const Int3& lengths, HostWorkspace& workspace)
-      : layout_(layout),
-        workspace_(workspace),
+  PlanePass(const ConvolutionSpec& spec, const Int3& lengths, HostWorkspace& workspace)
+      : workspace_(workspace),
         along_z_(workspace.voxels.box.z, lengths.z, 1),
         along_x_(workspace.voxels.box.x, lengths.x, 3),
         branch_pitch_(round_up(lengths.z, group)),
         column_pitch_(odd_pitch(2 * branch_pitch_)),
-        line_room_(odd_pitch(std::max(round_up(along_x_.room(), lanes<T>), along_z_.room()))),
+        line_room_(odd_pitch(std::max(round_up(along_x_.room(), lanes<T>) + lanes<T>, along_z_.room()))),
         odd_axis_(spec.tensor->odd_axis()),
         spectra_(Spectrum<T>::all_of(spec, lengths, workspace)) {
     if (spec.cyclic == nullptr) return;
@@ -29,35 +29,30 @@ class PlanePass {
   /// The sign that goes with the minus branch of an axis.
   T minus_sign(int axis) const { return axis == odd_axis_ ? -1 : 1; }
 
+  /// One branch of y in a plane of the work array.
+  struct Task {
+    const WorkLayout<T>& layout;
+    Parity parity;
+    int y_branch;
+    std::array<Pack<T>*, 2> planes;  ///< The second is the first again, unless z is folded.
+    std::array<Index, 2> ky;
+  };
+
   /// `next` is what this thread will probably want afterwards.
-  void convolve(Pack<T>* plane, Index ky, int y_branch, int x_parity, Lookahead<T> next) const {
-    const Index packs = layout_.row_packs, size = along_z_.size();
+  void convolve(const Task& task, Lookahead<T> next) const {
+    const Index packs = task.layout.row_packs;
     auto* const columns =
         reinterpret_cast<Pack<T>*>(workspace_.scratch((packs * column_pitch_ + 3 * line_room_) * sizeof(Pack<T>)));
     Pack<T>* const values = columns + packs * column_pitch_;
-    const auto* const layers = layout_.layers.data();
-    for (Index pack = 0; pack < packs; ++pack) {
-      for (Index z = 0; z < size; ++z) {
-        const Index at = layers[z].origin(y_branch) + pack;
-        values[z] = layers[z].packs.contains(pack) ? plane[at] : Pack<T>{};
-      }
-      Pack<T>*const plus = columns + pack * column_pitch_, *const minus = plus + branch_pitch_;
-      along_z_.forward(values, {plus}, {minus});
-      for (Index kz = along_z_.length(); kz < branch_pitch_; ++kz) plus[kz] = minus[kz] = Pack<T>{};
-    }
+    for (Index pack = 0; pack < packs; ++pack) transform_column(task, pack, values, columns + pack * column_pitch_);
     const Index packs_transformed = 2 * along_x_.stages() * along_x_.length() * branch_pitch_ / group;
     next.per_16_packs = ceil_div(16 * next.remaining, packs_transformed);
-    for (Index kz = 0; kz < branch_pitch_; kz += group)
-      convolve_group(columns + kz, values, ky, kz / group, y_branch, x_parity, next);
+    for (Index kz = 0; kz < branch_pitch_; kz += group) convolve_group(task, columns + kz, values, kz / group, next);
+    // What the steps along x have not fetched of the next plane is shared out among the columns.
+    const Index share = std::max<Index>(0, next.remaining) / packs;
     for (Index pack = 0; pack < packs; ++pack) {
-      Pack<T>* const plus = columns + pack * column_pitch_;
-      // What the steps along x have not fetched of the next plane is shared out among the columns.
-      const Index share = std::max<Index>(0, next.remaining) / packs;
-      along_z_.backward({plus, {next.next + pack * share, share, 1, ceil_div(16, along_z_.stages())}},
-                        {plus + branch_pitch_});
-      along_z_.merge(plus, plus + branch_pitch_, minus_sign(2), 0, [=](Index z, const Pack<T>& value) {
-        if (layers[z].packs.contains(pack)) plane[layers[z].origin(y_branch) + pack] = value;
-      });
+      restore_column(task, pack, columns + pack * column_pitch_,
+                     {next.next + pack * share, share, 1, ceil_div(16, along_z_.stages())});
     }
   }
 
@@ -69,41 +64,96 @@ class PlanePass {
     Simd<T> yz, xz, xy;
   };
 
-  void convolve_group(Pack<T>* columns, Pack<T>* values, Index ky, Index kz_group, int y_branch, int x_parity,
-                      Lookahead<T>& next) const {
-    const Index packs = layout_.row_packs, column_pitch = column_pitch_, branch_pitch = branch_pitch_;
+  void transform_column(const Task& task, Index pack, Pack<T>* values, Pack<T>* column) const {
+    const auto* const layers = task.layout.layers.data();
+    const Index count = std::ssize(task.layout.layers);
+    const auto gather = [=, y_branch = task.y_branch, first = values + along_z_.size() - count](const Pack<T>* plane) {
+      for (Index z = 0; z < count; ++z)
+        first[z] = layers[z].packs.contains(pack) ? plane[layers[z].origin(y_branch) + pack] : Pack<T>{};
+    };
+    if (task.parity.z == 0) {
+      gather(task.planes[0]);
+      along_z_.forward(values, {column}, {column + branch_pitch_});
+    }
+    for (int half = 0; half < 2 && task.parity.z != 0; ++half) {
+      gather(task.planes[half]);
+      along_z_.unfold(values, z_signs_.of(pack, task.parity.z));
+      along_z_.forward(values, {column + half * branch_pitch_}, {nullptr});
+    }
+    for (Index kz = along_z_.length(); kz < branch_pitch_; ++kz) column[kz] = column[branch_pitch_ + kz] = Pack<T>{};
+  }
+
+  void restore_column(const Task& task, Index pack, Pack<T>* column, Lookahead<T> next) const {
+    const auto* const layers = task.layout.layers.data();
+    const Index below = along_z_.size() - std::ssize(task.layout.layers);
+    const auto into = [=, y_branch = task.y_branch](Pack<T>* plane) {
+      return [=](Index z, const Pack<T>& value) {
+        if (layers[z - below].packs.contains(pack)) plane[layers[z - below].origin(y_branch) + pack] = value;
+      };
+    };
+    along_z_.backward({column, next}, {column + branch_pitch_});
+    if (task.parity.z == 0) along_z_.merge(column, column + branch_pitch_, minus_sign(2), 0, into(task.planes[0]));
+    for (int half = 0; half < 2 && task.parity.z != 0; ++half) {
+      along_z_.merge_mirrored(column + half * branch_pitch_, true, z_signs_.of(pack, task.parity.z),
+                              into(task.planes[half]));
+    }
+  }
+
+  /// The line of tensors that will follow this one in a plane's place.
+  Lookahead<T> next_tensors(const Task& task, int half, Index kz_group) const {
+    const Spectrum<T>& spectrum = spectra_.front();
+    const Index planes = task.parity.z == 0 ? 1 : 2;
+    const bool is_last = (kz_group + 1) * group == branch_pitch_;
+    const Index ky = task.ky[half] + (is_last ? planes : 0);
+    if (!spectrum.exceeds_cache() || !spectrum.has_plane(ky)) return {};
+    return {reinterpret_cast<const Pack<T>*>(spectrum.line(ky, is_last ? 0 : kz_group + 1)), along_x_.length(), 1,
+            ceil_div(8 * planes, along_x_.stages())};
+  }
+
+  void convolve_group(const Task& task, Pack<T>* columns, Pack<T>* values, Index kz_group, Lookahead<T>& next) const {
+    const Index packs = task.layout.row_packs, column_pitch = column_pitch_, branch_pitch = branch_pitch_;
+    const int x_parity = task.parity.x;
+    const bool x_is_folded = task.parity.folded && x_parity != 0;
+    const auto mirror_sign = [=](Index component) { return Simd<T>{} + T(component == 0 ? -x_parity : x_parity); };
     const auto in_columns = [=](Index pack) {
       Pack<T>*const up = columns + pack * column_pitch, *const down = up + branch_pitch;
       return [=](int i) -> auto& { return i < group ? up[i] : down[i - group]; };
     };
-    const auto in_line = [=](Index pack) {
-      return [first = values + pack * lanes<T>](int i) -> auto& { return first[i]; };
+    const auto in_line = [start = values + (x_is_folded ? along_x_.size() / 6 * 3 : 0)](Index pack) {
+      return [first = start + pack * lanes<T>](int i) -> auto& { return first[i]; };
     };
     for (Index pack = 0; pack < packs; ++pack) transpose_packs<T>(in_columns(pack), in_line(pack));
+    if (x_is_folded) along_x_.unfold(values, mirror_sign);
 
-    const auto* const next_tensors = reinterpret_cast<const Pack<T>*>(spectra_.front().line(ky, kz_group + 1));
-    const Lookahead<T> tensors{next_tensors, layout_.exceeds_cache() ? along_x_.length() : 0, 1,
-                               ceil_div(8, along_x_.stages())};
-    typename Line<T>::Branch plus{along_x_.wraps() ? values + 2 * line_room_ : values, tensors},
+    const bool is_paired = task.parity.z != 0;
+    typename Line<T>::Branch plus{along_x_.wraps() ? values + 2 * line_room_ : values, next_tensors(task, 0, kz_group)},
         minus{x_parity == 0 ? values + line_room_ : nullptr, next};
-    const Simd<T> z_sign = by_lane<T>([](int lane) { return lane < group ? 1 : -1; }),
-                  y_sign = Simd<T>{} + T(1 - 2 * y_branch);
+    const Simd<T> both_branches = by_lane<T>([](int lane) { return lane < group ? 1 : -1; });
+    const Simd<T> z_sign = is_paired ? Simd<T>{} + 1 : both_branches, y_sign = Simd<T>{} + T(1 - 2 * task.y_branch);
     const Signs signs{y_sign * z_sign, z_sign, y_sign};
-    const Line<T>& line = cyclic_x_.empty() ? along_x_ : cyclic_x_[ky % cyclic_x_.size()];
+    const Line<T>& line = cyclic_x_.empty() ? along_x_ : cyclic_x_[task.ky[0] % cyclic_x_.size()];
     line.begin(values, plus, minus);
     // Long lines go part by part, which keeps the inner stages in the first-level cache.
     const Index parts = along_x_.parts(), part_size = along_x_.length() / 3 / parts;
     const Index step = std::max<Index>(1, (16 << 10) / (6 * part_size * Index(sizeof(Pack<T>))));
+    // Of two planes, the first one's tensors are fetched on the way there, and the second one's on the way back.
+    Lookahead<T> waiting = is_paired ? next_tensors(task, 1, kz_group) : Lookahead<T>{};
+    const auto change_places = [&] {
+      if (is_paired) std::swap(plus.lookahead, waiting);
+    };
     for (Index part = 0; part < parts; part += step) {
       const Range some{part, std::min(parts, part + step)}, kx{some.begin * part_size, some.end * part_size};
       for (auto* branch : {&plus, &minus}) line.go_on(*branch, some);
       if (spectra_.size() == 1) {
-        multiply<false>(plus.data, minus.data, kx, ky, kz_group, signs);
+        multiply<false>(plus.data, minus.data, kx, task.ky, kz_group, signs);
       } else {
-        multiply<true>(plus.data, minus.data, kx, ky, kz_group, signs);
+        multiply<true>(plus.data, minus.data, kx, task.ky, kz_group, signs);
       }
+      change_places();
       for (auto* branch : {&plus, &minus}) line.go_back(*branch, some);
+      change_places();
     }
+    change_places();
     for (auto* branch : {&plus, &minus}) line.end(*branch);
     next = minus.lookahead;
 
@@ -116,18 +166,18 @@ class PlanePass {
       transpose_packs<T>([=](int i) { return up[i] + down[-i].times(sign); }, in_columns(pack));
     }
     const auto emit = [=](Index i, const Pack<T>& value) { values[i] = value; };
-    const auto mirror_sign = [=](Index component) { return Simd<T>{} + T(component == 0 ? -x_parity : x_parity); };
     if (x_parity == 0) along_x_.merge(plus.data, minus.data, sign, direct * lanes<T>, emit);
-    if (x_parity != 0 && cyclic_x_.empty()) along_x_.merge_mirrored(plus.data, mirror_sign, emit);
+    if (x_parity != 0 && cyclic_x_.empty()) along_x_.merge_mirrored(plus.data, x_is_folded, mirror_sign, emit);
     for (Index pack = direct; pack < packs; ++pack) transpose_packs<T>(in_line(pack), in_columns(pack));
   }
 
   template <bool reflected>
-  [[gnu::flatten]] void multiply(Pack<T>* plus, Pack<T>* minus, Range kx, Index ky, Index kz_group,
+  [[gnu::flatten]] void multiply(Pack<T>* plus, Pack<T>* minus, Range kx, std::array<Index, 2> ky, Index kz_group,
                                  const Signs signs) const {
-    const Simd<T>* const direct = spectra_.front().line(ky, kz_group);
-    const Simd<T>* const alike = reflected ? spectra_[1].line(ky, kz_group) : nullptr;
-    const Simd<T>* const reversed = reflected ? spectra_[2].line(ky, kz_group) : nullptr;
+    const Simd<T>* const lower = spectra_.front().line(ky[0], kz_group);
+    const Simd<T>* const upper = spectra_.front().line(ky[1], kz_group);
+    const Simd<T>* const alike = reflected ? spectra_[1].line(ky[0], kz_group) : nullptr;
+    const Simd<T>* const reversed = reflected ? spectra_[2].line(ky[0], kz_group) : nullptr;
     const auto apply_signs = [&](Pack<T>* t) {
       t[3] = t[3].times(signs.yz);
       t[4] = t[4].times(signs.xz);
@@ -136,7 +186,7 @@ class PlanePass {
     for (Index k = kx.begin; k < kx.end; ++k) {
       Pack<T> t[6], r[6];
       unrolled<6>([&](auto e) {
-        t[e] = doubled<T>(direct[6 * k + e]);
+        t[e] = joined<T>(lower[6 * k + e], upper[6 * k + e]);
         if constexpr (reflected) r[e] = doubled<T>(alike[6 * k + e]) + doubled<T>(reversed[6 * k + e]).times(signs.xz);
       });
       apply_signs(t);
@@ -164,7 +214,7 @@ class PlanePass {
     }
   }
 
-  const WorkLayout<T>& layout_;
+  RowSigns<T> z_signs_{2};
   HostWorkspace& workspace_;
   Line<T> along_z_, along_x_;
   Index branch_pitch_, column_pitch_, line_room_;

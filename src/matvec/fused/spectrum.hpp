@@ -52,6 +52,8 @@ class Spectrum {
     return spectra;
   }
 
+  bool has_plane(Index ky) const { return owned_.contains(ky); }
+  bool exceeds_cache() const { return owned_.size() * pitch_ * sizeof(Pack<T>) > (1 << 20); }
   Simd<T>* line(Index ky, Index kz_group) const {
     return values_.data<Simd<T>>() + 2 * (ky - owned_.begin) * pitch_ + kz_group * 6 * lengths_.x;
   }
