@@ -8,6 +8,7 @@ namespace {
 // python/aureole/request.py has checked the lengths of the rows.
 using RealRows = nb::ndarray<const double, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 using Domains = nb::ndarray<const std::int32_t, nb::ndim<3>, nb::f_contig, nb::device::cpu>;
+using Floats = nb::ndarray<const float, nb::ndim<3>, nb::f_contig, nb::device::cpu>;
 using Indices = nb::ndarray<const Complex, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 using ComplexRows = nb::ndarray<const Complex, nb::ndim<2>, nb::c_contig, nb::device::cpu>;
 
@@ -42,13 +43,61 @@ Material material_of(const nb::handle& given, const std::string& source) {
   return Material::function(index, source);
 }
 
+Int3 box_of(const Floats& array) { return {array.shape_ptr()[0], array.shape_ptr()[1], array.shape_ptr()[2]}; }
+
+/// Empty if the request has no arrays for one.
+Shape shape_of_arrays(const nb::object& request) {
+  if (const auto cells = part_of<Domains>(request, "domains")) {
+    const std::int64_t* size = cells->shape_ptr();
+    return voxel_array({size[0], size[1], size[2]}, {cells->data(), cells->data() + cells->size()});
+  }
+  if (const auto rows = part_of<RealRows>(request, "spheres")) {
+    const auto ball = [](const double* row) { return Ball{{row[0], row[1], row[2]}, row[3], int(row[4])}; };
+    return sphere_aggregate(by_row(*rows, ball), "-shape");
+  }
+  if (const auto rows = part_of<RealRows>(request, "corners")) {
+    const auto corner = [](const double* row) { return Corner{float(row[0]), float(row[1]), float(row[2])}; };
+    return mesh_body(by_row(*rows, corner), "-shape").shape;
+  }
+  if (const auto fills = part_of<Floats>(request, "fractions"))
+    return filled_body(box_of(*fills), {fills->data(), fills->data() + fills->size()});
+  if (const nb::object samples = request.attr("samples"); !samples.is_none()) {
+    const auto values = nb::cast<Floats>(samples.attr("values"));
+    const auto corner = [&](const char* name) {
+      const auto numbers = nb::cast<std::vector<double>>(samples.attr(name));
+      return Vec3{numbers.at(0), numbers.at(1), numbers.at(2)};
+    };
+    return implicit_body(
+        {box_of(values), corner("low"), corner("high"), {values.data(), values.data() + values.size()}});
+  }
+  return {};
+}
+
+/// Its variables are the first of the sweep.
+void add_scene(const nb::object& request, Config& config) {
+  const auto text = part_of<std::string>(request, "scene");
+  if (!text) return;
+  std::vector<Shape> parts;
+  for (const nb::handle part : request.attr("scene_parts")) parts.push_back(shape_of_arrays(nb::borrow(part)));
+  std::vector<double> first_values;
+  for (const auto& [name, values] : nb::cast<nb::dict>(request.attr("scene_variables"))) {
+    config.sweep.variables.push_back({nb::cast<std::string>(name), "", nb::cast<std::vector<double>>(values)});
+    first_values.push_back(config.sweep.variables.back().values.at(0));
+  }
+  const auto build = [text, parts, variables = config.sweep.variables](Config& own, std::span<const double> point) {
+    SceneParameters parameters;
+    for (std::size_t i = 0; i < variables.size(); ++i) parameters[variables[i].name] = point[i];
+    own.particle.shape = scene_from_text(*text, parts, parameters);
+  };
+  build(config, first_values);
+  if (!first_values.empty()) config.sweep.setters.emplace_back(build);
+}
+
 Config config_of_arrays(const nb::object& request) {
   Config config;
   ParticleConfig& particle = config.particle;
-  if (const auto cells = part_of<Domains>(request, "domains")) {
-    const std::int64_t* size = cells->shape_ptr();
-    particle.shape = voxel_array({size[0], size[1], size[2]}, {cells->data(), cells->data() + cells->size()});
-  }
+  particle.shape = shape_of_arrays(request);
+  add_scene(request, config);
   if (const auto indices = part_of<Indices>(request, "indices")) {
     particle.indices.assign(indices->data(), indices->data() + indices->size());
     particle.indices_given = true;
@@ -58,14 +107,6 @@ Config config_of_arrays(const nb::object& request) {
       return Mat3{{{{e[0], e[1], e[2]}, {e[3], e[4], e[5]}, {e[6], e[7], e[8]}}}};
     };
     particle.set_permittivities(by_row(*rows, tensor));
-  }
-  if (const auto rows = part_of<RealRows>(request, "spheres")) {
-    const auto ball = [](const double* row) { return Ball{{row[0], row[1], row[2]}, row[3], int(row[4])}; };
-    particle.shape = sphere_aggregate(by_row(*rows, ball), "-shape");
-  }
-  if (const auto rows = part_of<RealRows>(request, "corners")) {
-    const auto corner = [](const double* row) { return Corner{float(row[0]), float(row[1]), float(row[2])}; };
-    particle.shape = mesh_body(by_row(*rows, corner), "-shape").shape;
   }
   if (const auto rows = part_of<RealRows>(request, "points")) {
     if (Index(rows->shape(0)) > max_field_points) throw Error("-near_field: at most 20 million points may be given");

@@ -4,6 +4,7 @@ import importlib
 from types import ModuleType
 
 from aureole._core import Error, version
+from aureole.bodies import Body, Box, Capsule, Cylinder, Ellipsoid, Implicit, Polygon, Prism, Shape, Sphere, join
 from aureole.folder import load
 from aureole.keywords import Index, Options, Vary, vary
 from aureole.result import Result
@@ -13,17 +14,28 @@ from aureole.table import Table
 from aureole.variables import Variable
 
 __all__ = [
+    "Body",
+    "Box",
+    "Capsule",
+    "Cylinder",
+    "Ellipsoid",
     "Error",
     "FormatError",
+    "Implicit",
     "Index",
     "NotConvergedError",
     "Options",
+    "Polygon",
+    "Prism",
     "Result",
     "RunWarning",
+    "Shape",
     "Solver",
+    "Sphere",
     "Table",
     "Variable",
     "Vary",
+    "join",
     "load",
     "solve",
     "vary",

@@ -9,12 +9,15 @@ import re
 import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from aureole import _core
+
+if TYPE_CHECKING:
+    from aureole.bodies import Body
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,8 @@ class Options(TypedDict, total=False):
     """The keywords of `solve`, which `help(aureole.solve)` explains."""
 
     # The particle
-    shape: str | Arguments | Array | None
+    shape: str | Arguments | Array | Body | None
+    coat: Number | Arguments | None
     rotate: Numbers | None
     m: Material | Sequence[Material | Arguments] | None
     m_file: Material | Sequence[Material | Arguments] | None
@@ -162,7 +166,9 @@ _KEYWORDS = {option: keyword for keyword, option in _OPTION_NAMES.items()}
 _PYTHON_HELP = {  # where Python takes more than the option does, or takes it in another form
     "shape": 'The particle: a name, or a name and its arguments, such as ("coated", 0.5), which are relative to its '
     'size along x. It may also be ("spheres", rows of x, y, z, the radius and perhaps a domain), ("mesh", triangles), '
-    '("mesh", vertices, faces), or an array of domains, indexed [x, y, z], with 0 or False for empty cells.',
+    '("mesh", vertices, faces), or an array of domains, indexed [x, y, z], with 0 or False for empty cells. An '
+    "array of floats gives the part of each cell that one material fills. Or it is a Body, such as "
+    'Capsule(0.075, 0.025, material="Au").coated(0.005, "SiO2"); see help(aureole.bodies).',
     "m": "The material, or a list with one for each domain. Each is a refractive index, whose positive imaginary part "
     "absorbs; a file of optical constants, perhaps with its unit; a table with rows of the wavelength and the index, "
     "or of the wavelength, n and k; or a function of the wavelength. It may also be an array with an index for each "

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aureole._core import Error
+from aureole.bodies import Body, Samples, Scene
 from aureole.keywords import Index, Vary, option_of
 from aureole.table import RealArray
 
@@ -44,17 +45,23 @@ class Request:
     tensors: NDArray[np.complex128] | None = None  # nine elements to a row
     spheres: RealArray | None = None  # x, y, z, radius, domain
     corners: RealArray | None = None  # x, y, z; three rows to a triangle
+    fractions: NDArray[np.float32] | None = None
+    samples: Samples | None = None
+    scene: str | None = None
+    scene_parts: list["Request"] = field(default_factory=list)  # each holds the arrays of one shape
+    scene_variables: dict[str, tuple[float, ...]] = field(default_factory=dict)
     points: RealArray | None = None
     orientations: RealArray | None = None  # alpha, beta, gamma, weight
 
     def encoded_options(self) -> list[list[bytes]]:
         """A path need not be UTF-8."""
-        sweeps = [["sweep", name, "list", *map(repr, each.values)] for name, each in self.variables.items()]
+        variables = [each for name, each in self.variables.items() if name not in self.scene_variables]
+        sweeps = [["sweep", each.name, "list", *map(repr, each.values)] for each in variables]
         return [[os.fsencode(word) for word in words] for words in sweeps + self.options]
 
     def has_data(self) -> bool:
         data = (self.host, self.domains, self.tensors, self.spheres, self.corners, self.points, self.orientations)
-        return bool(self.materials) or any(part is not None for part in data)
+        return bool(self.materials) or any(part is not None for part in (*data, self.fractions, self.scene))
 
     def add(self, option: str, keyword: str, words: Iterable[str]) -> None:
         self.spelling[option] = keyword
@@ -97,6 +104,8 @@ def request_of(keywords: Mapping[str, Any]) -> Request:
     request = Request()
     if all(keywords.get(name) is not None and keywords[name] is not False for name in ("m", "m_file")):
         raise Error("m cannot be used with m_file; either takes every kind of material")
+    if isinstance(keywords.get("shape"), Body):
+        keywords = _take_scene(request, Scene(keywords["shape"]), keywords)
     for keyword, value in keywords.items():
         option = option_of(keyword)
         if value is False or value is np.False_:
@@ -148,8 +157,42 @@ def _add_words(request: Request, option: str, keyword: str, value: Any) -> None:
         request.add(option, keyword, request.words(keyword, value))
 
 
+def _take_scene(request: Request, scene: Scene, keywords: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Gives the other keywords, with the bodies' materials among those of m."""
+    request.scene = scene.text
+    for arrays in scene.given:
+        part = Request(samples=arrays.value) if isinstance(arrays.value, Samples) else Request()
+        if part.samples is None and not _take_data(part, "shape", arrays.value):
+            raise TypeError('Shape takes arrays alone, or after "mesh" or "spheres"')
+        request.scene_parts.append(part)
+    for variable in scene.variables:
+        list(request.words("shape", variable))  # which notes it
+        request.scene_variables[variable.name] = variable.values
+    others = {name: value for name, value in keywords.items() if name != "shape"}
+    if not scene.materials:
+        return others
+    if others.get("eps_tensor") is not None:
+        raise Error("beside eps_tensor, give each body the number of its domain, and no material")
+    keyword = "m_file" if others.get("m_file") is not None else "m"
+    given: Any = others.get(keyword)
+    is_list = isinstance(given, list | tuple) and not _is_file_and_unit(given)
+    listed = [] if given is None else list(given) if is_list else [given]
+    if others.get("anisotr") and not any(map(_is_list, listed)):
+        listed = [listed[first : first + 3] for first in range(0, len(listed), 3)]
+    wanted = scene.numbered + sum(others.get(name) not in (None, False) for name in ("coat", "granul"))
+    if len(listed) != wanted:
+        raise Error(f"{keyword}: beside the bodies' own materials, {wanted} more are needed, but {len(listed)} given")
+    materials = [*listed[: scene.numbered], *scene.materials, *listed[scene.numbered :]]
+    if others.get("anisotr"):
+        materials = [each if isinstance(each, list | tuple) and len(each) == 3 else [each] * 3 for each in materials]
+    return others | {keyword: materials}
+
+
 def _take_data(request: Request, option: str, value: Any) -> bool:
     """Whether the value was an array or a function, which the request now holds."""
+    if option == "shape" and isinstance(value, np.ndarray) and value.ndim == 3 and value.dtype.kind == "f":
+        request.fractions = np.asfortranarray(value, dtype=np.float32)
+        return True
     if option == "shape" and isinstance(value, np.ndarray):
         request.domains = _domains_of(value)
         return True
@@ -265,7 +308,9 @@ def _is_number(word: str) -> bool:
 
 def _domains_of(array: NDArray[Any]) -> NDArray[np.int32]:
     if array.ndim != 3 or array.dtype.kind not in "biu":
-        raise TypeError(f"shape must be a 3-D array of booleans or integers, not {array.ndim}-D of {array.dtype}")
+        raise TypeError(
+            f"shape must be a 3-D array of booleans, integers or fill fractions, not {array.ndim}-D of {array.dtype}"
+        )
     if array.size and not -(2**31) < array.min() <= array.max() < 2**31:
         raise ValueError("shape holds a domain that is out of range")
     return np.asfortranarray(array, dtype=np.int32)

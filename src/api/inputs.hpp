@@ -3,14 +3,17 @@
 
 #include "io/list_files.hpp"
 #include "model/config.hpp"
+#include "shapes/cell_bodies.hpp"
 #include "shapes/mesh.hpp"
+#include "shapes/sampled_field.hpp"
+#include "shapes/scene.hpp"
 #include "shapes/sphere_list.hpp"
 
 namespace aureole {
 
 /// Such as named_shape("ellipsoid", {1, 2}).
 Shape named_shape(const std::string& name, const std::vector<double>& numbers = {});
-/// `name` is that of a shape that takes a file: read, mesh, spheres or axisymmetric.
+/// `name` is that of a shape that takes a file: read, mesh, spheres, scene or axisymmetric.
 Shape shape_from_file(const std::string& name, const std::string& path);
 
 /// A particle given cell by cell. Its box is the whole array, whose centre is the origin. The domains count from 1,

@@ -1,11 +1,15 @@
+#include <fmt/ranges.h>
+
 #include <cctype>
 #include <map>
+#include <ranges>
 #include <set>
 #include <utility>
 
 #include "cli/sweep_options.hpp"
 #include "core/text.hpp"
 #include "io/input_files.hpp"
+#include "io/material_file.hpp"
 #include "io/parameter_files.hpp"
 
 namespace aureole {
@@ -65,6 +69,23 @@ std::vector<std::string> idle_option_warnings(const Invocation& invocation, cons
   check("store_grans", config.particle.granules.has_value(), "-granul");
   check("sg_format", invocation.report.geometry_file.has_value(), "-save_geom");
   return warnings;
+}
+
+/// Those that a scene names are read as those of -m are.
+void read_shape_materials(Invocation& invocation) {
+  const Shape& shape = invocation.config.particle.shape;
+  auto& materials = invocation.config.optics.shape_materials;
+  materials.assign(shape.materials.size(), std::nullopt);
+  for (const auto& [words, material] : std::views::zip(shape.materials, materials)) {
+    if (words.empty()) continue;
+    Args args(fmt::format("shape scene{}{}: material {}", shape.arguments.empty() ? "" : " ",
+                          fmt::join(shape.arguments, " "), fmt::join(words, " ")),
+              words);
+    const bool is_pair = words.size() == 2 && parse_real(words[0]) && parse_real(words[1]);
+    material = is_pair ? Material::constant({args.real("re"), args.real("im")}) : parse_material(args);
+    args.finish();
+    for (const Reading& reading : args.readings()) invocation.report.readings.emplace("m_file", reading);
+  }
 }
 
 void read_parameter_files(Invocation& invocation) {
@@ -158,6 +179,7 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
     invocation.config.formulation.scheme = Scheme::classic;
   if (invocation.config.sweep.variables.empty()) invocation.checkpoints.version1 = version1_options(seen);
   if (!invocation.report.as_adda) invocation.report.warnings = idle_option_warnings(invocation, seen);
+  read_shape_materials(invocation);
   read_parameter_files(invocation);
   settle_input_files(invocation.config, invocation.report.readings, invocation.report.as_adda);
   return invocation;

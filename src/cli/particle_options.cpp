@@ -74,9 +74,21 @@ void parse_lattice(Args& args, Invocation& invocation) {
   invocation.config.particle.periods = {first, second};
 }
 
+void parse_coating(Args& args, Invocation& invocation) {
+  using enum Coating::Measure;
+  const Coating::Measure measure = args.take("thickness") ? thickness : fraction;
+  if (measure == fraction) args.take("fraction");
+  invocation.config.particle.coating = {measure, args.non_negative(measure == fraction ? "fraction" : "thickness")};
+}
+
 constexpr Option particle_rows[] = {
     {"shape", "<type> [<args>]", "The particle. Arguments are relative to its size along x.",
      [](Args& a, Invocation& i) { i.config.particle.shape = make_shape(a); }, [] { return describe(all_shapes()); }},
+    {"coat", "{[fraction] <share>|thickness <length>}",
+     "Cover the body evenly with a new, last domain, which has this share of the coated volume or this thickness. "
+     "-size, "
+     "-eq_rad and -grid <nx> are still those of the bare body.",
+     parse_coating},
     {"rotate", "<alpha> <beta> <gamma>",
      "Turn the body by the angles of -orient before it is cut into voxels, as a substrate needs. -size and -grid <nx> "
      "still go along the body's own x.",
@@ -121,7 +133,9 @@ constexpr Option particle_rows[] = {
      [](Args&, Invocation& i) { i.config.particle.grid.volume_correction = false; }},
     {"granul", "<vol_frac> <diam> [<dom_number>]",
      "Fill a domain (default 1) with spheres at random. They become a new, last domain.", parse_granules},
-    {"seed", "<number>", "Seed for -granul. Default: a new one for each run, written in the log.",
+    {"seed", "<number>",
+     "Seed for a random shape and for -granul. Default: 1 for a shape, and for -granul a new one for each run, which "
+     "the log gives.",
      [](Args& a, Invocation& i) { i.config.particle.seed = a.integer("number", 0, Index{1} << 53); }},
     {"sym", "<use>", "Symmetries, which save the second polarization, half of the angles and much of each solve.",
      [](Args& a, Invocation& i) { i.config.particle.symmetry = a.entry(symmetry_uses).value; },

@@ -36,7 +36,10 @@ bool is_in(const OptionGroup& group, const Option& option) {
 }
 
 /// Of the argument at this place.
-std::string units_of(std::string_view option, std::size_t place, bool is_last) {
+std::string units_of(std::string_view option, const std::vector<std::string>& words, std::size_t place) {
+  const bool is_last = place + 1 == words.size();
+  constexpr std::array length_names{"thickness", "radius", "width"};
+  if (place > 0 && std::ranges::contains(length_names, words[place - 1])) return "um";
   if (option == "orient" || option == "rotate" || option == "incidence") return "degree";
   constexpr std::array lengths{"lambda", "period", "lattice", "size", "eq_rad", "beam_center", "beam"};
   const bool is_length = std::ranges::count(lengths, option) > 0 || (option == "surf" && place == 0) ||
@@ -97,7 +100,7 @@ std::vector<std::string> bind_variables(const Option& option, const std::vector<
   if (option.name.ends_with("_range"))
     throw Error("-{} is a sweep of its own, and cannot take a variable", option.name);
   for (std::size_t i = 0; i < words.size(); ++i) {
-    if (numbers[i] >= 0) sweep.variables[numbers[i]].units = units_of(option.name, i, i + 1 == words.size());
+    if (numbers[i] >= 0) sweep.variables[numbers[i]].units = units_of(option.name, words, i);
   }
   sweep.setters.emplace_back([&option, words, numbers](Config& config, std::span<const double> values) {
     Invocation invocation;

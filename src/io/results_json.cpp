@@ -64,6 +64,7 @@ Json inputs(const Config& config, const Plan& plan) {
     json["permittivity_tensors"].push_back(rows);
   }
   if (const auto& seed = config.particle.shape.seed) json["seed"] = *seed;
+  if (config.particle.shape.name == "scene") json["scene_center"] = json_of(config.particle.shape.centre);
   if (!particle.derivation.empty()) json["shape_derivation"] = particle.derivation;
   if (const auto& periods = config.particle.periods) {
     json["periods"] = periods->count() == 1 ? Json::array({json_of(periods->first)})

@@ -1,6 +1,7 @@
 #include "model/dispersion.hpp"
 
 #include "model/layers.hpp"
+#include "model/shape_materials.hpp"
 
 namespace aureole {
 
@@ -9,6 +10,7 @@ Config resolve_dispersion(Config config) {
   if (optics.substrate) config.light.substrate.value().index = optics.substrate->index(config.light.wavelength);
   optics.substrate.reset();
   resolve_layers(config);
+  merge_shape_materials(config);
   if (optics.materials.empty() && !optics.host) return config;
   if (config.particle.indices_given && !optics.materials.empty())
     throw Error("-m cannot be used with -m_file, which takes constants too");

@@ -4,82 +4,190 @@
 
 #include "model/particle.hpp"
 #include "shapes/axes.hpp"
+#include "shapes/cell_bodies.hpp"
 #include "shapes/compose.hpp"
+#include "shapes/offsets.hpp"
 #include "shapes/probing.hpp"
+#include "shapes/random_shape.hpp"
 
 namespace aureole {
 namespace {
 
-/// A body that was made from `source`, with all that `source` says of itself but its geometry.
-Shape derived_from(const Shape& source, Shape body, const std::string& step) {
-  body.name = source.name;
-  body.arguments = source.arguments;
-  body.warnings = source.warnings;
-  body.seed = source.seed;
-  body.was_cells = body.was_cells || source.was_cells;
-  body.domain_materials = source.domain_materials;
-  body.derivation = source.derivation + (source.derivation.empty() ? "" : "; ") + step;
-  return body;
+/// Whether its cells stand for a smooth body. The corners of a metal's staircase have resonances of their own.
+bool wants_smooth_cells(const Config& config) {
+  const ParticleConfig& particle = config.particle;
+  const Boundary asked = config.formulation.boundary;
+  if (particle.shape.cells.value().extent.x == 0 || particle.granules || particle.periods) return false;
+  if (asked != Boundary::automatic) return asked != Boundary::staircase;
+  if (!can_smooth_cells(particle.shape) || std::ranges::none_of(particle.used_indices(), is_metal)) return false;
+  Config as_body = config;
+  as_body.particle.shape.cells.reset();
+  as_body.particle.grid.jagged = 1;
+  return discretisation_of(as_body).smooth;
 }
 
-/// Where the size follows from the grid, it is that which the body would have as it is.
-void fix_size(Config& config) {
-  GridRequest& request = config.particle.grid;
-  if (request.size || request.equivalent_radius || config.particle.shape.own_size) return;
-  const Grid grid = choose_grid(config);
-  request.size = nominal_extent(config, grid);
-  request.cells.x = cells_across(grid);
-  request.voxels_per_wavelength.reset();
-}
+/// Takes a configuration through the steps. Each makes a body in the lengths of the shape that it replaces.
+class ShapeSettler {
+ public:
+  ShapeSettler(Config& config, ShapeMemo& memo, Index family)
+      : config_(config), shape_(config.particle.shape), grid_(config.particle.grid), memo_(memo), family_(family) {}
 
-/// `body` is in the lengths of the shape that it replaces. The voxels keep about their size.
-void replace_shape(ParticleConfig& particle, Shape body) {
-  const double widening = body.own_size.value();
-  const std::optional<double> size = particle.shape.own_size;
-  body.centre = size ? to_common(particle.shape, body.centre) : Vec3{};
-  body.own_size = size.transform([&](double old) { return widening * old; });
-  particle.shape = std::move(body);
-  GridRequest& grid = particle.grid;
-  if (grid.size) *grid.size *= widening;
-  constexpr double rounding = 1e-6;
-  if (grid.cells.y == 0) grid.cells.x = Index(std::ceil(widening * double(grid.cells.x) - rounding));
-}
+  void run() {
+    ParticleConfig& particle = config_.particle;
+    if (particle.rotation == Orientation{}) particle.rotation.reset();
+    if (shape_.draw) {
+      const std::uint64_t seed = particle.seed.value_or(default_shape_seed);
+      shape_ = remembered(fmt::format("seed {}", seed), [&] { return drawn(shape_, seed); });
+    }
+    if (shape_.name == "scene" && !particle.anisotropic && !shape_.domain_materials.empty()) unite_domains();
+    if (shape_.cells) settle_cells();
+    if (config_.light.gap && (shape_.was_cells || shape_.name == "fractions"))
+      replace("in a box that fits it", [](const Shape& shape) { return tightened(shape); });
+    if (particle.coating) coat(*particle.coating);
+    if (particle.rotation) turn([](const Shape& shape, const Axes& axes) { return turned(shape, axes); });
+  }
 
-Shape in_own_lengths(Shape shape) {
-  shape.own_size = 1;
-  shape.centre = {};
-  return shape;
-}
+ private:
+  /// A step's result depends on the family, and on the steps before it.
+  Shape remembered(const std::string& step, const std::function<Shape()>& make) {
+    return memo_.get(fmt::format("{}; {}; {}", family_, shape_.derivation, step), make);
+  }
 
-Shape turned_body(const Shape& shape, const Orientation& angles) {
-  if (!std::isfinite(angles.alpha + angles.beta + angles.gamma)) throw Error("-rotate: the angles must be finite");
-  if (shape.cells) throw Error("-rotate cannot be used with a list of voxels");
-  Shape body = turned(in_own_lengths(shape), euler_axes(angles.alpha, angles.beta, angles.gamma));
-  body.symmetry = find_symmetry(body);
-  return derived_from(shape, std::move(body),
-                      fmt::format("turned by {} {} {}", angles.alpha, angles.beta, angles.gamma));
+  /// Where the size follows from the grid, it is that which the body has now.
+  void fix_size() {
+    if (grid_.size || grid_.equivalent_radius || shape_.own_size) return;
+    const Grid grid = choose_grid(config_);
+    grid_.size = nominal_extent(config_, grid);
+    if (!shape_.cells) grid_.cells.x = std::max(grid_.cells.x, cells_across(grid));
+    grid_.voxels_per_wavelength.reset();
+  }
+
+  /// The voxels keep about their size.
+  void replace(const std::string& step, const std::function<Shape(const Shape&)>& make) {
+    Shape body = remembered(step, [&] {
+      Shape made = make(in_own_lengths(shape_));
+      const Symmetry& known = made.symmetry;
+      if (!made.cells && !known.mirror_x && !known.mirror_y && !known.mirror_z) made.symmetry = find_symmetry(made);
+      return made;
+    });
+    const double widening = body.own_size.value();
+    if (widening != 1 && !body.cells) fix_size();
+    body.centre = shape_.own_size ? to_common(shape_, body.centre) : Vec3{};
+    body.own_size = shape_.own_size.transform([&](double size) { return widening * size; });
+    body.name = shape_.name;
+    body.arguments = shape_.arguments;
+    body.warnings = shape_.warnings;
+    body.seed = shape_.seed;
+    body.was_cells = !body.cells && (shape_.was_cells || shape_.cells);
+    body.domain_materials = shape_.domain_materials;
+    body.derivation = shape_.derivation + (shape_.derivation.empty() ? "" : "; ") + step;
+    shape_ = std::move(body);
+    if (grid_.size) *grid_.size *= widening;
+    constexpr double rounding = 1e-6;
+    if (grid_.cells.y == 0) grid_.cells.x = Index(std::ceil(widening * double(grid_.cells.x) - rounding));
+  }
+
+  /// Bodies of one isotropic material are one domain, however they are turned.
+  void unite_domains() {
+    shape_ = remembered("united", [&] {
+      std::vector<int> numbers;
+      for (const AxisMaterials& materials : shape_.domain_materials) numbers.push_back(materials[0] + 1);
+      Shape united = renumbered(shape_, numbers, std::ranges::max(numbers));
+      united.domain_materials.clear();
+      united.symmetry = find_symmetry(united);
+      return united;
+    });
+  }
+
+  /// The box that -grid may have widened. The next shape has it as its own.
+  Int3 take_cell_box() {
+    const Int3 box = choose_grid(shape_, grid_, {1, 1}).cells();
+    grid_.cells = {};
+    return {box.x / grid_.jagged, box.y / grid_.jagged, box.z / grid_.jagged};
+  }
+
+  void settle_cells() {
+    const ParticleConfig& particle = config_.particle;
+    if (shape_.cells->extent.x == 0) {
+      if (particle.rotation || particle.coating)
+        throw Error("-rotate and -coat cannot be used with -shape line, which has no thickness");
+      return;
+    }
+    const bool is_smooth = wants_smooth_cells(config_);
+    if (particle.rotation && keeps_lattice(rotation_axes()) && !grid_.voxel_ratios && !particle.coating) {
+      const Int3 box = take_cell_box();
+      turn([&](const Shape& shape, const Axes& axes) { return turned_cells(shape, box, axes); });
+    }
+    if (config_.light.gap) {
+      const Int3 box = take_cell_box();
+      replace("without empty layers", [&](const Shape& shape) { return trimmed_cells(shape, box); });
+    }
+    if (!is_smooth && !particle.rotation && !particle.coating) return;
+    const Int3 box = take_cell_box();
+    const Vec3 sides = grid_.voxel_ratios.value_or(Vec3{1, 1, 1});
+    replace(is_smooth ? "with a smooth surface" : "made of blocks", [&](const Shape& shape) {
+      return cell_body(shape, box, sides, is_smooth ? CellSurface::smooth : CellSurface::blocks);
+    });
+    grid_.cells.x = box.x * std::exchange(grid_.jagged, 1);
+  }
+
+  void coat(Coating coating) {
+    const bool by_fraction = coating.measure == Coating::Measure::fraction;
+    if (!(coating.amount >= 0 && coating.amount < (by_fraction ? 1 : std::numeric_limits<double>::infinity())))
+      throw Error("-coat: a thickness must not be negative, and a fraction must be from 0 to below 1");
+    if (grid_.equivalent_radius && !grid_.size) {
+      const auto measured = [&] { return Shape{.volume = volume_of(shape_)}; };
+      grid_.size = *grid_.equivalent_radius * std::cbrt(4 * pi / (3 * remembered("volume", measured).volume.value()));
+      grid_.equivalent_radius.reset();
+    }
+    fix_size();
+    const double amount = coating.amount / (by_fraction ? 1 : grid_.size.value_or(shape_.own_size.value_or(1)));
+    const int material = config_.particle.materials() - (config_.particle.granules ? 1 : 0);
+    replace(fmt::format("coated, by {:.12g} of {}", amount, by_fraction ? "the whole volume" : "its size along x"),
+            [&](const Shape& shape) {
+              return with_coating(shape, by_fraction && amount > 0 ? thickness_for_fraction(shape, amount) : amount);
+            });
+    if (!shape_.domain_materials.empty()) shape_.domain_materials.push_back({material, material, material});
+    config_.particle.coating.reset();
+  }
+
+  Axes rotation_axes() const {
+    const auto [alpha, beta, gamma] = config_.particle.rotation.value();
+    if (!std::isfinite(alpha + beta + gamma)) throw Error("-rotate: the angles must be finite");
+    return euler_axes(alpha, beta, gamma);
+  }
+
+  void turn(const std::function<Shape(const Shape&, const Axes&)>& make) {
+    const Axes axes = rotation_axes();
+    const auto [alpha, beta, gamma] = std::exchange(config_.particle.rotation, {}).value();
+    replace(fmt::format("turned by {} {} {}", alpha, beta, gamma),
+            [&](const Shape& shape) { return make(shape, axes); });
+  }
+
+  Config& config_;
+  Shape& shape_;
+  GridRequest& grid_;
+  ShapeMemo& memo_;
+  Index family_;
+};
+
+/// All positions are from the centre of the box, which a scene's author may not expect.
+void warn_of_origin(Config& config) {
+  Shape& shape = config.particle.shape;
+  const bool names_places = config.light.centre || config.light.beam.centre || !config.wanted.near_field.points.empty();
+  constexpr double negligible = 1e-4;
+  if (shape.name != "scene" || !names_places || length(shape.centre) < negligible * shape.own_size.value_or(1)) return;
+  shape.warnings.push_back(
+      fmt::format("the places of -near_field and -beam_center count from the centre of the scene's box, which is at "
+                  "({:g}, {:g}, {:g})",
+                  shape.centre.x, shape.centre.y, shape.centre.z));
 }
 
 }  // namespace
 
-Shape ShapeMemo::get(const std::string& key, const std::function<Shape()>& make) {
-  constexpr std::size_t capacity = 32;
-  const std::scoped_lock lock(mutex_);
-  if (const auto found = shapes_.find(key); found != shapes_.end()) return found->second;
-  if (shapes_.size() == capacity) shapes_.clear();
-  return shapes_.emplace(key, make()).first->second;
-}
-
 Config settle_shape(Config config, ShapeMemo& memo, Index family) {
-  ParticleConfig& particle = config.particle;
-  // A step's result depends on the family, and on the steps before it.
-  const auto step = [&](std::string_view name, const std::function<Shape()>& make) {
-    return memo.get(fmt::format("{} {} {}", family, particle.shape.derivation, name), make);
-  };
-  if (const auto angles = std::exchange(particle.rotation, {}); angles && *angles != Orientation{}) {
-    fix_size(config);
-    replace_shape(particle, step("turn", [&] { return turned_body(particle.shape, *angles); }));
-  }
+  ShapeSettler(config, memo, family).run();
+  warn_of_origin(config);
   return config;
 }
 

@@ -72,8 +72,11 @@ std::vector<double> SweepPoints::values_at(Index point) const {
 
 Config SweepPoints::at(Index point) const {
   const std::vector<double> values = values_at(point);
-  Config config = plain_;
-  for (const auto& set : own_.setters) set(config, values);
+  Config config = families_->get(family_of(point), [&] {
+    Config family = plain_;
+    for (const auto& set : own_.setters) set(family, values);
+    return family;
+  });
   GridRequest& grid = config.particle.grid;
   if (over_sizes_) (over_radii_ ? grid.equivalent_radius : grid.size) = values[own_.variables.size()];
   if (over_wavelengths_) config.light.wavelength = values.back();

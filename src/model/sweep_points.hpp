@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "model/final_shape.hpp"
 
 namespace aureole {
@@ -32,6 +34,8 @@ class SweepPoints {
   bool over_sizes_, over_radii_, over_wavelengths_;
   Index size_ = 1, family_size_ = 1, most_demanding_of_all_ = 0;
   std::vector<Index> most_demanding_;
+  // A setter may read a file, or build a scene.
+  std::shared_ptr<Memo<Index, Config>> families_ = std::make_shared<Memo<Index, Config>>();
   std::shared_ptr<ShapeMemo> shapes_ = std::make_shared<ShapeMemo>();
 };
 

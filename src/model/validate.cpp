@@ -228,8 +228,7 @@ void check_light(const Config& config) {
   if (!light.substrate) return;
   const double upward = light.direction ? normalized(*light.direction).z : 1;
   exclude(light.gap.has_value(), "-substrate",
-          {{config.particle.grid.cells.z > 0 && !config.particle.shape.was_cells,
-            "a -grid of three numbers, since the box must fit the body's height"}});
+          {{config.particle.grid.cells.z > 0, "a -grid of three numbers, since the box must fit the body's height"}});
   exclude(true, light.gap ? "-substrate" : "-surf",
           {{light.orientation || light.average, "-orient; -rotate turns a body over a substrate"},
            {force, "-Cpr, -store_force or -torque"},

@@ -1,5 +1,7 @@
 #include "results/mie_reference.hpp"
 
+#include <algorithm>
+
 #include "physics/mie.hpp"
 #include "results/observable.hpp"
 
@@ -12,6 +14,7 @@ Dataset mie_dataset(const Config& config, const Particle& particle) {
   for (std::size_t i = diameters.size(); i-- > 0;) {
     if (diameters[i] > 0) layers.push_back({outer_size * diameters[i], particle.indices[i].x});
   }
+  std::ranges::stable_sort(layers, {}, &SphereLayer::size_parameter);  // a coating is the last domain
   const MieEfficiencies exact = mie_efficiencies(layers);
   Dataset results;
   results.set({"Qext.Mie", "1", "Extinction efficiency by Mie theory", Rule::per_grid}, exact.extinction);

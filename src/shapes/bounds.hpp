@@ -14,6 +14,9 @@ class Bounds {
     }
   }
 
+  const Vec3& low() const { return low_; }
+  const Vec3& high() const { return high_; }
+
   /// In a Shape's coordinates.
   Vec3 normalised(const Vec3& point) const { return 1 / (high_.x - low_.x) * (point - 0.5 * (low_ + high_)); }
 
@@ -21,7 +24,10 @@ class Bounds {
   Shape shape(const std::string& path) const {
     const Vec3 size = high_ - low_;
     if (!(std::min({size.x, size.y, size.z}) > 1e-9 * length(size))) throw Error("{}: the body is flat or empty", path);
-    return {.extent = {1, size.y / size.x, size.z / size.x}, .own_size = size.x, .symmetry = Symmetry::none()};
+    return {.extent = {1, size.y / size.x, size.z / size.x},
+            .own_size = size.x,
+            .symmetry = Symmetry::none(),
+            .centre = 0.5 * (low_ + high_)};
   }
 
  private:

@@ -1,5 +1,5 @@
 // Spheres and ellipsoids, plain or layered.
-#include "shapes/shape.hpp"
+#include "shapes/extrusion.hpp"
 
 namespace aureole {
 namespace {
@@ -16,8 +16,10 @@ Shape layered(double b, double c, std::vector<double> ratios) {
                 return 1 + int(std::ranges::count_if(ratios, [&](double q) { return diameter2 <= q * q; }));
               }};
   ratios.insert(ratios.begin(), 1);
-  if (b == 1 && c == 1) shape.sphere_layers = ratios;
-  return shape;
+  shape.reach = [b, c](const Vec3& u) { return length(elementwise(u, {1, b, c})) / 2; };
+  if (b != 1 || c != 1) return shape;
+  shape.sphere_layers = ratios;
+  return as_extrusion(std::move(shape), {.rounding = 0.5});
 }
 
 std::vector<double> layer_ratios(Args& args) {
@@ -48,7 +50,7 @@ Shape make_coated(Args& args) {
               }};
   shape.symmetry.break_along(centre);
   if (centre == Vec3{}) shape.sphere_layers = {1, 2 * radius};
-  return shape;
+  return as_extrusion(std::move(shape), {.rounding = 0.5});
 }
 
 }  // namespace

@@ -6,15 +6,19 @@
 #include <mutex>
 #include <numeric>
 
+#include "shapes/axes.hpp"
 #include "shapes/bounds.hpp"
 #include "shapes/mesh_rays.hpp"
 #include "shapes/mesh_shells.hpp"
+#include "shapes/probing.hpp"
 
 namespace aureole {
 namespace {
 
 /// Faces nearer than this part of the body's size touch: corners have single precision.
 constexpr double contact_gap = 1e-6;
+
+Corner to_corner(const Vec3& point) { return {float(point.x), float(point.y), float(point.z)}; }
 
 /// The shells that a line is inside, with their winding numbers.
 class Windings {
@@ -74,6 +78,30 @@ class Mesh {
     for (int shell = 0; shell < std::ssize(parts_); ++shell) sum += weight(shell) * parts_[shell].volume;
     if (std::abs(excess_volume(rays_to_detect)) > contact_gap * std::abs(sum)) sum -= excess_volume(rays_to_measure);
     return sum;
+  }
+
+  double reach(const Vec3& direction) const {
+    double most = -length(extent_);
+    for (std::size_t i = 0; i < mesh_.corners.size(); ++i) most = std::max(most, dot(corner(i), direction));
+    return most;
+  }
+
+  /// On both sides of each triangle.
+  std::vector<Vec3> landmarks() const {
+    std::vector<Vec3> points;
+    for (std::size_t i = 0; i < mesh_.corners.size(); i += 3) {
+      const Vec3 normal = cross(corner(i + 1) - corner(i), corner(i + 2) - corner(i));
+      if (normal == Vec3{}) continue;
+      for (const double side : {-landmark_margin, landmark_margin})
+        points.push_back(1.0 / 3 * (corner(i) + corner(i + 1) + corner(i + 2)) + side * normalized(normal));
+    }
+    return points;
+  }
+
+  ShelledMesh turned(const Axes& axes) const {
+    ShelledMesh result = mesh_;
+    for (std::size_t i = 0; i < result.corners.size(); ++i) result.corners[i] = to_corner(out_of(axes, corner(i)));
+    return result;
   }
 
   Index cavities() const { return std::ranges::count(parts_, true, &Part::is_cavity); }
@@ -176,7 +204,27 @@ class Mesh {
   mutable std::array<std::optional<Rays>, 3> rays_;
 };
 
+/// The shape still lacks its volume.
+std::pair<Shape, std::shared_ptr<const Mesh>> enclosed_by(ShelledMesh shelled, const std::string& source) {
+  Bounds bounds;
+  for (const auto& [x, y, z] : shelled.corners) bounds.include({x, y, z});
+  Shape shape = bounds.shape(source);
+  shape.name = "mesh";
+  for (Corner& corner : shelled.corners) corner = to_corner(bounds.normalised({corner[0], corner[1], corner[2]}));
+  const auto mesh = std::make_shared<const Mesh>(std::move(shelled), shape.extent);
+  shape.on_line = std::bind_front(&Mesh::line, mesh);
+  shape.reach = std::bind_front(&Mesh::reach, mesh);
+  shape.landmarks = std::bind_front(&Mesh::landmarks, mesh);
+  shape.turn = [mesh, source](const Axes& axes) { return enclosed_by(mesh->turned(axes), source).first; };
+  return {shape, mesh};
+}
+
 }  // namespace
+
+Shape sound_mesh_body(std::vector<Corner> corners) {
+  const std::size_t triangles = corners.size() / 3;
+  return enclosed_by({std::move(corners), std::vector<std::int32_t>(triangles), {Shell{}}, {}}, "the surface").first;
+}
 
 MeshBody mesh_body(std::vector<Corner> corners, const std::string& source) {
   if (corners.empty() || corners.size() % 3 != 0) throw Error("{}: the mesh has no faces", source);
@@ -185,22 +233,13 @@ MeshBody mesh_body(std::vector<Corner> corners, const std::string& source) {
   }
   ShelledMesh shelled = find_shells(corners, source);
   corners = {};
-  Bounds bounds;
-  for (const auto& [x, y, z] : shelled.corners) bounds.include({x, y, z});
-  Shape shape = bounds.shape(source);
-  shape.name = "mesh";
-  for (Corner& corner : shelled.corners) {
-    const Vec3 point = bounds.normalised({corner[0], corner[1], corner[2]});
-    corner = {float(point.x), float(point.y), float(point.z)};
-  }
   std::vector<std::string> facts = shelled.repairs;
   const std::size_t triangles = shelled.shell_of.size(), shells = shelled.shells.size();
 
-  const auto mesh = std::make_shared<const Mesh>(std::move(shelled), shape.extent);
+  auto [shape, mesh] = enclosed_by(std::move(shelled), source);
   shape.volume = mesh->volume();
   if (!(*shape.volume > square(contact_gap) * product(shape.extent)))
     throw Error("{}: the mesh encloses no volume", source);
-  shape.on_line = std::bind_front(&Mesh::line, mesh);
   if (mesh->buried_solids() > 0) {
     shape.warnings.push_back(fmt::format(
         "{}: {} of its surfaces lie inside another and are wound the same way, so they are solid; a cavity's faces "

@@ -15,4 +15,7 @@ struct MeshBody {
 /// names them in errors.
 MeshBody mesh_body(std::vector<Corner> corners, const std::string& source);
 
+/// For triangles that are known to be closed and to face outward. The shape has no volume.
+Shape sound_mesh_body(std::vector<Corner> corners);
+
 }  // namespace aureole

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <sstream>
 
+#include "core/file_bytes.hpp"
 #include "core/module.hpp"
 #include "core/text.hpp"
 #include "core/text_reader.hpp"
@@ -39,15 +40,6 @@ std::vector<Corner> read_off(const std::string& path) {
   }
   if (file.next()) file.fail("the {} faces that are declared have ended", face_count);
   return corners;
-}
-
-std::string bytes_of(const std::string& path) {
-  const TextReader check(path);  // names a file that cannot be opened
-  std::ostringstream stream;
-  stream << std::ifstream(path, std::ios::binary).rdbuf();
-  std::string bytes = std::move(stream).str();
-  if (bytes.empty()) throw Error("{}: the file is empty", path);
-  return bytes;
 }
 
 /// A binary STL has a header, the count of its triangles, and a record for each. Only it has zero bytes.

@@ -8,11 +8,13 @@ Shape sphere_pair(double distance, std::optional<double> core) {
   return {.extent = {1, 1, 1 + distance},
           .volume = distance >= 1 ? pi / 3 : pi * (2 - distance) * square(1 + distance) / 12,
           .domains = core ? 2 : 1,
-          .domain_at = [distance, core](Vec3 r) {
-            const double diameter2 = 4 * (square(r.x) + square(r.y) + square(std::abs(r.z) - distance / 2));
-            if (diameter2 > 1) return outside;
-            return core && diameter2 <= square(*core) ? 2 : 1;
-          }};
+          .domain_at =
+              [distance, core](Vec3 r) {
+                const double diameter2 = 4 * (square(r.x) + square(r.y) + square(std::abs(r.z) - distance / 2));
+                if (diameter2 > 1) return outside;
+                return core && diameter2 <= square(*core) ? 2 : 1;
+              },
+          .reach = [distance](const Vec3& u) { return (1 + distance * std::abs(u.z)) / 2; }};
 }
 
 Shape make_bicoated(Args& args) {

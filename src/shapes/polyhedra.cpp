@@ -1,5 +1,5 @@
 // Bodies with flat faces.
-#include "shapes/shape.hpp"
+#include "shapes/extrusion.hpp"
 
 namespace aureole {
 namespace {
@@ -10,17 +10,19 @@ bool in_box(const Vec3& r, const Vec3& sides) {
 
 Shape make_box(Args& args) {
   const Vec3 sides = args.empty() ? Vec3{1, 1, 1} : Vec3{1, args.positive("y/x"), args.positive("z/x")};
-  return {.extent = sides,
-          .volume = product(sides),
-          .symmetry = {.quarter_turn = sides.y == 1},
-          .domain_at = [sides](Vec3 r) { return int(in_box(r, sides)); }};
+  Shape shape{.extent = sides,
+              .volume = product(sides),
+              .symmetry = {.quarter_turn = sides.y == 1},
+              .domain_at = [sides](Vec3 r) { return int(in_box(r, sides)); }};
+  return as_extrusion(std::move(shape), {.corners = rectangle(1, sides.y), .half_height = sides.z / 2});
 }
 
 Shape make_spherebox(Args& args) {
   const double radius = args.within("d_sph/Dx", 0, 1) / 2;
-  return {.volume = 1, .domains = 2, .domain_at = [radius](Vec3 r) {
-            return dot(r, r) <= radius * radius ? 2 : int(in_box(r, {1, 1, 1}));
-          }};
+  Shape shape{.volume = 1, .domains = 2, .domain_at = [radius](Vec3 r) {
+                return dot(r, r) <= radius * radius ? 2 : int(in_box(r, {1, 1, 1}));
+              }};
+  return as_extrusion(std::move(shape), {.corners = rectangle(1, 1), .half_height = 0.5});
 }
 
 Shape make_prism(Args& args) {
@@ -31,13 +33,16 @@ Shape make_prism(Args& args) {
   const double width = n % 2 == 1 ? 2 * outer * std::cos(half_angle / 2) : n % 4 == 2 ? 2 * outer : 1;
   std::vector<Complex> normals(n);
   for (Index j = 0; j < n; ++j) normals[j] = cis(2 * half_angle * double(j));
-  return {.extent = {1, width, height},
-          .volume = height * double(n) * inner * outer * std::sin(half_angle),
-          .symmetry = {.mirror_x = n % 2 == 0, .quarter_turn = n % 4 == 0},
-          .domain_at = [height, inner, normals](Vec3 r) {
-            const auto behind = [&](Complex u) { return (r.x - 0.5 + inner) * u.real() + r.y * u.imag() <= inner; };
-            return int(2 * std::abs(r.z) <= height && std::ranges::all_of(normals, behind));
-          }};
+  Shape shape{.extent = {1, width, height},
+              .volume = height * double(n) * inner * outer * std::sin(half_angle),
+              .symmetry = {.mirror_x = n % 2 == 0, .quarter_turn = n % 4 == 0},
+              .domain_at = [height, inner, normals](Vec3 r) {
+                const auto behind = [&](Complex u) { return (r.x - 0.5 + inner) * u.real() + r.y * u.imag() <= inner; };
+                return int(2 * std::abs(r.z) <= height && std::ranges::all_of(normals, behind));
+              }};
+  std::vector<Complex> corners = regular_polygon(n, outer);
+  for (Complex& corner : corners) corner += 0.5 - inner;
+  return as_extrusion(std::move(shape), {.corners = corners, .half_height = height / 2});
 }
 
 }  // namespace

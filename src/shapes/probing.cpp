@@ -108,19 +108,23 @@ Symmetry find_symmetry(const Shape& shape) {
   return {keeps({-x, y, z}), keeps({x, -y, z}), keeps({x, y, -z}), shape.extent.y == 1 && keeps({y, -x, z})};
 }
 
-double volume_of(const Shape& shape) {
-  if (shape.volume) return *shape.volume;
+EvenSample even_sample(const Shape& shape) {
   // Multiples of the inverse powers of the root of g^4 = g + 1 fill a box evenly.
   constexpr double root = 1.2207440846057595;
   constexpr Vec3 stride{1 / root, 1 / square(root), 1 / cube(root)};
   constexpr Index enough_hits = 50'000, most_points = 4'000'000;
-  Index points = 0, hits = 0;
-  for (Vec3 point; hits < enough_hits && points < most_points; ++points) {
+  std::vector<Vec3> inner;
+  Index points = 0;
+  for (Vec3 point; std::ssize(inner) < enough_hits && points < most_points; ++points) {
     point = point + stride;
     for (int axis = 0; axis < 3; ++axis) point[axis] -= point[axis] > 0.5 ? 1 : 0;
-    if (domain_of(shape, elementwise(point, shape.extent)) != outside) ++hits;
+    if (domain_of(shape, elementwise(point, shape.extent)) != outside)
+      inner.push_back(elementwise(point, shape.extent));
   }
-  return product(shape.extent) * double(hits) / double(points);
+  const double volume = product(shape.extent) * double(inner.size()) / double(points);
+  return {std::move(inner), volume};
 }
+
+double volume_of(const Shape& shape) { return shape.volume ? *shape.volume : even_sample(shape).volume; }
 
 }  // namespace aureole

@@ -22,6 +22,13 @@ std::pair<Vec3, Vec3> limits_along(const Shape& shape, const Axes& axes);
 /// The mirror planes and the quarter turn that leave the domain at every landmark as it is.
 Symmetry find_symmetry(const Shape& shape);
 
+/// Points that fill the body evenly, and the volume that their number gives.
+struct EvenSample {
+  std::vector<Vec3> inner;
+  double volume;
+};
+EvenSample even_sample(const Shape& shape);
+
 /// The shape's own, or else an estimate to about 0.1%.
 double volume_of(const Shape& shape);
 

@@ -6,13 +6,14 @@ namespace aureole {
 
 extern const ShapeEntry axisymmetric, bicoated, biellipsoid, bisphere, box, capsule, chebyshev, coated, coated2,
     cylinder, egg, ellipsoid, line, mesh, onion, onion_ell, plate, prism, rbc, voxel_file, sphere, spherebox,
-    sphere_list, superellipsoid;
+    sphere_list, superellipsoid, debris, fractal, gaussian_sphere, rosette, rough_prism, scene_file;
 
 std::span<const ShapeEntry> all_shapes() {
-  static const std::array shapes{axisymmetric, bicoated,   biellipsoid, bisphere,  box,         capsule,
-                                 chebyshev,    coated,     coated2,     cylinder,  egg,         ellipsoid,
-                                 line,         mesh,       onion,       onion_ell, plate,       prism,
-                                 rbc,          voxel_file, sphere,      spherebox, sphere_list, superellipsoid};
+  static const std::array shapes{axisymmetric, bicoated,   biellipsoid,     bisphere,  box,         capsule,
+                                 chebyshev,    coated,     coated2,         cylinder,  debris,      egg,
+                                 ellipsoid,    fractal,    gaussian_sphere, line,      mesh,        onion,
+                                 onion_ell,    plate,      prism,           rbc,       voxel_file,  rosette,
+                                 rough_prism,  scene_file, sphere,          spherebox, sphere_list, superellipsoid};
   return shapes;
 }
 

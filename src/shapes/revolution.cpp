@@ -1,6 +1,6 @@
 // Homogeneous bodies of revolution about z.
 #include "core/number_rows.hpp"
-#include "shapes/shape.hpp"
+#include "shapes/extrusion.hpp"
 
 namespace aureole {
 namespace {
@@ -15,21 +15,26 @@ Shape revolved(double height, std::optional<double> volume, bool mirror_z, auto 
 
 Shape make_cylinder(Args& args) {
   const double h = args.positive("h/d");
-  return revolved(h, pi / 4 * h, true, [h](double rho2, double z) { return rho2 <= 0.25 && 2 * std::abs(z) <= h; });
+  Shape shape =
+      revolved(h, pi / 4 * h, true, [h](double rho2, double z) { return rho2 <= 0.25 && 2 * std::abs(z) <= h; });
+  return as_extrusion(std::move(shape), {.radius = 0.5, .half_height = h / 2});
 }
 
 Shape make_capsule(Args& args) {
   const double h = args.non_negative("h/d");
-  return revolved(1 + h, pi / 4 * h + pi / 6, true,
-                  [h](double rho2, double z) { return rho2 + square(std::max(std::abs(z) - h / 2, 0.0)) <= 0.25; });
+  Shape shape = revolved(1 + h, pi / 4 * h + pi / 6, true, [h](double rho2, double z) {
+    return rho2 + square(std::max(std::abs(z) - h / 2, 0.0)) <= 0.25;
+  });
+  return as_extrusion(std::move(shape), {.half_height = h / 2, .rounding = 0.5});
 }
 
 Shape make_plate(Args& args) {
   const double h = args.positive("h/d");
   args.require(h <= 1, "<h/d> must not exceed 1");
-  return revolved(h, pi * h * (6 + 3 * (pi - 4) * h + (10 - 3 * pi) * h * h) / 24, true, [h](double rho2, double z) {
-    return square(std::max(std::sqrt(rho2) - (1 - h) / 2, 0.0)) + z * z <= h * h / 4;
-  });
+  Shape shape = revolved(
+      h, pi * h * (6 + 3 * (pi - 4) * h + (10 - 3 * pi) * h * h) / 24, true,
+      [h](double rho2, double z) { return square(std::max(std::sqrt(rho2) - (1 - h) / 2, 0.0)) + z * z <= h * h / 4; });
+  return as_extrusion(std::move(shape), {.radius = (1 - h) / 2, .rounding = h / 2});
 }
 
 /// r^2 + nu r z - (1 - eps) z^2 = a^2, scaled to unit width.
@@ -139,6 +144,7 @@ Shape make_axisymmetric(Args& args) {
     return inside;
   });
   shape.own_size = diameter;
+  shape.centre = {0, 0, middle};
   return shape;
 }
 

@@ -2,7 +2,9 @@
 
 #include <memory>
 
+#include "shapes/bins.hpp"
 #include "shapes/bounds.hpp"
+#include "shapes/probing.hpp"
 
 namespace aureole {
 namespace {
@@ -15,21 +17,16 @@ double distance(const Ball& a, const Ball& b) { return length(a.centre - b.centr
 /// The balls that reach into each cell of a coarse grid over the box, smallest first.
 class Aggregate {
  public:
-  Aggregate(std::vector<Ball> balls, const Vec3& extent)
-      : balls_(std::move(balls)),
-        extent_(extent),
-        side_(std::clamp<Index>(std::lround(4 * std::cbrt(double(balls_.size()))), 1, 128)),
-        cells_(cube(side_)) {
+  Aggregate(std::vector<Ball> balls, const Vec3& extent) : balls_(std::move(balls)), bins_(extent, balls_.size()) {
     std::ranges::stable_sort(balls_, {}, [](const Ball& ball) { return std::pair(ball.radius, -ball.domain); });
-    for (std::size_t i = 0; i < balls_.size(); ++i)
-      for_cells(balls_[i], [&](Index cell) { cells_[cell].push_back(int(i)); });
+    for (std::size_t i = 0; i < balls_.size(); ++i) bins_.add(int(i), corner(balls_[i], -1), corner(balls_[i], 1));
   }
 
   /// Where balls overlap the smallest wins, and of equal ones the nearest.
   int domain_at(const Vec3& r) const {
     const Ball* best = nullptr;
     const auto distance2 = [&](const Ball& ball) { return dot(r - ball.centre, r - ball.centre); };
-    for (const int i : cells_[number(cell_of(r))]) {
+    for (const int i : bins_.at(r)) {
       const Ball& ball = balls_[i];
       if (best != nullptr && ball.radius > best->radius) break;
       if (distance2(ball) <= square(ball.radius) && (best == nullptr || distance2(ball) < distance2(*best)))
@@ -43,7 +40,7 @@ class Aggregate {
     std::vector<bool> is_outer(balls_.size());
     for (int i = 0; i < std::ssize(balls_); ++i) {
       const Ball& ball = balls_[i];
-      is_outer[i] = std::ranges::none_of(cells_[number(cell_of(ball.centre))], [&](int host) {
+      is_outer[i] = std::ranges::none_of(bins_.at(ball.centre), [&](int host) {
         return host > i && distance(ball, balls_[host]) + (1 - rounding_overlap) * ball.radius <= balls_[host].radius;
       });
     }
@@ -56,36 +53,43 @@ class Aggregate {
                distance(ball, balls_[larger]) < balls_[larger].radius + (1 - rounding_overlap) * ball.radius;
       };
       bool overlap = false;
-      for_cells(ball, [&](Index cell) { overlap = overlap || std::ranges::any_of(cells_[cell], overlaps); });
+      bins_.for_cells(corner(ball, -1), corner(ball, 1), [&](const std::vector<int>& list, const Vec3&) {
+        overlap = overlap || std::ranges::any_of(list, overlaps);
+      });
       if (overlap) return std::nullopt;
       sum += 4 * pi / 3 * cube(ball.radius);
     }
     return sum;
   }
 
- private:
-  Int3 cell_of(const Vec3& r) const {
-    Int3 cell;
-    for (int axis = 0; axis < 3; ++axis)
-      cell[axis] = Index(std::clamp((r[axis] / extent_[axis] + 0.5) * double(side_), 0.0, double(side_ - 1)));
-    return cell;
+  double reach(const Vec3& direction) const {
+    const auto along = [&](const Ball& ball) { return dot(ball.centre, direction) + ball.radius; };
+    return along(std::ranges::max(balls_, {}, along));
   }
-  Index number(const Int3& cell) const { return (cell.z * side_ + cell.y) * side_ + cell.x; }
 
-  void for_cells(const Ball& ball, auto visit) const {
-    const Int3 low = cell_of(ball.centre - ball.radius * Vec3{1, 1, 1}),
-               high = cell_of(ball.centre + ball.radius * Vec3{1, 1, 1});
-    for (Index z = low.z; z <= high.z; ++z) {
-      for (Index y = low.y; y <= high.y; ++y) {
-        for (Index x = low.x; x <= high.x; ++x) visit(number({x, y, z}));
+  std::vector<Vec3> landmarks() const {
+    const Vec3 slant = normalized({1, 2, 3});
+    std::vector<Vec3> points;
+    for (const Ball& ball : balls_) {
+      for (const double side : {-landmark_margin, landmark_margin}) {
+        for (const Vec3& way : {slant, -slant}) points.push_back(ball.centre + (ball.radius + side) * way);
       }
     }
+    return points;
   }
 
+  std::optional<Shape> grown(double distance) const {
+    if (distance < 0) return std::nullopt;
+    std::vector<Ball> larger = balls_;
+    for (Ball& ball : larger) ball = {ball.centre, ball.radius + distance};
+    return sphere_aggregate(std::move(larger), "the coating");
+  }
+
+ private:
+  static Vec3 corner(const Ball& ball, double side) { return ball.centre + side * ball.radius * Vec3{1, 1, 1}; }
+
   std::vector<Ball> balls_;
-  Vec3 extent_;
-  Index side_;
-  std::vector<std::vector<int>> cells_;
+  Bins bins_;
 };
 
 }  // namespace
@@ -110,6 +114,9 @@ Shape sphere_aggregate(std::vector<Ball> balls, const std::string& source) {
   const auto aggregate = std::make_shared<const Aggregate>(std::move(balls), shape.extent);
   shape.volume = aggregate->volume();
   shape.domain_at = [aggregate](Vec3 r) { return aggregate->domain_at(r); };
+  shape.reach = std::bind_front(&Aggregate::reach, aggregate);
+  shape.landmarks = std::bind_front(&Aggregate::landmarks, aggregate);
+  shape.offset = std::bind_front(&Aggregate::grown, aggregate);
   return shape;
 }
 
