@@ -25,6 +25,7 @@ def test_the_programs_need_no_checkout(run, prefix):
     assert str(ROOT) not in output("ldd", prefix / "bin" / "aureole")
     assert run("-grid 8", program=prefix / "bin" / "aureole")["Qext"] == run("-grid 8")["Qext"]
     assert output(prefix / "lib" / "aureole" / "compat" / "adda", "-V").startswith("ADDA v.")
+    assert output(prefix / "lib" / "aureole" / "compat" / "ddscat", "-V").startswith("aureole")
     assert {path.name for path in (BUILD / "lib").glob("*.so")} == {path.name for path in prefix.glob("lib/*.so")}
     assert "\\-store_tmatrix" in (prefix / "share" / "man" / "man1" / "aureole.1").read_text()
 

@@ -1,4 +1,4 @@
-"""Compares two run folders, ours or ADDA's: `python -m aureole.compare REFERENCE RUN [--rtol 1e-4]`."""
+"""Compares two run folders, ours, ADDA's or DDSCAT's: `python -m aureole.compare REFERENCE RUN [--rtol 1e-4]`."""
 
 import argparse
 import fnmatch
@@ -16,7 +16,8 @@ from aureole.file_contents import Numbers, contents_of, is_result
 from aureole.result_files import NETCDF_NAME, FormatError
 
 DEFAULT_RTOL = 1e-4  # two solves to the default -eps 5 agree to a few times 1e-5
-UNCOMPARED = ("log", "log_*", "results.json")  # times, iterations and paths differ between equal runs
+# Times, iterations and paths differ between equal runs. DDSCAT keeps .pol files only for its own second pass.
+UNCOMPARED = ("log", "log_*", "results.json", "ddscat.log*", "w*r*k*.pol[12]")
 
 
 class Difference(NamedTuple):
@@ -99,8 +100,9 @@ def _worst(want: Numbers, got: Numbers) -> tuple[float, str]:
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="aureole-compare",
-        description="Compare the result files of two run folders, aureole's or ADDA's. Logs and subfolders are left "
-        "out. The exit status is 0 if they are equal, 1 if they differ, and 2 if one cannot be read.",
+        description="Compare the result files of two run folders, aureole's, ADDA's or DDSCAT's. Logs and "
+        "subfolders are left out. The exit status is 0 if they are equal, 1 if they differ, and 2 if one cannot be "
+        "read.",
     )
     parser.add_argument("reference", type=Path, help="the folder whose numbers are taken to be right")
     parser.add_argument("run", type=Path, help="the folder to check")

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aureole import result_files
+from aureole import ddscat_files, result_files
 from aureole.result_files import FormatError, open_text
 from aureole.table import SWEEP_STATUSES, RealArray, Table
 from aureole.variables import ERROR, stem_of
@@ -42,6 +42,7 @@ def is_result(path: Path) -> bool:
         result_files.CROSS_SECTIONS_NAME.fullmatch(path.name)
         or result_files.TABLE_NAME.fullmatch(path.name)
         or path.name in (*result_files.CSV_COLUMNS, result_files.T_MATRIX_NAME, result_files.NETCDF_NAME)
+        or ddscat_files.TEXT_NAME.fullmatch(path.name)
         or result_files.geometry_format(path)
     )
 
@@ -60,6 +61,12 @@ def contents_of(path: Path, rtol: float, reference: Path) -> Contents:
         return _t_matrix(path)
     if re.fullmatch(r"NearField-.\.vtk", path.name):
         return _near_field_vtk(path)
+    if ddscat_files.TEXT_NAME.fullmatch(path.name):
+        return _ddscat_text(path)
+    if ddscat_files.FIELD_NAME.fullmatch(path.name):
+        return _ddscat_near_field(path)
+    if path.name == ddscat_files.TARGET_NAME:
+        return _ddscat_target(path)
     return _other(path)
 
 
@@ -248,6 +255,58 @@ def _near_field_vtk(path: Path) -> Contents:
                 contents.layout.extend(lines)
                 title = lines[-1].partition(" ")[0]
     return contents
+
+
+def _ddscat_kind(name: str) -> str:
+    """Q for the efficiencies, S for matrices, 1 for fractions, and nothing for what must be equal as printed."""
+    if name.startswith("Q"):
+        return "Qbk" if name == "Qbk" else "Q"
+    if name.startswith(("S", "Re(f", "Im(f", "<|f", "Re<f", "Im<f")):
+        return "S"
+    return "1" if name in ("g(1)=<cos>", "<cos^2>", "Pol.", "absorption") else ""
+
+
+def _ddscat_text(path: Path) -> Contents:
+    """Words and counts, such as of iterations, are left out. So are two numbers that DDSCAT misprints."""
+    rows = [row for row in ddscat_files.read_rows(path) if "= d (physical units)" not in row.text]
+    entries = [
+        (row.line, name, value, digit)
+        for row in rows
+        for name, value, digit in zip(
+            row.names or itertools.repeat("a value"), row.values, row.last_digits, strict=False
+        )
+        if (path.suffix, row.label, name) != (".avg", "JO=2", "<cos^2>")
+    ]
+    # Each row of a table is a run of its own.
+    groups = [(line if not path.suffix else 0, _ddscat_kind(name)) for line, name, *_ in entries]
+    largest: dict[tuple[int, str], float] = {}
+    for group, (_, _, value, _) in zip(groups, entries, strict=True):
+        largest[group] = max(largest.get(group, 0), abs(value))
+    scales = np.array([{"": 0, "1": 1}.get(group[1], largest[group]) for group in groups])
+    values, digits = (np.array([entry[i] for entry in entries]) for i in (2, 3))
+    numbers = Numbers(values, lambda i: f"{entries[i][1]} on line {entries[i][0]}", scales, 1.01 * digits)
+    return Contents([f"{len(row.values)} numbers on line {row.line}" for row in rows], [numbers])
+
+
+def _ddscat_near_field(path: Path) -> Contents:
+    arrays = {
+        name: np.ravel(each) for name, each in ddscat_files.read_near_field(path)._asdict().items() if each is not None
+    }
+
+    def numbers(name: str) -> Numbers:
+        scale = 0 if name == "materials" else float(_magnitudes(arrays[name]).max())
+        return Numbers(arrays[name], lambda i: f"value {i + 1} of the {name.replace('_', ' ')}", scale)
+
+    return Contents([f"{len(values)} values of {name}" for name, values in arrays.items()], list(map(numbers, arrays)))
+
+
+def _ddscat_target(path: Path) -> Contents:
+    """The sites, in any order and from any first index."""
+    cells = ddscat_files.read_sites(path)[:, :3]
+    cells = np.unique(cells - cells.min(axis=0), axis=0)
+    return Contents(
+        [f"{len(cells)} dipoles"], [Numbers(cells.ravel(), lambda i: f"an index of dipole {i // 3 + 1}", 0)]
+    )
 
 
 def _other(path: Path) -> Contents:

@@ -1,4 +1,4 @@
-"""Reads a run folder, ours or ADDA's, or a file like results.nc, into a Result."""
+"""Reads a run folder, ours, ADDA's or DDSCAT's, or a file like results.nc, into a Result."""
 
 import importlib.util
 import json
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from aureole import result_files, run_log
+from aureole.ddscat_folder import is_ddscat_folder, load_ddscat
 from aureole.result import Result, with_arrays
 from aureole.result_files import NETCDF_NAME, T_MATRIX_NAME, FormatError
 from aureole.table import Table
@@ -28,6 +29,8 @@ def load(folder: str | os.PathLike[str]) -> Result:
     if folder.is_file():
         return _load_netcdf(folder)
     files = {path.name: path for path in sorted(folder.iterdir()) if path.is_file()}
+    if is_ddscat_folder(files):
+        return load_ddscat(files)
     log, record = "", {}
     if "log" in files:
         with result_files.open_text(files["log"]) as file:

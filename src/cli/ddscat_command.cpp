@@ -2,11 +2,9 @@
 
 #include <fmt/ranges.h>
 
-#include <cctype>
-#include <cstdlib>
+#include <algorithm>
 
 #include "cli/exit_status.hpp"
-#include "core/text.hpp"
 #include "ddscat/discretisation_error.hpp"
 #include "ddscat/report.hpp"
 
@@ -26,14 +24,6 @@ void require_options_beside_ddscat(const DdscatCommand& command) {
                   fmt::join(options_beside_ddscat, " "));
     }
   }
-}
-
-/// DDSCAT's users set their threads as OpenMP has it.
-std::optional<int> threads_of_environment() {
-  constexpr Index most = 4096;
-  const char* setting = std::getenv("OMP_NUM_THREADS");
-  const std::optional<Index> count = parse_integer(setting != nullptr ? setting : "");
-  return count && *count >= 1 && *count <= most ? std::optional(int(*count)) : std::nullopt;
 }
 
 }  // namespace
@@ -57,8 +47,7 @@ std::optional<DdscatCommand> find_ddscat_command(std::vector<std::string> words)
 int run_ddscat(const DdscatCommand& command, Invocation invocation, Session& session,
                const volatile std::sig_atomic_t& stop_signal) {
   require_options_beside_ddscat(command);
-  Config& options = invocation.config;
-  if (!options.hardware.threads) options.hardware.threads = threads_of_environment();
+  const Config& options = invocation.config;
   ddscat::Log log(invocation.report.folder.value_or("."), session.ranks.is_root(),
                   invocation.report.verbosity >= Verbosity::summary);
   try {

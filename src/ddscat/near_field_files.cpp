@@ -51,7 +51,22 @@ NearFieldFiles::NearFieldFiles(const Schedule& schedule, const Simulation& first
       box_(extended_box(schedule.parameters())),
       interaction_(first.plan().interaction),
       instruction_set_(first.config().hardware.instruction_set),
-      threads_(first.config().hardware.threads.value_or(usable_cores(first.context().job.node()))) {}
+      threads_(first.config().hardware.threads.value_or(usable_cores(first.context().job.node()))),
+      cell_(first.plan().cell),
+      cells_{to_library(box_.low - target_.box.low), to_library(box_.low + box_.size - target_.box.low)} {}
+
+void NearFieldFiles::prepare_map(const Point& point, const View& view) {
+  Vec3 bloch;
+  for (const int axis : {1, 2})
+    bloch[axis] = target_.periods[axis] > 0 ? point.k * from_library(view.frame.direction)[axis] : 0;
+  if (point.k == map_k_ && (!cell_ || cell_->bloch == to_library(bloch))) return;
+  map_.reset();
+  map_k_ = point.k;
+  const SourceLattice from{to_library(target_.box.size), {point.k}, Precision::fp32, instruction_set_};
+  if (cell_) cell_->bloch = to_library(bloch);
+  map_ =
+      cell_ ? make_lattice_map(from, cells_, *cell_, threads_) : make_lattice_map(from, cells_, interaction_, threads_);
+}
 
 Index NearFieldFiles::number_of(const Site& site) const {
   return Region{box_.low, box_.low + box_.size}.number(site.indices());
@@ -130,9 +145,7 @@ CVec3 NearFieldFiles::macroscopic_field(const Wave& wave, const Site& site, cons
 
 void NearFieldFiles::write(const std::string& stem, const Point& point, const View& view, const Dataset& results) {
   const Parameters& parameters = schedule_.parameters();
-  const Region cells{{}, to_library(box_.size)};
-  if (std::exchange(map_k_, point.k) != point.k)
-    map_.emplace(cells.high, Lattice{point.k, {1, 1, 1}}, interaction_, instruction_set_, threads_);
+  prepare_map(point, view);
   const auto dipoles = results.at("dipole").complex_values(),
              inverses = results.at("inverse_polarizability").complex_values();
   const Index count = parameters.polarizations, domains = results.axis("material").size;
@@ -141,7 +154,7 @@ void NearFieldFiles::write(const std::string& stem, const Point& point, const Vi
     sources.reserve(target_.sites.size());
     for (const Site& site : target_.sites)
       sources.push_back(
-          {to_library(site.indices() - box_.low), vector_at(dipoles, count * std::ssize(sources) + which), {}});
+          {to_library(site.indices() - target_.box.low), vector_at(dipoles, count * std::ssize(sources) + which), {}});
     map_->set_dipoles(sources);
 
     const CVec3 polarization = polarization_states(parameters.directions.jones, view.frame).at(which);
@@ -153,7 +166,7 @@ void NearFieldFiles::write(const std::string& stem, const Point& point, const Vi
     const LatticeMap::Field electric = map_->electric();
     write_vectors(file, electric, [&](Index i) {
       return macroscopic_field(wave, target_.sites[i],
-                               from_library(vector_at(electric, cells.number(sources[i].cell))));
+                               from_library(vector_at(electric, cells_.number(sources[i].cell))));
     });
     write_vectors(file, {}, [&](Index i) {
       return from_library(vector_at(inverses, which * domains + schedule_.domains()[target_.sites[i].crystal]));

@@ -24,6 +24,8 @@ class NearFieldFiles {
     CVec3 polarization;
   };
 
+  /// Keeps the last one if it still serves.
+  void prepare_map(const Point& point, const View& view);
   /// A site's place in the file's arrays.
   Index number_of(const Site& site) const;
   void write_header(OutputFile& file, const Wave& wave) const;
@@ -40,7 +42,9 @@ class NearFieldFiles {
   InteractionModel interaction_;
   InstructionSet instruction_set_;
   Threads threads_;
-  std::optional<LatticeMap> map_;
+  std::optional<PeriodicCell> cell_;
+  Region cells_;  // of that box, in the library's numbering
+  std::unique_ptr<LatticeMap> map_;
   double map_k_ = 0;
   std::vector<std::complex<float>> buffer_;
 };

@@ -1,37 +1,33 @@
 #pragma once
 
-#include "matvec/backend.hpp"
+#include <memory>
+
 #include "observables/lattice_sums.hpp"
+#include "physics/interaction.hpp"
+#include "physics/periodic_cell.hpp"
 
 namespace aureole {
 
-/// The fields that dipoles on a lattice send to every cell of a box that holds them, in single precision. Nothing is
+/// The fields that a particle's dipoles send to every cell of a region round it, in single precision. Nothing is
 /// interpolated, and a cell's own dipole is left out. The tensors are built once, for any number of sets of dipoles.
 class LatticeMap {
  public:
-  /// Three components for each cell, with x fastest. It lasts until the next call.
+  /// Three components for each cell, by Region::number. It lasts until the next call.
   using Field = std::span<const std::complex<float>>;
 
-  LatticeMap(const Int3& box, const Lattice& lattice, const InteractionModel& model, InstructionSet set,
-             Threads& threads);
-
-  void set_dipoles(std::span<const VoxelDipole> sources);
-  Field electric();
+  virtual ~LatticeMap() = default;
+  /// The sources are in file order, and must outlive the calls that follow.
+  virtual void set_dipoles(std::span<const VoxelDipole> sources) = 0;
+  virtual Field electric() = 0;
   /// Of point dipoles, in Gaussian units.
-  Field magnetic();
-
- private:
-  std::span<std::complex<float>> values_of(const Vector& x) const;
-
-  Lattice lattice_;
-  Threads& threads_;
-  Communicator alone_;
-  PhaseTimer timer_;  // of its own, as the phases of one rank would not be collective
-  Voxels cells_;
-  std::unique_ptr<Backend> backend_;
-  std::unique_ptr<Convolution> interaction_;
-  std::array<std::unique_ptr<Convolution>, 3> slopes_;  // of exp(ikR)/R along each axis
-  Vector dipoles_, field_, slope_;
+  virtual Field magnetic() = 0;
 };
+
+/// The region must hold the particle's box.
+std::unique_ptr<LatticeMap> make_lattice_map(const SourceLattice& from, const Region& region,
+                                             const InteractionModel& model, Threads& threads);
+/// For point dipoles with all their periodic images.
+std::unique_ptr<LatticeMap> make_lattice_map(const SourceLattice& from, const Region& region, const PeriodicCell& cell,
+                                             Threads& threads);
 
 }  // namespace aureole

@@ -4,7 +4,6 @@
 #include <map>
 #include <tuple>
 
-#include "matvec/ewald_table.hpp"
 #include "observables/lattice_field.hpp"
 #include "shapes/voxels.hpp"
 
@@ -31,20 +30,29 @@ std::vector<VoxelDipole> voxels_within(const PeriodicCell& cell, const SourceLat
 
 }  // namespace
 
-LatticeSums periodic_sums(const PeriodicCell& cell, const SourceLattice& from, std::span<const VoxelDipole> sources,
-                          const Region& region, Threads& threads) {
-  const Int3 low = region.low - from.box + Int3{1, 1, 1}, high = region.high;
-  const OffsetTable table = ewald_table(cell, from.lattice.k, {{low.x, high.x}, {low.y, high.y}, from.lattice.sides},
-                                        {low.z, high.z}, EwaldNumbers::with_scalar, from.instruction_set, threads);
-  const auto kernel = [&](const Int3& offset) {
+PeriodicKernels::PeriodicKernels(const PeriodicCell& cell, const SourceLattice& from, const Region& region,
+                                 EwaldNumbers numbers, Threads& threads)
+    : offsets_{region.low - from.box + Int3{1, 1, 1}, region.high},
+      width_(Index(numbers)),
+      table_(ewald_table(cell, from.lattice.k,
+                         {{offsets_.low.x, offsets_.high.x}, {offsets_.low.y, offsets_.high.y}, from.lattice.sides},
+                         {offsets_.low.z, offsets_.high.z}, numbers, from.instruction_set, threads)) {}
+
+OffsetKernel PeriodicKernels::with(Index number) const {
+  return [this, number](const Int3& offset) {
     std::pair<Sym3, Complex> entry{};
-    if (!Region{low, high}.contains(offset)) return entry;
-    const auto numbers = table.at(offset.x, offset.y).subspan(Index(EwaldNumbers::with_scalar) * (offset.z - low.z));
+    if (!offsets_.contains(offset)) return entry;
+    const auto numbers = table_.at(offset.x, offset.y).subspan(width_ * (offset.z - offsets_.low.z));
     std::copy_n(numbers.begin(), 6, entry.first.begin());
-    entry.second = numbers[6];
+    entry.second = numbers[number];
     return entry;
   };
-  return sums_by_blocks(from, sources, region, from.box, threads, kernel);
+}
+
+LatticeSums periodic_sums(const PeriodicCell& cell, const SourceLattice& from, std::span<const VoxelDipole> sources,
+                          const Region& region, Threads& threads) {
+  const PeriodicKernels kernels(cell, from, region, EwaldNumbers::with_scalar, threads);
+  return sums_by_blocks(from, sources, region, from.box, threads, kernels.with(PeriodicKernels::scalar));
 }
 
 void set_periodic_field(const PeriodicCell& cell, const SourceLattice& from, std::span<const VoxelDipole> sources,

@@ -1,11 +1,29 @@
 // The field that a periodic target's voxels and all their images send straight to a place.
 #pragma once
 
+#include "matvec/ewald_table.hpp"
 #include "observables/lattice_sums.hpp"
 #include "observables/near_point.hpp"
 #include "physics/periodic_cell.hpp"
 
 namespace aureole {
+
+/// The sums over images for every offset from the particle's box to a region.
+class PeriodicKernels {
+ public:
+  /// The places of exp(ikR)/R, and of the first component of its gradient, among an offset's numbers.
+  static constexpr Index scalar = 6, gradient = 7;
+
+  PeriodicKernels(const PeriodicCell& cell, const SourceLattice& from, const Region& region, EwaldNumbers numbers,
+                  Threads& threads);
+  /// Green's tensor, with one of those numbers.
+  OffsetKernel with(Index number) const;
+
+ private:
+  Region offsets_;
+  Index width_;
+  OffsetTable table_;
+};
 
 /// At the cells of a region, as point dipoles.
 LatticeSums periodic_sums(const PeriodicCell& cell, const SourceLattice& from, std::span<const VoxelDipole> sources,

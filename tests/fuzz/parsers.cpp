@@ -4,6 +4,8 @@
 #include <sstream>
 
 #include "cli/option.hpp"
+#include "ddscat/parameters.hpp"
+#include "ddscat/tables.hpp"
 #include "io/list_files.hpp"
 #include "io/material_file.hpp"
 #include "io/parameter_files.hpp"
@@ -45,6 +47,8 @@ void parse_as_files(std::string_view bytes) {
     parse_orientation_list(args);
   });
   expect_only_errors([] { read_sphere_rule("input"); });
+  expect_only_errors([] { ddscat::read_parameters("input"); });
+  expect_only_errors([] { ddscat::read_table("input").index(0.6); });
   for (const bool integrates : {false, true}) expect_only_errors([&] { read_angle_grid("input", integrates); });
   expect_only_errors(
       [] { read_field_file("input", {.box = {}, .runs = {}, .cuts = {}, .slab = {}, .count = 2, .total = 2}); });
