@@ -112,6 +112,8 @@ Config config_of_arrays(const nb::object& request) {
     if (Index(rows->shape(0)) > max_field_points) throw Error("-near_field: at most 20 million points may be given");
     config.wanted.near_field.points = by_row(*rows, [](const double* row) { return Vec3{row[0], row[1], row[2]}; });
   }
+  if (const auto rows = part_of<RealRows>(request, "scan_points"))
+    config.light.scan.points = by_row(*rows, [](const double* row) { return Vec3{row[0], row[1], row[2]}; });
   if (const auto rows = part_of<RealRows>(request, "orientations")) {
     const auto entry = [](const double* row) { return OrientationRule::Listed{{row[0], row[1], row[2]}, row[3]}; };
     config.light.average = listed_orientations(by_row(*rows, entry), "-orient");
@@ -134,6 +136,20 @@ void add_materials(const nb::object& request, Config& config) {
   put(config, {});
   if (!materials.empty() && !config.sweep.setters.empty()) config.sweep.setters.emplace_back(put);
   if (const nb::object host = request.attr("host"); !host.is_none()) config.optics.host = material_of(host, "-mhost");
+}
+
+/// Likewise among the words of -layers.
+void add_films(const nb::object& request, Config& config) {
+  std::map<std::size_t, Material> films;
+  for (const auto& [key, given] : nb::cast<nb::dict>(request.attr("films"))) {
+    const auto place = nb::cast<std::size_t>(key);
+    films.emplace(place, material_of(given, fmt::format("film {} of -layers", place + 1)));
+  }
+  const auto put = [films](Config& own, std::span<const double> /*point*/) {
+    for (const auto& [place, material] : films) own.optics.layers.at(place).material = material;
+  };
+  put(config, {});
+  if (!films.empty() && !config.sweep.setters.empty()) config.sweep.setters.emplace_back(put);
 }
 
 void refuse_index_by_wavelength(const Config& config) {
@@ -161,6 +177,7 @@ Invocation invocation_of(const nb::object& request) {
   }
   if (invocation.answer) return invocation;
   add_materials(request, invocation.config);
+  add_films(request, invocation.config);
   refuse_index_by_wavelength(invocation.config);
   // That format knew a problem by its options' text alone.
   if (nb::cast<bool>(request.attr("has_data")())) invocation.checkpoints.version1.reset();

@@ -41,6 +41,7 @@ def is_result(path: Path) -> bool:
     return bool(
         result_files.CROSS_SECTIONS_NAME.fullmatch(path.name)
         or result_files.TABLE_NAME.fullmatch(path.name)
+        or result_files.IMAGE_NAME.fullmatch(path.name)
         or path.name in (*result_files.CSV_COLUMNS, result_files.T_MATRIX_NAME, result_files.NETCDF_NAME)
         or ddscat_files.TEXT_NAME.fullmatch(path.name)
         or result_files.geometry_format(path)
@@ -55,6 +56,8 @@ def contents_of(path: Path, rtol: float, reference: Path) -> Contents:
         return _table(path, rtol)
     if path.name in result_files.CSV_COLUMNS:
         return _runs(path, reference)
+    if result_files.IMAGE_NAME.fullmatch(path.name):
+        return _image(path)
     if path.name == result_files.NETCDF_NAME:
         return _netcdf(path)
     if path.name == result_files.T_MATRIX_NAME:
@@ -218,6 +221,15 @@ def _netcdf(path: Path) -> Contents:
 
     layout = [f"{name} over {dict(zip(each.axes, each.values.shape, strict=True))}" for name, each in compared.items()]
     return Contents(layout, [numbers(name) for name in compared])
+
+
+def _image(path: Path) -> Contents:
+    """Errors are held to the scale of their image."""
+    values, image = (
+        result_files.read_image(path.with_name(name)) for name in (path.name, path.name.replace(ERROR, ""))
+    )
+    numbers = Numbers(values.ravel(), lambda i: f"pixel {i + 1}", float(_magnitudes(image).max()))
+    return Contents([f"an image of shape {values.shape}"], [numbers])
 
 
 def _t_matrix(path: Path) -> Contents:

@@ -80,12 +80,15 @@ def _variables_of_text(
     text.add_implied_scalars()
     for name, table in tables.items():
         try:
-            if name != "spectrum":
+            if name not in ("spectrum", "scan"):
                 text.add_table(name, table, is_grid=f"{name}.npy" in files)
         except (KeyError, ValueError) as error:
             path = next(path for path in files.values() if path.stem == name)
             raise FormatError(path, f"the table does not have the layout of its kind: {error}") from None
     text.add_unpolarized_fields()
+    for name, path in files.items():
+        if result_files.IMAGE_NAME.fullmatch(name) and "image" in record.get("inputs", {}):
+            text.add_image(path.stem, result_files.read_image(path))
     if T_MATRIX_NAME in files:
         text.add_t_matrices(result_files.read_t_matrices(files[T_MATRIX_NAME]))
     return text

@@ -97,6 +97,8 @@ class Options(TypedDict, total=False):
     beam: str | Arguments | None
     polarization: Sequence[complex | Vary] | Array | None
     beam_center: Numbers | None
+    scan: Arguments | None
+    power: Number | None
     orient: str | Numbers | Arguments | None
     surf: Sequence[complex | Vary | Index | str] | None
     substrate: Material | Arguments | None
@@ -129,6 +131,10 @@ class Options(TypedDict, total=False):
     vec: bool | None
     asym: bool | None
     alldir_inp: File | None
+    collect: Arguments | None
+    image: Arguments | None
+    defocus: float | Sequence[float] | Array | None
+    defocus_range: Range | None
     Cpr: bool | None
     derived: bool | None
     density: float | None
@@ -190,6 +196,9 @@ _PYTHON_HELP = {  # where Python takes more than the option does, or takes it in
     "perhaps a weight.",
     "near_field": 'The total E and H at points in the particle\'s frame: ("plane", axis, at, half_width, count), '
     '("box", then min, max and count for x, y and z), or ("points", rows or a file).',
+    "scan": 'Also move the beam or the dipole through these places in the laboratory: ("plane", axis, at, half_width, '
+    'count), ("box", then min, max and count for x, y and z), or ("points", rows or a file). The results begin with '
+    "scan_. With power, a plane or a box also gives trap_center and stiffness.",
     "sweep": "A variable that the text @name stands for, as on the command line. `vary` does the same, for any number "
     "of variables.",
     "dir": "A folder for the files that the command would write. Default: none.",

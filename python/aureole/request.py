@@ -40,6 +40,7 @@ class Request:
     materials: dict[int, Dispersive] = field(default_factory=dict)  # by their place among the materials of -m_file
     material_count: int = 0
     host: Dispersive | None = None
+    films: dict[int, Dispersive] = field(default_factory=dict)  # by their place among the layers
     domains: NDArray[np.int32] | None = None
     indices: NDArray[np.complex128] | None = None
     tensors: NDArray[np.complex128] | None = None  # nine elements to a row
@@ -51,6 +52,7 @@ class Request:
     scene_parts: list["Request"] = field(default_factory=list)  # each holds the arrays of one shape
     scene_variables: dict[str, tuple[float, ...]] = field(default_factory=dict)
     points: RealArray | None = None
+    scan_points: RealArray | None = None
     orientations: RealArray | None = None  # alpha, beta, gamma, weight
 
     def encoded_options(self) -> list[list[bytes]]:
@@ -61,7 +63,8 @@ class Request:
 
     def has_data(self) -> bool:
         data = (self.host, self.domains, self.tensors, self.spheres, self.corners, self.points, self.orientations)
-        return bool(self.materials) or any(part is not None for part in (*data, self.fractions, self.scene))
+        more = (self.fractions, self.scene, self.scan_points)
+        return bool(self.materials or self.films) or any(part is not None for part in (*data, *more))
 
     def add(self, option: str, keyword: str, words: Iterable[str]) -> None:
         self.spelling[option] = keyword
@@ -151,8 +154,12 @@ def _add_words(request: Request, option: str, keyword: str, value: Any) -> None:
     elif option == "substrate" and isinstance(value, complex | Index):
         request.add(option, keyword, request.words(keyword, (value, 0)))  # two numbers alone are an index and a gap
     elif option == "layers" and parts and all(_is_list(part) and len(part) == 2 for part in parts):
-        films = [[*request.words(keyword, depth), *request.both_parts(keyword, index)] for depth, index in parts]
-        request.add(option, keyword, [word for film in films for word in film])
+        words = []
+        for place, (thickness, material) in enumerate(parts):
+            if (dispersive := _dispersive(keyword, material)) is not None:
+                request.films[place], material = dispersive, 1  # a constant keeps its place
+            words += [*request.words(keyword, thickness), *request.both_parts(keyword, material)]
+        request.add(option, keyword, words)
     else:
         request.add(option, keyword, request.words(keyword, value))
 
@@ -210,6 +217,8 @@ def _take_data(request: Request, option: str, value: Any) -> bool:
             request.corners = _corners_of(*arrays)
         case ("near_field", "points", rows):
             request.points = _rows("near_field", rows, "x, y and z", 3)
+        case ("scan", "points", rows):
+            request.scan_points = _rows("scan", rows, "x, y and z", 3)
         case ("orient", "list", rows):
             request.orientations = _rows("orient", rows, "alpha, beta, gamma and perhaps a weight", 3, last_default=1)
         case _:

@@ -18,7 +18,9 @@ TABLE_NAME = re.compile(
     r"(mueller|ampl)(_scatgrid|_integr(_[cs][24])?)?(_error)?|(IntField|DipPol|IncBeam|RadForce|NearField)-[YXP]"
     r"|NearField-[YXP](\.npy|_error)"
 )
+IMAGE_NAME = re.compile(r"Image(-[YXP])?(_error)?\.npy")
 CSV_COLUMNS = {  # those that each must have
+    "scan.csv": ("x", "y", "z", "Cext"),
     "spectrum.csv": ("lambda", "Cext", "Cabs", "Csca", "eq_rad", "status"),
     "orientations.csv": ("alpha", "beta", "gamma", "Cext"),
 }
@@ -122,6 +124,13 @@ def _read_field_arrays(path: Path) -> Table:
     parts = (f"{symbol}{axis}.{part}" for symbol in "EH" for axis in "xyz" for part in "ri")
     values = [*(points[axis] for axis in "xyz"), intensity, vectors.view(np.float64), points["place"]]
     return Table(("x", "y", "z", "|E|^2", *parts, "place"), np.column_stack(values))
+
+
+def read_image(path: Path) -> RealArray:
+    try:
+        return np.asarray(np.load(path), dtype=np.float64)
+    except (ValueError, EOFError) as error:
+        raise FormatError(path, f"cannot read the image: {error}") from None
 
 
 def read_entries(path: Path) -> list[Entry]:

@@ -17,6 +17,8 @@ _UNITS = {  # by the start of a name; all others are numbers without a unit
     r"(row|column|element)$": "",
     r"DipPol": "um^3",
     r"MAC": "m^2/g",
+    r"force": "pN",
+    r"torque": "pN um",
     r"(wavelength|eq_rad|size|x|y|z|\w+_position)$": "um",
     r"(\w+_)?(theta|phi|alpha|beta|gamma)$": "degree",
 }
@@ -196,6 +198,19 @@ class TextVariables:
             self.set(symbol + ending, (*axes, "component"), vectors.reshape(*shape, 3))
         if not ending.endswith(ERROR):
             self.set(f"H2{ending}", axes, np.sum(table.values[:, 10:16] ** 2, axis=1).reshape(shape))
+
+    def add_image(self, name: str, values: RealArray) -> None:
+        """From a file such as Image-Y.npy, whose axes the record describes."""
+        inputs = self.record["inputs"]["image"]
+        count, is_pupil = values.shape[-1], inputs["kind"] == "pupil"
+        steps = (np.arange(count) - (count - 1) / 2) * (2 * inputs["aperture"] / count if is_pupil else inputs["pixel"])
+        axes = {"defocus": np.array(inputs["defocus"])} if values.ndim == 3 else {}
+        axes |= dict.fromkeys(("NA_y", "NA_x") if is_pupil else ("image_y", "image_x"), steps)
+        for axis, coordinates in axes.items():
+            self.variables[axis] = Variable((axis,), coordinates, "1" if is_pupil else "um")
+        self.variables[name.replace("Image", "image").replace("-", "_")] = Variable(
+            tuple(axes), values, inputs["units"]
+        )
 
     def add_t_matrices(self, matrices: ComplexArray) -> None:
         self._set_at_each_point("t_matrix", ("scattered_mode", "incident_mode"), matrices.shape[1:], matrices)

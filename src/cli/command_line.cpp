@@ -167,6 +167,7 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
                                    {"size", "size_range"},
                                    {"eq_rad", "eq_rad_range"},
                                    {"prop", "incidence"},
+                                   {"defocus", "defocus_range"},
                                    {"m", "eps_tensor"},
                                    {"m_file", "eps_tensor"},
                                    {"anisotr", "eps_tensor"},

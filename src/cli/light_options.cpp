@@ -1,3 +1,4 @@
+#include "cli/instrument_options.hpp"
 #include "cli/option.hpp"
 #include "io/list_files.hpp"
 #include "io/material_file.hpp"
@@ -114,6 +115,17 @@ constexpr Option light_rows[] = {
     {"beam_center", "<x> <y> <z>",
      "Centre of the beam, or position of the dipole, in the laboratory. Default: the particle's centre.",
      [](Args& a, Invocation& i) { i.config.light.centre = a.vector(); }},
+    {"scan", "<where> <args>",
+     "Also move the beam or the dipole through these places in the laboratory, given as for -near_field, and write "
+     "scan.csv. With -power a plane or a box also gives the trap's centre and stiffness.",
+     parse_scan},
+    {"power", "<mW>",
+     "Give the force in pN, and with -torque the torque in pN um, for this power. For a plane wave, a Bessel beam or a "
+     "condenser it is the power through each um^2.",
+     [](Args& a, Invocation& i) {
+       i.config.light.power = a.positive("mW");
+       i.config.wanted.pressure = true;
+     }},
     {"orient", "{<alpha> <beta> <gamma>|avg [<filename>]|list <filename>}",
      "Euler angles of the particle in degrees (z-y-z), or an average over them by the rule in the file. Default file: "
      "avg_params.dat; without one the program chooses the orientations, or under ADDA's names takes ADDA's stock rule. "

@@ -1,3 +1,4 @@
+#include "cli/instrument_options.hpp"
 #include "cli/option.hpp"
 #include "io/list_files.hpp"
 
@@ -97,6 +98,14 @@ constexpr Option result_rows[] = {
      "Quadrature for the last three options. Default: alldir_params.dat if it exists, and otherwise a rule that is "
      "exact for the particle's size.",
      [](Args& a, Invocation& i) { i.sphere_file = a.word("filename"); }},
+    {"collect", "{up|down|<x> <y> <z>} <NA_min> <NA_max>",
+     "Ccollect, the scattering into a lens over or under the particle, or about any axis.", parse_lens},
+    {"image", "<kind> <NA> <pixel> [<count>] [up|down]",
+     "An image of count^2 pixels (default 256) of this size at the particle, by an objective over or under it. Default "
+     "side: where the light goes.",
+     parse_image, choices_of<image_kinds>},
+    {"defocus", "<z>...", "Heights of the image's focal plane over the particle's centre. Default: 0.", parse_defocus},
+    {"defocus_range", "<min> <max> <count>", "The same, in equal steps.", parse_defocus_range},
     {"Cpr", "", "Radiation pressure, from the forces on the voxels.", want<&WantedResults::pressure>},
     {"derived", "", "Albedo, backscatter cross section, depolarization ratio and circular dichroism.",
      want<&WantedResults::derived>},
@@ -115,8 +124,7 @@ constexpr Option result_rows[] = {
     {"torque", "", "The torque about the centre, as 8 pi k times its components along X, Y and the propagation.",
      want<&WantedResults::torque>},
     {"near_field", "<where> <args>", "Write the total E and H at points in the particle's frame, inside or outside.",
-     [](Args& a, Invocation& i) { i.config.wanted.near_field = a.entry(field_places).value(a); },
-     choices_of<field_places>},
+     [](Args& a, Invocation& i) { i.config.wanted.near_field = parse_places(a); }, choices_of<field_places>},
     {"store_force", "", "Write the force on each voxel.", want<&WantedResults::forces>},
     {"store_beam", "", "Write the incident field at each voxel.", want<&WantedResults::incident_field>},
     {"store_int_field", "", "Write the internal field.", want<&WantedResults::internal_field>},
@@ -124,6 +132,8 @@ constexpr Option result_rows[] = {
 };
 
 }  // namespace
+
+FieldPoints parse_places(Args& args) { return args.entry(field_places).value(args); }
 
 const OptionGroup result_options{"Results", result_rows};
 

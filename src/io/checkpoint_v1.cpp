@@ -69,9 +69,9 @@ DatasetPack sweep_of(const CheckpointFile& file, const SweepPoints& points, cons
   const WantedResults& wanted = config.wanted;
   DatasetPack pack;
   // Over a substrate, those rows have Cext - Cabs for Csca.
-  if (config.light.substrate || config.light.beam.kind == BeamKind::dipole || wanted.needs_sphere() ||
-      wanted.any_matrix() || wanted.needs_forces() || wanted.stores_fields() || wanted.derived || wanted.mie ||
-      wanted.t_matrix)
+  if (config.light.substrate || wanted.lens || wanted.image.kind || config.light.beam.kind == BeamKind::dipole ||
+      wanted.needs_sphere() || wanted.any_matrix() || wanted.needs_forces() || wanted.stores_fields() ||
+      wanted.derived || wanted.mie || wanted.t_matrix)
     return pack;
   const auto size_of = [](const GridRequest& grid) { return grid.equivalent_radius.value_or(grid.size.value_or(1)); };
   const bool over_sizes = points.variables().front().name != "wavelength";

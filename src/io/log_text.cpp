@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/memory.hpp"
+#include "model/instruments.hpp"
 #include "model/periodic_grid.hpp"
 #include "results/convergence.hpp"
 
@@ -202,11 +203,13 @@ std::string sweep_line(const Simulation& simulation, const Dataset& results) {
 }
 
 std::string section_title(const Simulation& simulation, const std::string& ending) {
-  if (ending.empty()) return "\nMean over orientations\n\n";
+  if (ending.empty())
+    return simulation.config().light.average ? "\nMean over orientations\n\n" : "\nUnpolarized light\n\n";
   if (ending == "_P") return "\nThe light of -polarization\n\n";
   const Plan& plan = simulation.plan();
   if (simulation.config().light.beam.kind == BeamKind::dipole)
     return fmt::format("\nA dipole along {}\n\n", text_of(plan.laboratory.direction));
+  if (has_one_polarization(simulation.config().light.beam)) return fmt::format("\nThe focus ({})\n\n", ending.back());
   const bool stands_for_both = std::ranges::count(plan.polarizations, Polarization::x) == 0;
   const Vec3 field = ending == "_Y" ? plan.laboratory.e_y : plan.laboratory.e_x;
   return fmt::format("\nPolarization {}, along {}{}\n\n", ending.back(), text_of(field + Vec3{}),

@@ -88,6 +88,11 @@ void add_system(const Config& config, IdentityText& identity) {
   // A beam's arguments live in its profile, so that is asked at a point of no symmetry.
   if (light.beam.profile)
     identity.add(light.beam.profile(2 * pi / light.wavelength, light.wavelength * Vec3{0.3, 0.2, 0.1}));
+  if (const Beam& beam = light.beam; beam.kind == BeamKind::focus || beam.kind == BeamKind::condenser)
+    identity.add(beam.aperture.least, beam.aperture.greatest, beam.pupil.polarization, beam.pupil.filling, beam.rings);
+  if (const std::vector<Vec3>& places = light.scan.points; !places.empty())
+    identity.add(fingerprint({reinterpret_cast<const char*>(places.data()), places.size() * sizeof(Vec3)}));
+  if (light.power) identity.add(light.power);
   for (const std::string& path : light.beam.files) identity.add(contents_of(path));
 
   const FormulationConfig& method = config.formulation;
@@ -113,6 +118,9 @@ void add_outputs(const Config& config, IdentityText& identity) {
     identity.add(w.by_domain, w.geometry, w.multipoles, w.densities);
   const std::vector<Vec3>& points = w.near_field.points;
   identity.add(fingerprint({reinterpret_cast<const char*>(points.data()), points.size() * sizeof(Vec3)}));
+  if (w.lens) identity.add(w.lens->axis, w.lens->aperture.least, w.lens->aperture.greatest);
+  if (const ImageRequest& image = w.image; image.kind)
+    identity.add(image.kind, image.aperture, image.from_above, image.pixels, image.pixel, image.defocus);
   if (w.sphere) identity.add(w.sphere->theta, w.sphere->phi);
   if (const auto& rule = config.light.average) {
     identity.add(rule->automatic, rule->alpha, rule->beta, rule->gamma);

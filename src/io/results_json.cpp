@@ -8,6 +8,7 @@
 #include "core/memory.hpp"
 #include "io/section.hpp"
 #include "io/version.hpp"
+#include "model/instruments.hpp"
 #include "results/convergence.hpp"
 
 namespace aureole {
@@ -69,6 +70,14 @@ Json inputs(const Config& config, const Plan& plan) {
   if (const auto& periods = config.particle.periods) {
     json["periods"] = periods->count() == 1 ? Json::array({json_of(periods->first)})
                                             : Json::array({json_of(periods->first), json_of(periods->second)});
+  }
+  if (const ImageRequest& image = config.wanted.image; image.kind) {
+    json["image"] = {{"kind", choice_of(image_kinds, *image.kind).name},
+                     {"aperture", image.aperture},
+                     {"units", image_units(config)},
+                     {"side", images_from_above(config) ? "up" : "down"},
+                     {"defocus", image.defocus.empty() ? std::vector{0.0} : image.defocus}};
+    if (image.pixel) json["image"]["pixel"] = *image.pixel;
   }
   if (particle.granules) json["seed"] = particle.granules->seed;
   return json;

@@ -20,8 +20,9 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_result_name(const std::string& name) {
-  constexpr std::array polarized{"CrossSec",  "IncBeam",      "IntField",       "DipPol",         "RadForce",
-                                 "NearField", "log_int_Csca", "log_int_asym_x", "log_int_asym_y", "log_int_asym_z"};
+  constexpr std::array polarized{"CrossSec",       "IncBeam",        "IntField",      "DipPol",
+                                 "RadForce",       "NearField",      "Image",         "log_int_Csca",
+                                 "log_int_asym_x", "log_int_asym_y", "log_int_asym_z"};
   constexpr std::array plain{"CrossSec",
                              "mueller",
                              "ampl",
@@ -40,6 +41,8 @@ bool is_result_name(const std::string& name) {
                              "particle.tmat.h5",
                              "spectrum.csv",
                              "orders.csv",
+                             "scan.csv",
+                             "Image",
                              "orientations.csv"};
   if (name.ends_with("_error")) return is_result_name(name.substr(0, name.rfind('_')));
   if (name.ends_with(".vtk") || name.ends_with(".npy")) return is_result_name(name.substr(0, name.rfind('.')));

@@ -6,6 +6,7 @@
 
 #include "core/memory.hpp"
 #include "core/module.hpp"
+#include "io/instrument_files.hpp"
 #include "io/log_text.hpp"
 #include "io/spatial_files.hpp"
 #include "io/version.hpp"
@@ -46,8 +47,9 @@ bool has_several_bodies(const SweepPoints& points) {
 /// Whether some results will have no other file than results.nc.
 bool needs_netcdf(const Config& config, const SweepPoints* points) {
   if (points != nullptr)
-    return config.wanted.stores_fields() || (config.wanted.t_matrix && !fits_t_matrix_file(points));
-  return config.light.average && config.wanted.stores_fields();
+    return config.wanted.stores_fields() || config.wanted.image.kind ||
+           (config.wanted.t_matrix && !fits_t_matrix_file(points));
+  return config.is_incoherent() && config.wanted.stores_fields();
 }
 
 /// Loading the library takes longer than a small solve, and a run's fields would only be written twice.
@@ -55,9 +57,10 @@ bool merits_netcdf(const Simulation& simulation, bool is_sweep) {
   constexpr Index many_voxels = 200'000;
   const Config& config = simulation.config();
   if (config.follows_adda) return false;
-  const bool is_large = simulation.plan().particle.voxels.total > many_voxels && !config.wanted.stores_fields();
+  const bool is_large = simulation.plan().particle.voxels.total > many_voxels && !config.wanted.stores_fields() &&
+                        !config.wanted.image.kind;
   const bool has_map_errors = config.refinement && config.wanted.near_field.counts != Int3{};  // no other file does
-  return is_sweep || config.light.average || is_large || has_map_errors;
+  return is_sweep || config.light.average || !config.light.scan.points.empty() || is_large || has_map_errors;
 }
 
 }  // namespace
@@ -315,7 +318,7 @@ void RunReport::save_results(Dataset& results) {
   if (simulation_ != first_) save_particle();
   if (results.swept_axes == 0 && !config.prognosis) {
     for (const std::string& ending : section_endings(config, simulation_->plan())) {
-      if (!config.light.average && !sections_.contains(ending)) save_fields(results, ending);
+      if (!config.is_incoherent() && !sections_.contains(ending)) save_fields(results, ending);
       save_section(results, ending);
     }
     for (const Array& array : results.arrays) {
@@ -328,10 +331,14 @@ void RunReport::save_results(Dataset& results) {
       folder_.log(fmt::format("Relative error of the orientation average: {:.2g}\n", results.value("average_error")));
   }
   // These jobs have not told of each solve.
-  if (!config.prognosis && (points_ != nullptr || config.light.average || simulation_ != first_))
+  if (!config.prognosis && (points_ != nullptr || config.is_incoherent() || simulation_ != first_))
     solved(solves_of(results));
   if (!config.prognosis) print_summary(results);
   for (const Rows& rows : tables_of(results)) folder_.save(rows);
+  for (const NumpyFile& file : image_files(results))
+    folder_.save(file.name, [&](const TextSink& sink) {
+      if (context_.job.is_root()) file.write(sink);
+    });
   if (encode_t_matrix_ != nullptr && results.contains("t_matrix")) {
     const std::string bytes = encode_t_matrix_(results, *simulation_, points_);
     folder_.save("particle.tmat.h5", [&](const TextSink& sink) { sink(bytes); });

@@ -42,6 +42,7 @@ std::vector<std::string> section_endings(const Config& config, const Plan& plan)
     return config.light.jones ? std::vector<std::string>{"", "_P"} : std::vector<std::string>{""};
   std::vector<std::string> endings(plan.polarizations.size());
   std::ranges::transform(plan.polarizations, endings.begin(), ending_of);
+  if (config.is_incoherent()) endings.insert(endings.begin(), "");
   return endings;
 }
 

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "io/instrument_files.hpp"
 #include "jobs/orientation_mean.hpp"
 
 namespace aureole {
@@ -183,6 +184,7 @@ std::vector<Rows> tables_of(const Dataset& results) {
   if (results.swept_axes > 0) tables.push_back(spectrum_table(results));
   if (results.contains(std::string(orientation_prefix) + "alpha")) tables.push_back(orientation_table(results));
   if (results.contains("order_number")) tables.push_back(orders_table(results));
+  if (std::optional<Rows> scan = scan_table(results)) tables.push_back(std::move(*scan));
   for (const Array& array : results.arrays) {
     if (array.name.starts_with("mueller") || array.name.starts_with("ampl")) add_matrix_tables(results, array, tables);
   }

@@ -3,9 +3,11 @@
 #include <utility>
 
 #include "core/memory.hpp"
+#include "jobs/condenser.hpp"
 #include "jobs/fixed_orientation.hpp"
 #include "jobs/orientation_average.hpp"
 #include "jobs/polarimetry.hpp"
+#include "jobs/scan.hpp"
 #include "results/warnings.hpp"
 #include "shapes/field_file.hpp"
 
@@ -137,8 +139,11 @@ Dataset Simulation::run(Observer& observer, CheckpointStore& checkpoints) {
   problem.given_beams = std::move(given_beams_);
   problem.given_fields = std::move(given_fields_);
   if (config_.wanted.polarimetry) return run_polarimetry(problem, observer, checkpoints);
-  Dataset results = config_.light.average ? run_orientation_average(problem, observer, checkpoints)
-                                          : run_fixed_orientation(problem, observer, checkpoints);
+  const auto job = config_.light.beam.kind == BeamKind::condenser ? run_condenser
+                   : config_.light.average                        ? run_orientation_average
+                                                                  : run_fixed_orientation;
+  Dataset results = job(problem, observer, checkpoints);
+  if (!config_.light.scan.points.empty()) add_scan(problem, observer, checkpoints, results);
   for (const std::string& warning : warnings_after(plan_, results)) results.warn(warning);
   return results;
 }

@@ -241,7 +241,9 @@ struct Config {
   Index sweep_points = 0;  ///< Of the sweep whose threads, ranks and device this simulation is to choose.
 
   bool is_sweep() const { return !sweep.variables.empty() || !optics.wavelengths.empty() || !optics.sizes.empty(); }
-  bool has_many_solves() const { return light.average || wanted.t_matrix; }
+  bool has_many_solves() const { return is_incoherent() || wanted.t_matrix || !light.scan.points.empty(); }
+  /// Whether results are means of powers, so that no field has a phase.
+  bool is_incoherent() const { return light.average || light.beam.kind == BeamKind::condenser; }
 };
 
 /// Refuses options that cannot go together. Returns warnings about those that can.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "model/instruments.hpp"
 #include "physics/stack.hpp"
 
 namespace aureole {
@@ -14,11 +15,10 @@ void take_as_host(Config& config) {
   Complex& own = stack.own() <= std::ssize(substrate.films) ? substrate.films[stack.own() - 1].index : *substrate.index;
   std::optional<Material>& host = config.optics.host;
   if (own == 1.0 && !host) return;
-  constexpr double trace_of_loss = 1e-3;
   const double wavelength = config.light.wavelength;
   const Complex top = host ? host->index(wavelength) : substrate.top_index;
   for (const auto& [index, which] : {std::pair{own, "that holds the particle"}, {top, "over the stack"}}) {
-    if (index.real() <= 0 || std::abs(index.imag()) > trace_of_loss * index.real()) {
+    if (index.real() <= 0 || !is_clear(index)) {
       throw Error("-surf: at {:g} um the medium {} has the index {:g}{:+g}i, but it must be transparent", wavelength,
                   which, index.real(), index.imag());
     }
@@ -66,8 +66,9 @@ Substrate place_substrate(const LightConfig& light, const Particle& particle, do
                 outermost * side);
   }
   if (light.beam.kind != BeamKind::dipole) return substrate;
-  const std::vector<Vec3> one_place{light.centre.value_or(light.beam.centre.value_or(Vec3{}))};
-  for (const Vec3& place : light.scan.points.empty() ? one_place : light.scan.points) {
+  std::vector<Vec3> places = light.scan.points;
+  places.push_back(beam_centre(light));
+  for (const Vec3& place : places) {
     if (place.z / side <= stack.floor() || place.z / side >= stack.ceiling()) {
       throw Error("-beam dipole: the source must be {}",
                   substrate.is_buried() ? "in the medium that holds the particle" : "above the substrate");

@@ -1,6 +1,7 @@
 #include "model/plan.hpp"
 
 #include "matvec/direct_product.hpp"
+#include "model/instruments.hpp"
 #include "model/layers.hpp"
 #include "model/periodic_plan.hpp"
 #include "model/polarimetry.hpp"
@@ -45,7 +46,7 @@ void resolve_formulation(const Config& config, Plan& plan) {
 
 void resolve_light(const LightConfig& light, Plan& plan) {
   const Particle& particle = plan.particle;
-  const Vec3 centre = (1 / particle.scale.side) * light.centre.value_or(light.beam.centre.value_or(Vec3{}));
+  const Vec3 centre = (1 / particle.scale.side) * beam_centre(light);
   plan.laboratory = laboratory_frame(light.direction.value_or(Vec3{0, 0, 1}), centre);
   plan.frame = in_particle_frame(plan.laboratory, light.orientation.value_or(Orientation{}));
   if (!light.substrate) return;
@@ -68,6 +69,12 @@ Symmetry problem_symmetry(const Config& config, const Plan& plan) {
   symmetry.break_along(plan.frame.direction);
   symmetry.break_along(plan.particle.scale.side * plan.frame.centre);
   if (plan.substrate) symmetry.mirror_z = false;
+  if (!config.light.scan.points.empty()) symmetry.quarter_turn = false;
+  if (const auto& lens = config.wanted.lens) symmetry.break_along({lens->axis.x, lens->axis.y, 0});
+  // A lens or an image stays upright, while the light may come from the side of a tilted particle.
+  if (config.wanted.lens || config.wanted.image.kind) symmetry.break_along(plan.frame.up);
+  if (beam == BeamKind::focus && config.light.beam.pupil.polarization == Pupil::circular)
+    symmetry.mirror_x = symmetry.mirror_y = false;
   return symmetry;
 }
 
@@ -94,6 +101,7 @@ void resolve_angles(const Config& config, Plan& plan) {
     plan.plane = plan.substrate ? ScatteringPlane::through_z : ScatteringPlane::yz;
   if (!(config.light.average ? wanted.mueller : wanted.any_matrix())) plan.plane.reset();
   if (plan.cell && !wanted.names_matrices()) plan.plane.reset();  // they would be those of one cell
+  if (config.light.beam.kind == BeamKind::condenser) plan.plane.reset();
   if (!plan.plane) return;
   if (config.particle.symmetry == SymmetryUse::enforce && plan.plane == ScatteringPlane::through_z &&
       length(cross(plan.laboratory.direction, plan.laboratory.up)) > 1e-15) {

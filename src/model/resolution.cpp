@@ -1,5 +1,6 @@
 #include "model/resolution.hpp"
 
+#include "model/instruments.hpp"
 #include "model/scheme.hpp"
 
 namespace aureole {
@@ -63,7 +64,7 @@ void add_point_needs(const Config& config, double extent, std::vector<Resolution
   const Shape& shape = config.particle.shape;
   const LightConfig& light = config.light;
   if (light.beam.kind == BeamKind::dipole && !light.average) {
-    const Frame laboratory = laboratory_frame({0, 0, 1}, light.centre.value_or(light.beam.centre.value_or(Vec3{})));
+    const Frame laboratory = laboratory_frame({0, 0, 1}, beam_centre(light));
     const Vec3 source = in_particle_frame(laboratory, light.orientation.value_or(Orientation{})).centre;
     needs.push_back(
         {"the way from the source to the surface", distance_to_surface(shape, 1 / extent * source), source_voxels});

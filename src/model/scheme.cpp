@@ -1,5 +1,6 @@
 #include "model/scheme.hpp"
 
+#include "model/instruments.hpp"
 #include "model/layers.hpp"
 #include "shapes/boundary.hpp"
 
@@ -67,7 +68,8 @@ struct Outline {
 bool looks_near_the_surface(const Config& config, const Outline& outline) {
   const LightConfig& light = config.light;
   if (light.beam.kind == BeamKind::dipole) {  // in any orientation
-    const double distance = length(light.centre.value_or(light.beam.centre.value_or(Vec3{}))) / outline.side;
+    double distance = length(beam_centre(light)) / outline.side;
+    for (const Vec3& place : light.scan.points) distance = std::min(distance, length(place) / outline.side);
     if (distance < length(outline.extent()) / 2 + filter_clearance) return true;
   }
   return std::ranges::any_of(config.wanted.near_field.points, [&](const Vec3& r) { return outline.is_near(r); });

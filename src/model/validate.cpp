@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "model/instruments.hpp"
 #include "model/particle.hpp"
 #include "model/periodic_plan.hpp"
 
@@ -229,17 +230,16 @@ void check_light(const Config& config) {
   const double upward = light.direction ? normalized(*light.direction).z : 1;
   exclude(light.gap.has_value(), "-substrate",
           {{config.particle.grid.cells.z > 0, "a -grid of three numbers, since the box must fit the body's height"}});
-  exclude(true, light.gap ? "-substrate" : "-surf",
-          {{light.orientation || light.average, "-orient; -rotate turns a body over a substrate"},
-           {force, "-Cpr, -store_force or -torque"},
-           {wkb, "-init_field wkb"},
-           {is_any(beam, {BeamKind::gaussian, BeamKind::bessel}), "a Gaussian or Bessel -beam"},
-           {beam == BeamKind::plane && upward == 0, "a -prop or -incidence along the surface"}});
+  exclude(
+      true, light.gap ? "-substrate" : "-surf",
+      {{light.orientation || light.average, "-orient; -rotate turns a body over a substrate"},
+       {wkb, "-init_field wkb"},
+       {!is_any(beam, {BeamKind::dipole, BeamKind::read}) && upward == 0, "a -prop or -incidence along the surface"}});
   exclude(light.reflection == ReflectionKind::image, "-int_surf img",
           {{!light.substrate->is_plain(), "-layers or a buried particle, which have many images"}});
   exclude(!light.substrate->index, "-surf with a mirror (inf)",
           {{light.reflection == ReflectionKind::sommerfeld && light.substrate->is_plain(), "-int_surf som"},
-           {beam == BeamKind::plane && upward > 0,
+           {!is_any(beam, {BeamKind::dipole, BeamKind::read}) && upward > 0,
             "light from below, which is the default: give -prop a negative z, or -incidence more than 90"}});
 }
 
@@ -265,6 +265,7 @@ std::vector<std::string> validate(const Config& config) {
   check_materials(config, warnings);
   check_formulation(config, warnings);
   check_light(config);
+  check_instruments(config);
   check_results(config.wanted);
   const SolverConfig& solver = config.solver;
   exclude(

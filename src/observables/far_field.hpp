@@ -25,6 +25,8 @@ struct FarField {
 
   /// Of these dipole moments, in these unit directions.
   std::vector<CVec3> amplitudes(const Vector& dipoles, std::span<const Vec3> directions) const;
+  /// Of one point dipole.
+  std::vector<CVec3> amplitudes(const Vec3& position, const CVec3& moment, std::span<const Vec3> directions) const;
 
   /// That average for a wave with this wavevector.
   Complex voxel_factor(const CVec3& wavevector) const;

@@ -2,7 +2,7 @@
 
 namespace aureole {
 
-Forces radiation_forces(Space& space, const ConvolutionFactory& convolution, const Lattice& lattice,
+Forces radiation_forces(Space& space, const std::function<std::shared_ptr<Convolution>(int axis)>& derivative,
                         const Vector& dipoles, const std::function<Vector(int axis)>& incident_gradient,
                         bool by_voxel) {
   Forces forces;
@@ -10,8 +10,7 @@ Forces radiation_forces(Space& space, const ConvolutionFactory& convolution, con
   forces.by_voxel.resize(moments.size() / 3);
   Vector gradient = space.make(Precision::fp64);
   for (int axis = 0; axis < 3; ++axis) {
-    Tensor derivative({[&](const Vec3& r) { return point_tensor_derivative(lattice.k, r, axis); }}, lattice, axis);
-    convolution({&derivative})->apply(dipoles, gradient, 1, nullptr);
+    derivative(axis)->apply(dipoles, gradient, 1, nullptr);
     forces.scattered[axis] = space.dotc(dipoles, gradient).real() / 2;
     const Vector incident = incident_gradient(axis);
     forces.incident[axis] = space.dotc(dipoles, incident).real() / 2;

@@ -5,7 +5,6 @@
 
 #include "linalg/space.hpp"
 #include "matvec/convolution.hpp"
-#include "physics/lattice.hpp"
 
 namespace aureole {
 
@@ -15,11 +14,9 @@ struct Forces {
   std::vector<Vec3> by_voxel;
 };
 
-using ConvolutionFactory = std::function<std::unique_ptr<Convolution>(const ConvolutionSpec&)>;
-
-/// Component nu of the force on a dipole is Re(conj(P) . dE/dr_nu)/2. The other dipoles' part of dE/dr_nu is a
-/// convolution with the derivative of the point-dipole tensor.
-Forces radiation_forces(Space& space, const ConvolutionFactory& convolution, const Lattice& lattice,
+/// Component nu of the force on a dipole is Re(conj(P) . dE/dr_nu)/2. The dipoles' own part of dE/dr_nu is a
+/// convolution with the derivative of the point-dipole tensor, and of what a substrate returns.
+Forces radiation_forces(Space& space, const std::function<std::shared_ptr<Convolution>(int axis)>& derivative,
                         const Vector& dipoles, const std::function<Vector(int axis)>& incident_gradient, bool by_voxel);
 
 }  // namespace aureole

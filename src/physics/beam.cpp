@@ -27,7 +27,7 @@ Beam make_gaussian(Args& args) {
     }
     return -i * big_q * cis(w + k * r.z) * e;
   };
-  return {.kind = BeamKind::gaussian, .profile = profile, .centre = optional_centre(args)};
+  return {.kind = BeamKind::gaussian, .profile = profile, .centre = optional_centre(args), .waist = width};
 }
 
 /// The electric and magnetic Hertz vectors: M_ex, M_ey, M_mx, M_my.
@@ -38,17 +38,23 @@ Beam make_bessel(Args& args, auto hertz) {
   const int order = int(args.integer("order", -50, 50));
   const double angle = args.within("angle", 0, 90) * degree, s = std::sin(angle), c = std::cos(angle);
   const Hertz m = hertz(s, c);
-  const auto profile = [=](double k, const Vec3& r) {
-    const double argument = k * s * std::hypot(r.x, r.y), azimuth = std::atan2(r.y, r.x);
-    const auto f = [&](int j) { return jn(order + j, argument) * cis((order + j) * azimuth); };
+  // f(j) stands for J_n exp(i n phi), with n = order + j.
+  const auto field = [=](auto f) {
     const Complex e_plus = m[0] + i * m[1], e_minus = m[0] - i * m[1], m_plus = m[2] + i * m[3],
                   m_minus = m[2] - i * m[3];
     const Complex own = f(0), lower = s * s / 4 * e_plus * f(-2), upper = s * s / 4 * e_minus * f(2);
-    return cis(k * c * r.z) * CVec3{((1 + c * c) / 2 * m[0] + c * m[3]) * own + lower + upper,
-                                    ((1 + c * c) / 2 * m[1] - c * m[2]) * own + i * (lower - upper),
-                                    s / 2 * ((i * c * e_plus + m_plus) * f(-1) - (i * c * e_minus - m_minus) * f(1))};
+    return CVec3{((1 + c * c) / 2 * m[0] + c * m[3]) * own + lower + upper,
+                 ((1 + c * c) / 2 * m[1] - c * m[2]) * own + i * (lower - upper),
+                 s / 2 * ((i * c * e_plus + m_plus) * f(-1) - (i * c * e_minus - m_minus) * f(1))};
   };
-  return {.kind = BeamKind::bessel, .profile = profile, .vorticity = order};
+  const auto profile = [=](double k, const Vec3& r) {
+    const double argument = k * s * std::hypot(r.x, r.y), azimuth = std::atan2(r.y, r.x);
+    return cis(k * c * r.z) * field([&](int j) { return jn(order + j, argument) * cis((order + j) * azimuth); });
+  };
+  const auto on_cone = [=](double azimuth) {
+    return field([&](int j) { return cis((order + j) * (azimuth - pi / 2)); });
+  };
+  return {.kind = BeamKind::bessel, .profile = profile, .vorticity = order, .cone_angle = angle, .on_cone = on_cone};
 }
 
 Beam make_fixed_bessel(Args& args, Hertz m) {
@@ -73,6 +79,23 @@ Beam make_general_bessel(Args& args) {
   });
 }
 
+Beam make_focus(Args& args) {
+  constexpr std::array<Choice<Pupil::Kind>, 4> kinds{{{"linear", Pupil::linear},
+                                                      {"circular", Pupil::circular},
+                                                      {"radial", Pupil::radial},
+                                                      {"azimuthal", Pupil::azimuthal}}};
+  Beam beam{.kind = BeamKind::focus, .aperture = {0, args.positive("NA")}};
+  if (!args.empty() && !args.has_number()) beam.pupil.polarization = args.entry(kinds).value;
+  if (!args.empty()) beam.pupil.filling = args.positive("filling");
+  return beam;
+}
+
+Beam make_condenser(Args& args) {
+  Beam beam{.kind = BeamKind::condenser, .aperture = {args.non_negative("NA_min"), args.positive("NA_max")}};
+  if (!args.empty()) beam.rings = int(args.integer("rings", 1, 1000));
+  return beam;
+}
+
 Beam make_read(Args& args) {
   Beam beam{.kind = BeamKind::read, .files = {args.word("filenameY")}};
   if (!args.empty()) beam.files.push_back(args.word("filenameX"));
@@ -81,7 +104,7 @@ Beam make_read(Args& args) {
 
 constexpr std::string_view bessel_usage = "<order> <angle>", gaussian_usage = "<width> [<x> <y> <z>]";
 
-constexpr std::array<BeamEntry, 13> beams{{
+constexpr std::array<BeamEntry, 15> beams{{
     {"barton5", gaussian_usage, "Gaussian beam to fifth order, with this waist radius.", make_gaussian<5>},
     {"besselCS", bessel_usage, "Bessel beam with circularly symmetric energy density; half-cone angle in degrees.",
      [](Args& args) { return make_fixed_bessel(args, {0.5, 0, 0, 0.5}); }},
@@ -95,9 +118,15 @@ constexpr std::array<BeamEntry, 13> beams{{
      "Bessel beam with any Hertz vectors.", make_general_bessel},
     {"besselTEL", bessel_usage, "Linear component of the TE Bessel beam.", make_transverse_bessel<true>},
     {"besselTML", bessel_usage, "Linear component of the TM Bessel beam.", make_transverse_bessel<false>},
+    {"condenser", "<NA_min> <NA_max> [<rings>]",
+     "Incoherent plane waves from a disc or a ring of directions about -prop. By default the program chooses how many.",
+     make_condenser},
     {"davis3", gaussian_usage, "Gaussian beam to third order.", make_gaussian<3>},
     {"dipole", "[<x> <y> <z>]", "Field of a point dipole at the beam centre, pointing along -prop. Gives decay rates.",
      [](Args& args) { return Beam{.kind = BeamKind::dipole, .centre = optional_centre(args)}; }},
+    {"focus", "<NA> [linear|circular|radial|azimuthal] [<filling>]",
+     "The exact focus of an objective. Its pupil is lit evenly, or by a Gaussian beam with this waist over its radius.",
+     make_focus},
     {"lminus", gaussian_usage, "Gaussian beam to lowest order.", make_gaussian<0>},
     {"plane", "", "Plane wave of unit amplitude (the default).", [](Args&) { return Beam{}; }},
     {"read", "<filenameY> [<filenameX>]", "Field at each voxel, from files laid out like IncBeam.", make_read},

@@ -53,6 +53,7 @@ class PolarPiece {
     constexpr int max_depth = 16;
     const double middle = (from + to) / 2;
     const std::vector<Node> whole = panel(from, to);
+    if (stack_.is_uniform()) return all.append_range(whole);
     const auto coarse = gauge(whole), left = gauge(panel(from, middle)), right = gauge(panel(middle, to));
     const double error =
         std::abs(coarse.first - left.first - right.first) + std::abs(coarse.second - left.second - right.second);
@@ -80,7 +81,6 @@ std::vector<double> polar_kinks(const Stack& stack, const Cone& cone, double til
   for (const double rim : {cone.inner, cone.outer}) {
     if (rim > 0 && rim < pi) kinks.insert(kinks.end(), {std::abs(tilt - rim), pi - std::abs(pi - tilt - rim)});
   }
-  std::ranges::sort(kinks);
   return kinks;
 }
 
@@ -94,11 +94,14 @@ double half_arc(double theta, double tilt, double rim) {
 
 }  // namespace
 
-std::vector<DirectionRing> direction_rings(const Stack& stack, double k, const Cone& cone, const Reach& reach) {
+std::vector<DirectionRing> direction_rings(const Stack& stack, double k, const Cone& cone, const Reach& reach,
+                                           std::span<const double> own_kinks) {
   const std::vector<Node> rule = gauss_rule(nodes_per_arc);
   const double tilt = std::atan2(std::hypot(cone.axis.x, cone.axis.y), cone.axis.z);
   const double azimuth = std::atan2(cone.axis.y, cone.axis.x);
-  const std::vector<double> kinks = polar_kinks(stack, cone, tilt);
+  std::vector<double> kinks = polar_kinks(stack, cone, tilt);
+  kinks.append_range(own_kinks);
+  std::ranges::sort(kinks);
   std::vector<DirectionRing> rings;
   double count = 0;
   for (std::size_t i = 1; i < kinks.size(); ++i) {

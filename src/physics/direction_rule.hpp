@@ -27,8 +27,10 @@ struct Reach {
 };
 
 /// The integrand may also hold the stack's coefficients, which have kinks at the horizon and at critical angles, and
-/// narrow peaks at leaky modes. No direction leads into a mirror. The error is about 1e-7.
-std::vector<DirectionRing> direction_rings(const Stack& stack, double k, const Cone& cone, const Reach& reach);
+/// narrow peaks at leaky modes. It may have kinks of its own at some polar angles. No direction leads into a mirror.
+/// The error is about 1e-7.
+std::vector<DirectionRing> direction_rings(const Stack& stack, double k, const Cone& cone, const Reach& reach,
+                                           std::span<const double> own_kinks = {});
 
 SphereNodes nodes_of(std::span<const DirectionRing> rings);
 

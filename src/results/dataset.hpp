@@ -28,6 +28,8 @@ enum class Goal {
   local,          ///< Each number relative to itself, but three times as loosely: backscatter, rates and forces.
   pattern,        ///< The mean relative error of S11 over the directions, three times as loosely.
   field,          ///< The relative error at the points that lie clear of the surface, three times as loosely.
+  contrast,       ///< The largest error in an image over the range of its values, three times as loosely.
+  map,            ///< The median relative error over the places of a scan, three times as loosely.
 };
 
 /// What an array holds.

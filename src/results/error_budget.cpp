@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "observables/near_point.hpp"
 
@@ -57,6 +58,27 @@ double field_error(const Dataset& results, const Array& array) {
   return array.has_axis("point") && places.size() <= short_list ? worst : ratio(errors, values);
 }
 
+double contrast_error(const Array& image) {
+  const std::size_t parts = image.is_complex ? 2 : 1;
+  double range = 0;
+  for (std::size_t part = 0; part < parts; ++part) {
+    const auto [least, most] = std::ranges::minmax(image.values | std::views::drop(part) | std::views::stride(parts));
+    range = std::max(range, most - least);
+  }
+  return ratio(std::ranges::max(image.errors), std::max(range, 1e-6 * std::ranges::max(image.values)));
+}
+
+/// The places nearest to the surface converge slowly, and those within it have no value.
+double map_error(const Array& map) {
+  std::vector<double> errors;
+  for (const auto [value, error] : std::views::zip(map.values, map.errors)) {
+    if (std::isfinite(error)) errors.push_back(ratio(error, std::abs(value)));
+  }
+  if (errors.empty()) return 0;
+  std::ranges::nth_element(errors, errors.begin() + std::ssize(errors) / 2);
+  return errors[errors.size() / 2];
+}
+
 BudgetUse use_of(const Dataset& results, const Array& array) {
   const double negligible = array.units == "um^2" ? negligible_share * std::abs(results.value("Cext")) : 0;
   const auto relative = [&] { return ratio(norm_of(array.errors), std::max(norm_of(array.values), negligible)); };
@@ -68,6 +90,8 @@ BudgetUse use_of(const Dataset& results, const Array& array) {
     case Goal::local: return {array.name, relative(), local_leeway};
     case Goal::pattern: return {array.name, pattern_error(results, array), local_leeway};
     case Goal::field: return {array.name, field_error(results, array), local_leeway};
+    case Goal::contrast: return {array.name, contrast_error(array), local_leeway};
+    case Goal::map: return {array.name, map_error(array), local_leeway};
     default: return {array.name};
   }
 }

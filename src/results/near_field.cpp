@@ -91,14 +91,14 @@ std::vector<NearField> own_share(const Problem& problem, const Solution& solved,
                     .floor = background.floor(),
                     .ranks_on_node = problem.context.ranks.node().size},
                    sources, points, fields, threads);
-  threads.for_ranges(std::ssize(points), 256, [&](Range part) {
-    for (Index i = part.begin; i < part.end; ++i) {
-      if (background.stack().medium_at(points[i].z) != background.stack().own())
-        fields[i] = {{}, {}, NearField::in_substrate};
-      fields[i] += solved.light->at(points[i]);
-      if (!std::isfinite(norm2(fields[i].electric))) throw Error("-near_field: a point lies on a dipole");
-    }
-  });
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    if (background.stack().medium_at(points[i].z) != background.stack().own())
+      fields[i] = {{}, {}, NearField::in_substrate};
+  }
+  solved.light->add_fields(points, fields, threads);
+  for (const NearField& field : fields) {
+    if (!std::isfinite(norm2(field.electric))) throw Error("-near_field: a point lies on a dipole");
+  }
   add_answer();
   return fields;
 }

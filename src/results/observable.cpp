@@ -8,6 +8,7 @@ extern const Observable diffraction_orders;
 extern const Observable cross_sections, decay_rates, whole_sphere_integrals, ruled_integrals, radiation_pressure,
     torque_and_voxel_forces, derived_quantities, mie_reference, plane_matrices, grid_matrices, near_fields,
     voxel_fields;
+extern const Observable collected_light, images;
 
 namespace {
 
@@ -24,7 +25,9 @@ constexpr std::array all_observables{&cross_sections,
                                      &plane_matrices,
                                      &grid_matrices,
                                      &near_fields,
-                                     &voxel_fields};
+                                     &voxel_fields,
+                                     &collected_light,
+                                     &images};
 
 /// X is left unsolved only where a quarter turn about the beam takes it to Y. That turn moves points, but leaves
 /// scalars as they are, and vectors too, since they then lie along the beam.

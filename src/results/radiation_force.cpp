@@ -3,6 +3,8 @@
 
 #include "observables/forces.hpp"
 #include "results/cross_sections.hpp"
+#include "results/laboratory.hpp"
+#include "system/beam_source.hpp"
 
 namespace aureole {
 namespace {
@@ -29,20 +31,37 @@ Vec3 total_torque(const Solution& solution, std::span<const Vec3> forces) {
 Dataset measure_forces(const Solution& solution) {
   Problem& problem = solution.problem;
   const WantedResults& wanted = problem.config.wanted;
-  const Frame& frame = solution.frame;
+  // Three more tables in full precision, which many solves share if they fit.
+  constexpr double bytes_per_cell = 3 * 3 * sizeof(Sym3);
+  const bool keeps = bytes_per_cell * cell_count(problem.particle.grid.box) < problem.spare_bytes / 4;
   const Forces forces = radiation_forces(
-      problem.space, [&](const ConvolutionSpec& spec) { return problem.convolutions.make(spec); },
-      problem.particle.lattice, solution.dipoles(), [&](int axis) { return solution.light->gradient(axis); },
-      wanted.forces || wanted.torque);
-  const double area = square(problem.particle.scale.side);
-  const auto in_beam_basis = [&](const Vec3& f) {
-    return 8 * pi * area * Vec3{dot(f, frame.e_x), dot(f, frame.e_y), dot(f, frame.direction)};
+      problem.space, [&](int axis) { return problem.convolutions.gradient(axis, keeps); }, solution.dipoles(),
+      [&](int axis) { return solution.light->gradient(axis); }, wanted.forces || wanted.torque);
+  const double side = problem.particle.scale.side, area = square(side) / incident_flux(problem);
+  const LaboratoryView view(solution);
+  const auto as_area = [&, axes = problem.background->axes(problem.plan.laboratory)](const Vec3& own) {
+    const Vec3 f = view.components(own);
+    return 8 * pi * area * Vec3{dot(f, axes[0]), dot(f, axes[1]), dot(f, axes[2])};
   };
-  Dataset results = pressure_dataset(in_beam_basis(forces.incident), -in_beam_basis(forces.scattered));
+  Dataset results = pressure_dataset(as_area(forces.incident), -as_area(forces.scattered));
+  // Light carries the momentum n / c for each unit of energy.
+  constexpr double piconewtons_per_milliwatt = 1e9 / 299'792'458;
+  const LightConfig& light = problem.config.light;
+  const double in_piconewtons =
+      light.power ? 8 * pi * area * piconewtons_per_milliwatt * light.host_index * *light.power / beam_area(problem)
+                  : 0;
+  if (light.power) {
+    results.set({"force", "pN", "Force, along the laboratory's axes", Rule::additive, Goal::local},
+                in_piconewtons * view.components(forces.incident + forces.scattered));
+  }
   if (wanted.torque) {
-    const Vec3 torque = in_beam_basis(problem.particle.lattice.k * total_torque(solution, forces.by_voxel));
+    const Vec3 own = total_torque(solution, forces.by_voxel), torque = as_area(problem.particle.lattice.k * own);
     for (int axis = 0; axis < 3; ++axis) {
       results.set({std::string("Ctrq.") + "XYa"[axis], "um^2", "8 pi k times a component of the torque"}, torque[axis]);
+    }
+    if (light.power) {
+      results.set({"torque", "pN um", "Torque about the centre, along the laboratory's axes"},
+                  in_piconewtons * side * view.components(own));
     }
   }
   if (wanted.forces) {
@@ -64,7 +83,8 @@ void derive_pressure(const Config& /*config*/, Dataset& results, const std::stri
 
 /// For a plane wave, the whole force follows from Cext and the far field.
 bool is_pressure_of_plane_wave(const Config& config) {
-  return !config.wanted.torque && !config.wanted.forces && config.light.beam.kind == BeamKind::plane;
+  return !config.wanted.torque && !config.wanted.forces && !config.light.power &&
+         config.light.beam.kind == BeamKind::plane;
 }
 
 }  // namespace

@@ -7,15 +7,9 @@
 namespace aureole {
 namespace {
 
-/// dCsca/dOmega in each direction, in the user's units.
 std::vector<double> intensities(const Solution& solution, std::span<const Vec3> directions) {
   const Problem& problem = solution.problem;
-  const double area = square(problem.particle.scale.side / problem.far_field.k) / incident_flux(problem);
-  const std::vector<CVec3> amplitudes = problem.far_field.amplitudes(solution.dipoles(), directions);
-  std::vector<double> values(directions.size());
-  for (std::size_t i = 0; i < values.size(); ++i)
-    values[i] = area * (1.0 / problem.background->index_towards(directions[i])).real() * norm2(amplitudes[i]);
-  return values;
+  return scattered_intensities(problem, directions, problem.far_field.amplitudes(solution.dipoles(), directions));
 }
 
 /// By ADDA's Romberg scheme, on the angles of the user's file.
@@ -83,6 +77,15 @@ void derive_asymmetry(const Config& config, Dataset& results, const std::string&
 }
 
 }  // namespace
+
+std::vector<double> scattered_intensities(const Problem& problem, std::span<const Vec3> directions,
+                                          std::span<const CVec3> amplitudes) {
+  const double area = square(problem.particle.scale.side / problem.far_field.k) / incident_flux(problem);
+  std::vector<double> values(directions.size());
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = area * (1.0 / problem.background->index_towards(directions[i])).real() * norm2(amplitudes[i]);
+  return values;
+}
 
 ScatteringIntegrals integrate_over_all_directions(const Solution& solution) {
   const Problem& problem = solution.problem;

@@ -10,6 +10,10 @@ struct ScatteringIntegrals {
   Vec3 moment;  ///< Csca.g, along the background's axes.
 };
 
+/// dCsca/dOmega in the user's units, from the scattering amplitude in each direction.
+std::vector<double> scattered_intensities(const Problem& problem, std::span<const Vec3> directions,
+                                          std::span<const CVec3> amplitudes);
+
 /// By a rule that is exact for the particle's size. Collective.
 ScatteringIntegrals integrate_over_all_directions(const Solution& solution);
 

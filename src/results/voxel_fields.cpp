@@ -25,7 +25,7 @@ Dataset describe_voxels(const Problem& problem) {
 void add_field(const Problem& problem, const Vector& field, double scale, Quantity quantity, Dataset& results) {
   std::vector<Complex> values = problem.space.read(field);
   for (Complex& value : values) value *= scale;
-  if (!problem.config.light.average) {
+  if (!problem.config.is_incoherent()) {
     quantity.rule = Rule::amplitude;
     results.set(std::move(quantity), vector_at_each_voxel(problem), values);
     return;

@@ -118,6 +118,27 @@ class Layers final : public Background {
 
 }  // namespace
 
+ReturnedTensor tensor_derivative(const Background& background, PairDomain domain, int axis, Threads& threads) {
+  // The tensor varies over the shortest way to an image, and over no less than a voxel otherwise.
+  const Stack& stack = background.stack();
+  Vec3 shift;
+  shift[axis] =
+      2e-3 * std::min({1.0, domain.sums.lowest - 2 * stack.floor(), 2 * stack.ceiling() - domain.sums.highest()});
+  domain.widest += shift[axis];
+  const auto lifted = [&](double z) {
+    PairDomain moved = domain;
+    moved.sums.lowest += z;
+    moved.differences.lowest += z;
+    return background.tensor(moved, threads);
+  };
+  const ReturnedTensor ahead = lifted(shift.z), behind = axis == 2 ? lifted(-shift.z) : ahead;
+  const auto slope = [&](const Reflection& a, const Reflection& b) -> Reflection {
+    if (!a) return {};
+    return [a, b, shift](const Vec3& r) { return scaled(a(r + shift) - b(r - shift), 0.5 / length(shift)); };
+  };
+  return {slope(ahead.by_sum, behind.by_sum), slope(ahead.by_difference, behind.by_difference)};
+}
+
 PairDomain voxel_pairs(const Particle& particle) {
   const Vec3 sides = particle.lattice.sides, corner = particle.voxels.position({}, sides);
   const Heights heights{2 * corner.z, sides.z, 2 * particle.grid.box.z - 1};

@@ -49,6 +49,9 @@ class Background {
   virtual SphereNodes scattering_rule(const FarField& far_field, double digits) const = 0;
 };
 
+/// The derivative of a background's tensor by the observer's place along an axis, by central differences.
+ReturnedTensor tensor_derivative(const Background& background, PairDomain domain, int axis, Threads& threads);
+
 /// All pairs of the box's cells.
 PairDomain voxel_pairs(const Particle& particle);
 

@@ -2,6 +2,7 @@
 
 #include "matvec/direct_product.hpp"
 #include "model/periodic_plan.hpp"
+#include "system/lattice_image.hpp"
 
 namespace aureole {
 
@@ -56,15 +57,41 @@ const PeriodicTensors& ConvolutionCache::periodic_tensors() {
   return periodic_;
 }
 
+std::function<Sym3(const Int3&)> ConvolutionCache::by_cells(Reflection reflection) const {
+  const Vec3 sides = plan_.particle.lattice.sides, corner = plan_.particle.voxels.position({}, sides);
+  return [sides, lowest = 2 * corner.z, at = std::move(reflection)](const Int3& cell) {
+    return at(elementwise(to_real(cell), sides) + Vec3{0, 0, lowest});
+  };
+}
+
+std::shared_ptr<Convolution> ConvolutionCache::gradient(int axis, bool keep) {
+  const std::scoped_lock lock(mutex_);
+  if (gradients_.at(axis)) return gradients_.at(axis);
+  const Lattice& lattice = plan_.particle.lattice;
+  std::optional<Tensor>& tensor = derivatives_.at(axis);
+  const bool is_new = !tensor;
+  if (is_new) {
+    tensor.emplace(Interaction{[k = lattice.k, axis](const Vec3& r) { return point_tensor_derivative(k, r, axis); }},
+                   lattice, axis);
+  }
+  ConvolutionSpec spec{&*tensor};
+  if (!background_.is_uniform()) {
+    const ReturnedTensor slope = tensor_derivative(background_, voxel_pairs(plan_.particle), axis, context_.threads);
+    spec.reflection = by_cells(slope.by_sum);
+    if (is_new) tensor->add(slope.by_difference);
+  }
+  std::shared_ptr<Convolution> convolution = make(spec);
+  if (keep) gradients_.at(axis) = convolution;
+  return convolution;
+}
+
 ConvolutionSpec ConvolutionCache::interaction_spec(Precision precision) {
   if (plan_.cell) return {.tensor = &tensor_, .precision = precision, .cyclic = periodic_tensors().interaction.get()};
   if (!reflection_ && !background_.is_uniform()) {
     const PhaseTimer::Scope scope(context_.timer, Phase::tensor);
-    const Vec3 sides = plan_.particle.lattice.sides, corner = plan_.particle.voxels.position({}, sides);
     const ReturnedTensor returned = background_.tensor(voxel_pairs(plan_.particle), context_.threads);
-    reflection_ = [sides, lowest = 2 * corner.z, at = returned.by_sum](const Int3& cell) {
-      return at(elementwise(to_real(cell), sides) + Vec3{0, 0, lowest});
-    };
+    reflection_ = with_lattice_image(by_cells(returned.by_sum), plan_, background_.stack(), tensor_.lattice_green(),
+                                     context_.threads);
     if (returned.by_difference) echoing_.emplace(tensor_).add(returned.by_difference);
   }
   return {echoing_ ? &*echoing_ : &tensor_, precision, reflection_};

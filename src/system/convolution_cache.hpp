@@ -32,12 +32,16 @@ class ConvolutionCache {
   /// Without the images, in full precision.
   std::shared_ptr<Convolution> direct_interaction();
   std::shared_ptr<Convolution> circulant(const ReferenceMedium& medium, Precision precision);
+  /// The derivative of the point dipoles' interaction along an axis. `keep` holds it for the forces of later solves.
+  std::shared_ptr<Convolution> gradient(int axis, bool keep);
   std::unique_ptr<Convolution> make(const ConvolutionSpec& spec);
 
  private:
   std::string circulant_name(const ReferenceMedium& medium) const;
   std::shared_ptr<Convolution> shared(const std::string& name, Precision precision,
                                       const std::function<ConvolutionSpec()>& spec);
+  /// A reflection by the offset in cells and the sum of two layers' numbers.
+  std::function<Sym3(const Int3&)> by_cells(Reflection reflection) const;
   ConvolutionSpec interaction_spec(Precision precision);
   PeriodicTensors periodic_tensors(const PeriodicSetting& setting);
   /// The plan's own; null without a period.
@@ -52,6 +56,8 @@ class ConvolutionCache {
   std::optional<Tensor> echoing_;  // with what a floor and a ceiling return after an even number of reflections
   std::function<Sym3(const Int3&)> reflection_;
   PeriodicTensors periodic_, reversed_periodic_;
+  std::array<std::optional<Tensor>, 3> derivatives_;
+  std::array<std::shared_ptr<Convolution>, 3> gradients_;
   std::mutex mutex_;
   std::string tensor_name_, interaction_name_;
   std::map<std::string, std::weak_ptr<Convolution>> built_;

@@ -1,21 +1,34 @@
 #include "system/source.hpp"
 
-namespace aureole {
-namespace {
+#include "system/beam_source.hpp"
 
-/// The shares of the Y and X polarizations.
+namespace aureole {
+
+void Source::add_fields(std::span<const Vec3> points, std::span<NearField> fields, Threads& threads) const {
+  threads.for_ranges(std::ssize(points), 256, [&](Range part) {
+    for (Index i = part.begin; i < part.end; ++i) fields[i] += at(points[i]);
+  });
+}
+
 std::vector<std::pair<Polarization, Complex>> parts_of(const Problem& problem, Polarization polarization) {
   if (polarization != Polarization::given) return {{polarization, 1}};
   const auto& [x, y] = problem.config.light.jones.value();
   return {{Polarization::y, y}, {Polarization::x, x}};
 }
 
+IncidentWave incident_wave(const Problem& problem, const Frame& frame, Polarization polarization) {
+  IncidentWave wave{frame.direction, {}, frame.centre};
+  for (const auto& [part, share] : parts_of(problem, polarization))
+    wave.polarization = wave.polarization + share * frame.polarization(part);
+  return wave;
+}
+
+namespace {
+
 class PlaneWaveSource final : public Source {
  public:
   PlaneWaveSource(Problem& problem, const Frame& frame, Polarization polarization) : problem_(problem) {
-    IncidentWave incident{frame.direction, {}, frame.centre};
-    for (const auto& [part, share] : parts_of(problem, polarization))
-      incident.polarization = incident.polarization + share * frame.polarization(part);
+    const IncidentWave incident = incident_wave(problem, frame, polarization);
     waves_ = problem.background->dressed_wave(incident);
     if (!problem.background->is_uniform())
       elsewhere_.emplace(problem.background->stack(), problem.particle.lattice.k, incident);
@@ -117,12 +130,25 @@ FieldFunction beam_field(const Problem& problem, const Frame& frame, Polarizatio
 class DipoleSource final : public FormulaSource {
  public:
   DipoleSource(Problem& problem, const Emitter& emitter)
-      : FormulaSource(problem, direct_field(problem, emitter), reflected_field(problem, emitter)), emitter_(emitter) {
+      : FormulaSource(problem, direct_field(problem, emitter), reflected_field(problem, emitter)),
+        problem_(problem),
+        emitter_(emitter) {
     if (problem.background->is_uniform()) return;
     const Vec3& place = emitter.position;
     const ReturnedTensor returned =
         problem.background->tensor({{2 * place.z, 1, 1}, {0, 1, 1}, 0}, problem.context.threads);
     emitter_.self_reflection = dot(emitter.moment, returned.field(place, place, emitter.moment));
+  }
+
+  Vector gradient(int axis) const override {
+    Vector sum = FormulaSource::gradient(axis);
+    if (problem_.background->is_uniform()) return sum;
+    const ReturnedTensor slope = tensor_derivative(*problem_.background, pairs_with(problem_.particle, emitter_), axis,
+                                                   problem_.context.threads);
+    const Vector returned =
+        problem_.sample([&](Index, const Vec3& r) { return slope.field(r, emitter_.position, emitter_.moment); });
+    problem_.space.run(Pass().set(sum, sum + returned));
+    return sum;
   }
 
   std::optional<Emitter> emitter() const override { return emitter_; }
@@ -140,20 +166,23 @@ class DipoleSource final : public FormulaSource {
     };
   }
 
-  static FieldFunction reflected_field(Problem& problem, const Emitter& emitter) {
-    if (problem.background->is_uniform()) return {};
-    const Particle& particle = problem.particle;
+  static PairDomain pairs_with(const Particle& particle, const Emitter& emitter) {
     const Vec3 source = emitter.position, corner = particle.voxels.position({}, particle.lattice.sides);
     const auto heights = [&](double shift) {
       return Heights{corner.z + shift, particle.lattice.sides.z, particle.grid.box.z};
     };
-    const double widest = std::hypot(std::abs(source.x) - corner.x, std::abs(source.y) - corner.y) + 1e-9;
-    return [emitter, returned = problem.background->tensor({heights(source.z), heights(-source.z), widest},
-                                                           problem.context.threads)](const Vec3& r) {
-      return returned.field(r, emitter.position, emitter.moment);
-    };
+    return {heights(source.z), heights(-source.z),
+            std::hypot(std::abs(source.x) - corner.x, std::abs(source.y) - corner.y) + 1e-9};
   }
 
+  static FieldFunction reflected_field(Problem& problem, const Emitter& emitter) {
+    if (problem.background->is_uniform()) return {};
+    return [emitter,
+            returned = problem.background->tensor(pairs_with(problem.particle, emitter), problem.context.threads)](
+               const Vec3& r) { return returned.field(r, emitter.position, emitter.moment); };
+  }
+
+  Problem& problem_;
   Emitter emitter_;
 };
 
@@ -179,18 +208,23 @@ std::unique_ptr<Source> make_source(Problem& problem, Vector field) {
 std::unique_ptr<Source> make_source(Problem& problem, const Frame& frame, Polarization polarization) {
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
   switch (problem.config.light.beam.kind) {
+    case BeamKind::condenser:
     case BeamKind::plane: return std::make_unique<PlaneWaveSource>(problem, frame, polarization);
     case BeamKind::read: return make_source(problem, problem.upload(problem.given_beams.at(std::size_t(polarization))));
     case BeamKind::dipole: {
       const CVec3 moment = to_complex(1 / cube(problem.particle.lattice.k) * frame.direction);
       return std::make_unique<DipoleSource>(problem, Emitter{frame.centre, moment, 0});
     }
-    default: return std::make_unique<FormulaSource>(problem, beam_field(problem, frame, polarization));
+    case BeamKind::focus: return make_beam_source(problem, frame, polarization);
+    default:
+      if (!problem.background->is_uniform()) return make_beam_source(problem, frame, polarization);
+      return std::make_unique<FormulaSource>(problem, beam_field(problem, frame, polarization));
   }
 }
 
 double incident_flux(const Problem& problem) {
-  if (problem.config.light.beam.kind != BeamKind::plane) return 1;
+  if (const BeamKind kind = problem.config.light.beam.kind; kind == BeamKind::dipole || kind == BeamKind::read)
+    return 1;
   return problem.background->index_towards(-problem.plan.frame.direction).real();
 }
 

@@ -22,15 +22,22 @@ class Source {
   virtual Vector gradient(int axis) const = 0;
   /// E and H at a point. For an emitter, the background's answer is left out. Any thread may call this.
   virtual NearField at(const Vec3& point) const = 0;
+  /// Adds the same at many points.
+  virtual void add_fields(std::span<const Vec3> points, std::span<NearField> fields, Threads& threads) const;
   virtual std::optional<Emitter> emitter() const { return {}; }
 };
+
+/// The shares of the Y and X polarizations.
+std::vector<std::pair<Polarization, Complex>> parts_of(const Problem& problem, Polarization polarization);
+/// The plane wave of this frame.
+IncidentWave incident_wave(const Problem& problem, const Frame& frame, Polarization polarization);
 
 /// The configuration's beam, in this frame.
 std::unique_ptr<Source> make_source(Problem& problem, const Frame& frame, Polarization polarization);
 /// A field that is known at the voxels alone.
 std::unique_ptr<Source> make_source(Problem& problem, Vector field);
 
-/// The flux to which cross sections are relative. It is 1, but for a plane wave that comes through a substrate.
+/// The flux to which cross sections are relative. It is 1, but for light that comes through another medium.
 double incident_flux(const Problem& problem);
 
 }  // namespace aureole

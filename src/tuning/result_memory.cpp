@@ -28,6 +28,12 @@ ResultBytes result_bytes(const Config& config, const Plan& plan) {
   const double at_voxel = 3 + fields * (has_phases ? 6 * lights : lights + 1) + (wanted.forces ? 3 * (lights + 1) : 0);
   double rest = at_point * double(wanted.near_field.points.size());
   if (wanted.stores_voxels()) rest += at_voxel * double(plan.particle.voxels.total);
+  if (const ImageRequest& image = wanted.image; image.kind) {
+    const double numbers = image.kind == ImageKind::phase ? 3 : 1, planes = std::max(1.0, double(image.defocus.size()));
+    rest += numbers * planes * std::max(3.0, lights + 1) * square(double(image.pixels.value_or(0)));
+  }
+  constexpr double at_place = 40;
+  rest += at_place * double(config.light.scan.points.size());
   if (wanted.grid) rest += matrices * directions_on_grid(wanted);
   return {sizeof(double) * far_field, sizeof(double) * rest};
 }

@@ -181,11 +181,14 @@ std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner ki
 
 Parity field_parity(const Config& config, const Particle& particle, const Frame& frame, Polarization polarization) {
   if (config.particle.symmetry == SymmetryUse::ignore || polarization == Polarization::given ||
-      config.light.beam.kind != BeamKind::plane || config.solver.initial_field == InitialField::read)
+      config.solver.initial_field == InitialField::read)
     return {};
+  const Beam& beam = config.light.beam;
+  const bool is_plane = beam.kind == BeamKind::plane || beam.kind == BeamKind::condenser;
+  if (!is_plane && (beam.kind != BeamKind::focus || beam.pupil.polarization != Pupil::linear)) return {};
   const Vec3& e = frame.polarization(polarization);
   const auto along = [&](bool mirrors, int axis) {
-    if (!mirrors || !Symmetry::is_zero(frame.direction[axis])) return 0;
+    if (!mirrors || !Symmetry::is_zero(frame.direction[axis]) || (!is_plane && frame.centre[axis] != 0)) return 0;
     return Symmetry::is_zero(e[axis]) ? 1 : Symmetry::is_zero(e[1 - axis]) && Symmetry::is_zero(e.z) ? -1 : 0;
   };
   return {along(particle.mirrors_x, 0), along(particle.mirrors_y, 1)};

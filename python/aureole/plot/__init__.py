@@ -8,11 +8,12 @@ from functools import partial
 from pathlib import Path
 
 import matplotlib.style
+import numpy as np
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from aureole.folder import load
-from aureole.plot import curves, fields, maps, particle, sweeps
+from aureole.plot import curves, fields, instruments, maps, particle, sweeps
 from aureole.plot.style import PANEL_INCHES, STYLE
 from aureole.result import Result
 
@@ -86,6 +87,14 @@ def _drawings(result: Result, unit: str) -> dict[str, Drawing]:
         drawings |= _sweep_drawings(result, unit)
     for name, key in fields.fields_of(result).items():
         drawings[name] = partial(fields.draw_field, result, key, unit)
+    if "image" in result:
+        differs = not np.allclose(result["image_Y"], result["image_X"], rtol=0, atol=0.05 * np.ptp(result["image"]))
+        for ending in ["", *["_Y", "_X"] * differs, *["_P"] * ("image_P" in result)]:
+            drawings["image" + ending.replace("_", "-")] = partial(
+                instruments.draw_image, result, "image" + ending, unit
+            )
+    for key in instruments.scans_of(result):
+        drawings[key] = partial(instruments.draw_scan, result, key, unit)
     if not result.swept:
         if source := next((name for name in ("mueller", "ampl", "mueller_integr") if name in result), None):
             drawings["scattering"] = partial(curves.draw_scattering, result, source)

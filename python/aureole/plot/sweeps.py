@@ -31,6 +31,7 @@ _LABELS = {
     "eq_rad": "Equal-volume radius",
     "size": "Size",
     "Cbk": "Backscatter cross section",
+    "Ccollect": "Collected scattering",
     "CD": "Circular dichroism",
     "albedo": "Albedo",
     "depolarization": "Depolarization ratio",
@@ -39,7 +40,7 @@ _LABELS = {
 # Efficiencies repeat the cross sections, and the rest tell how the numbers were made.
 _NOT_DRAWN_UNASKED = re.compile(
     r"Q.*|C(ext|abs|sca|recoil)|Csca\.g|Cext\.a|Csca_whole|Cbk_\w+|CD_term|decay_\w+|eq_rad|wavelength|size|grid|voxels"
-    r"|iterations|products|residual|status|average|.*_error"
+    r"|iterations|products|residual|status|average|image_background|.*_error"
 )
 
 

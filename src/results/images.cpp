@@ -1,0 +1,212 @@
+// What a camera behind an objective on the z axis records, by position at the particle. Intensities are relative to the
+// incident light's, so that a dark image integrates to Ccollect.
+#include <algorithm>
+
+#include "model/instruments.hpp"
+#include "observables/phase_unwrapping.hpp"
+#include "observables/pupil.hpp"
+#include "results/laboratory.hpp"
+#include "results/observable.hpp"
+#include "system/beam_source.hpp"
+
+namespace aureole {
+namespace {
+
+std::vector<double> centred_steps(Index count, double step) {
+  std::vector<double> values(count);
+  for (Index i = 0; i < count; ++i) values[i] = step * (double(i) - double(count - 1) / 2);
+  return values;
+}
+
+std::vector<double> focal_heights(const ImageRequest& image) {
+  return image.defocus.empty() ? std::vector{0.0} : image.defocus;
+}
+
+std::vector<Axis> image_axes(const ImageRequest& image) {
+  const Index pixels = image.pixels.value();
+  if (image.kind == ImageKind::pupil) {
+    const std::vector<double> steps = centred_steps(pixels, 2 * image.aperture / double(pixels));
+    return {Axis::of("NA_y", "1", steps), Axis::of("NA_x", "1", steps)};
+  }
+  const std::vector<double> steps = centred_steps(pixels, image.pixel.value());
+  std::vector axes{Axis::of("image_y", "um", steps), Axis::of("image_x", "um", steps)};
+  if (image.defocus.size() > 1) axes.insert(axes.begin(), Axis::of("defocus", "um", image.defocus));
+  return axes;
+}
+
+/// The objective and the light that reaches it, in voxel sides.
+class Microscope {
+ public:
+  explicit Microscope(const Solution& solution)
+      : solution_(solution),
+        problem_(solution.problem),
+        image_(problem_.config.wanted.image),
+        view_(solution),
+        axis_{0, 0, images_from_above(problem_.config) ? 1.0 : -1.0},
+        k_(problem_.particle.lattice.k),
+        index_(problem_.background->index_towards(axis_).real()),
+        aperture_(image_.aperture / problem_.config.light.host_index),
+        is_emitted_(solution.light->emitter() && image_.kind != ImageKind::dark) {}
+
+  /// The power for each unit area of the plane of n sin(theta).
+  Dataset back_focal_plane() const {
+    const std::vector<Axis> axes = image_axes(image_);
+    const double n = index_ * problem_.config.light.host_index;
+    std::vector<Vec3> directions;
+    std::vector<std::size_t> places;
+    for (std::size_t place = 0; const double y : axes[0].values) {
+      for (const double x : axes[1].values) {
+        if (const double across = x * x + y * y; across < square(image_.aperture)) {
+          directions.push_back({x / n, y / n, axis_.z * std::sqrt(1 - across / (n * n))});
+          places.push_back(place);
+        }
+        ++place;
+      }
+    }
+    const std::vector<double> intensity = view_.intensities(directions, is_emitted_);
+    const double unit = is_emitted_ ? view_.free_power() : 1;
+    std::vector<double> values(square(axes[0].size));
+    for (std::size_t i = 0; i < places.size(); ++i)
+      values[places[i]] = intensity[i] / (unit * n * n * std::abs(directions[i].z));
+    Dataset results;
+    results.set({"image", image_units(problem_.config), "Power in the back focal plane, for each unit of NA squared",
+                 Rule::additive, Goal::contrast},
+                axes, std::move(values));
+    return results;
+  }
+
+  Dataset focal_planes() const {
+    const double side = problem_.particle.scale.side, pixel = image_.pixel.value() / side;
+    const Index pixels = image_.pixels.value();
+    const std::vector<double> heights = focal_heights(image_);
+    const Reach seen{pixel * double(pixels) * std::sqrt(0.5),
+                     std::max(std::ranges::max(heights), -std::ranges::min(heights)) / side};
+    const std::vector<PupilRing> scattered = scattered_light(seen), direct = direct_light(seen);
+    const bool is_phase = image_.kind == ImageKind::phase;
+    const double scale = is_emitted_ ? 1 / view_.free_power() : 1 / incident_flux(problem_);
+    std::vector<double> values;
+    values.reserve((is_phase ? 2 : 1) * heights.size() * square(pixels));
+    Threads& threads = problem_.context.threads;
+    for (const double height : heights) {
+      if (problem_.cancelled != nullptr && problem_.context.ranks.any(*problem_.cancelled)) throw Cancelled();
+      const std::vector<Jones> field = pixel_sums(scattered, height / side, pixels, pixel, threads);
+      const std::vector<Jones> reference =
+          direct.empty() ? std::vector<Jones>{} : pixel_sums(direct, height / side, pixels, pixel, threads);
+      for (std::size_t i = 0; i < field.size(); ++i) {
+        const Jones alone = direct.empty() ? Jones{} : reference[i];
+        const Complex x = field[i].x + alone.x, y = field[i].y + alone.y;
+        if (is_phase) {
+          const Complex product = scale * (x * std::conj(alone.x) + y * std::conj(alone.y));
+          values.insert(values.end(), {product.real(), product.imag()});
+        } else {
+          values.push_back(scale * (std::norm(x) + std::norm(y)));
+        }
+      }
+    }
+    Dataset results;
+    Quantity quantity{"image", image_units(problem_.config), "Intensity in the image", Rule::additive, Goal::contrast};
+    if (is_phase)
+      quantity = {"image_field", "1", "The field times the conjugate reference", Rule::additive, Goal::contrast,
+                  true,          true};
+    results.set(std::move(quantity), image_axes(image_), std::move(values));
+    const BeamKind beam = problem_.config.light.beam.kind;
+    if (image_.kind != ImageKind::dark && (beam == BeamKind::plane || beam == BeamKind::condenser)) {
+      const Jones alone = direct.empty() ? Jones{} : direct.front().fields.front();
+      results.set({"image_background", "1", "Intensity in the image without the particle"},
+                  scale * (std::norm(alone.x) + std::norm(alone.y)));
+    }
+    return results;
+  }
+
+ private:
+  std::vector<PupilRing> scattered_light(const Reach& seen) const {
+    const Reach sources = view_.reach();
+    return scattered_pupil(
+        direction_rings(problem_.background->stack(), k_, cone_of(problem_.config.light, axis_, {0, image_.aperture}),
+                        {seen.lateral + sources.lateral, seen.vertical + sources.vertical}),
+        [&](std::span<const Vec3> directions) { return view_.amplitudes(directions, is_emitted_); }, k_, index_,
+        sources.lateral, problem_.context.threads);
+  }
+
+  /// The incident waves that the stack reflects or transmits into the aperture.
+  std::vector<PupilRing> direct_light(const Reach& seen) const {
+    if (image_.kind == ImageKind::dark || is_emitted_) return {};
+    const Stack& stack = problem_.background->stack();
+    const bool rising = axis_.z > 0;
+    const int medium = rising ? 0 : stack.last();
+    std::vector<PupilRing> pupil;
+    for (const IncidentRing& ring : incident_rings(problem_, view_.light(), solution_.polarization, seen, aperture_)) {
+      const Vec3& first = ring.front().direction;
+      const double sine = std::hypot(first.x, first.y), lateral = incident_flux(problem_) * sine;
+      if (lateral > aperture_ * (1 + 1e-12) || !DressedWave(stack, k_, ring.front()).has(medium, rising)) continue;
+      const double normal = axis_.z * std::sqrt(std::max(0.0, square(index_) - square(lateral)));
+      PupilRing& passed = pupil.emplace_back(k_ * lateral, k_ * normal);
+      for (const IncidentWave& wave : ring) {
+        const Complex turn = sine > 0 ? Complex{wave.direction.x, wave.direction.y} / sine : 1;
+        const Vec3 n = 1 / index_ * Vec3{lateral * turn.real(), lateral * turn.imag(), normal};
+        passed.turns.push_back(turn);
+        passed.fields.push_back(through_lens(DressedWave(stack, k_, wave).wave(medium, rising).amplitude, n, index_));
+      }
+    }
+    return pupil;
+  }
+
+  const Solution& solution_;
+  const Problem& problem_;
+  const ImageRequest& image_;
+  LaboratoryView view_;
+  Vec3 axis_;
+  double k_, index_, aperture_;  // the last two relative to the particle's medium
+  bool is_emitted_;
+};
+
+Dataset measure_image(const Solution& solution) {
+  const Microscope microscope(solution);
+  return solution.problem.config.wanted.image.kind == ImageKind::pupil ? microscope.back_focal_plane()
+                                                                       : microscope.focal_planes();
+}
+
+void derive_phase(const Config& config, Dataset& results, const std::string& ending) {
+  const Array* field = results.find("image_field" + ending);
+  if (field == nullptr || !results.contains("image_field_X")) return;  // the other polarization is still to come
+  const Index pixels = config.wanted.image.pixels.value();
+  Array phase{{"image" + ending, image_units(config), "Phase of the image over the reference's", Rule::ratio},
+              field->axes};
+  for (auto rest = field->complex_values(); !rest.empty(); rest = rest.subspan(square(pixels)))
+    phase.values.append_range(unwrapped_phase(rest.first(square(pixels)), pixels));
+  results.set(std::move(phase));
+}
+
+/// Where X was not solved for, its image is Y's after a quarter turn.
+void turn_y_to_x(const Problem& problem, const Frame& /*frame*/, Dataset& results) {
+  const std::string stem = results.contains("image_field_Y") ? "image_field" : "image";
+  if (results.contains(stem + "_X")) return;
+  const Array& y = results.at(stem + "_Y");
+  Array x = y, mean = y;
+  x.name = stem + "_X";
+  mean.name = stem;
+  const Index side = problem.config.wanted.image.pixels.value(), width = y.is_complex ? 2 : 1;
+  for (Index first = 0; first < std::ssize(y.values); first += width * square(side)) {
+    for (Index row = 0, at = first; row < side; ++row) {
+      for (Index column = 0; column < side; ++column) {
+        for (Index part = 0; part < width; ++part, ++at) {
+          x.values[at] = y.values[first + width * (column * side + side - 1 - row) + part];
+          mean.values[at] = (y.values[at] + x.values[at]) / 2;
+        }
+      }
+    }
+  }
+  results.set(std::move(x));
+  results.set(std::move(mean));
+  for (const char* ending : {"", "_Y", "_X", "_P"}) derive_phase(problem.config, results, ending);
+}
+
+}  // namespace
+
+extern const Observable images{.is_wanted = [](const Config& config) { return config.wanted.image.kind.has_value(); },
+                               .measure = measure_image,
+                               .join = turn_y_to_x,
+                               .derive = derive_phase,
+                               .resolves_azimuth = true};
+
+}  // namespace aureole
