@@ -1,6 +1,8 @@
 // The module itself: the library's Solver, its errors and its table of options.
 #include "binding.hpp"
 
+#include <ranges>
+
 #include "cli/option.hpp"
 
 namespace aureole::python {
@@ -37,6 +39,12 @@ nb::dict option_table() {
   return table;
 }
 
+std::vector<Complex> material_indices(const std::vector<nb::bytes>& words, const std::vector<double>& wavelengths) {
+  const Material material = named_material(words | std::views::transform(text_of) | std::ranges::to<std::vector>());
+  const auto index = [&](double wavelength) { return material.index(wavelength); };
+  return wavelengths | std::views::transform(index) | std::ranges::to<std::vector>();
+}
+
 void bind_error(nb::module_& module) {
   const nb::object error = nb::steal(
       PyErr_NewExceptionWithDoc("aureole.Error", "A run was refused or failed.", PyExc_RuntimeError, nullptr));
@@ -63,6 +71,7 @@ NB_MODULE(_core, module) {
   bind_dataset(module);
   module.def("version", &aureole::version);
   module.def("option_table", &option_table);
+  module.def("material_indices", &material_indices);
   nb::class_<aureole::Solver>(module, "Solver")
       .def(nb::init())
       .def("solve", &solve)

@@ -48,11 +48,6 @@ def test_centres_two_apart_have_radius_one(run, tmp_path):
     assert inputs["equivalent_radius"] == pytest.approx(3 ** (1 / 3))
 
 
-def test_anisotropic_spheres_are_refused(run, tmp_path):
-    (tmp_path / "a.targ").write_text("1 = NS\ntitle\n1 0 0 = A_1\n0 1 0 = A_2\nx y z a\n0 0 0 0.5 2 3 3 0 0 0\n")
-    assert "line 6: this sphere has different materials" in run("-shape spheres a.targ", status=1).stderr
-
-
 def shape_dat(count, materials="1 1 1"):
     header = f"rod\n{count}\n1 0 0 = A_1\n0 1 0 = A_2\n1 1 1 = spacings\n0 0 0 = offset\nJA IX IY IZ ICOMP\n"
     return header + "".join(f"{i + 1} {i} 0 0 {materials}\n" for i in range(3))
@@ -66,7 +61,11 @@ def test_voxel_files(run, tmp_path, text):
 
 def test_anisotropic_voxels_are_dropped_only_as_adda(run, tmp_path):
     (tmp_path / "rod").write_text(shape_dat("3", "1 2 2"))
-    assert "line 8: a voxel has different materials" in run("-shape read rod", status=1).stderr
+    (tmp_path / "plain").write_text(shape_dat("3"))
+    own = run("-shape read rod -m 1.5 0 1.2 0.1 -dpl 10")
+    assert own["Cext"] == pytest.approx(run("-shape read plain -anisotr -m 1.5 0 1.2 0.1 1.2 0.1 -dpl 10")["Cext"])
+    dropped, plain = (run(f"-shape read {name} -m 1.5 0", program=ADDA) for name in ("rod", "plain"))
+    assert dropped["Cext"] == plain["Cext"]
     assert "only the first is used" in run("-shape read rod -prognosis", program=ADDA).stderr
 
 

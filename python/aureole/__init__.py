@@ -7,6 +7,7 @@ from aureole._core import Error, version
 from aureole.bodies import Body, Box, Capsule, Cylinder, Ellipsoid, Implicit, Polygon, Prism, Shape, Sphere, join
 from aureole.folder import load
 from aureole.keywords import Index, Options, Vary, vary
+from aureole.materials import NamedMaterial, bruggeman, material, maxwell_garnett
 from aureole.result import Result
 from aureole.result_files import FormatError
 from aureole.solver import NotConvergedError, RunWarning, Solver, solve
@@ -23,6 +24,7 @@ __all__ = [
     "FormatError",
     "Implicit",
     "Index",
+    "NamedMaterial",
     "NotConvergedError",
     "Options",
     "Polygon",
@@ -35,8 +37,11 @@ __all__ = [
     "Table",
     "Variable",
     "Vary",
+    "bruggeman",
     "join",
     "load",
+    "material",
+    "maxwell_garnett",
     "solve",
     "vary",
 ]

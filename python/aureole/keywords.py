@@ -57,7 +57,7 @@ Array: TypeAlias = NDArray[Any]
 Numbers: TypeAlias = Sequence[Number] | Array
 Arguments: TypeAlias = Sequence[Any]  # a name, and what it takes
 Range: TypeAlias = tuple[float, float, int] | tuple[float, float, int, str]
-Material: TypeAlias = complex | Vary | Index | File | Array | Callable[[float], complex]
+Material: TypeAlias = complex | Vary | Index | File | Array | Callable[[float], Any]
 
 
 class Options(TypedDict, total=False):
@@ -137,7 +137,10 @@ class Options(TypedDict, total=False):
     defocus_range: Range | None
     Cpr: bool | None
     derived: bool | None
-    density: float | None
+    density: float | Sequence[float] | Array | None
+    by_domain: bool | None
+    geometry: bool | None
+    multipoles: bool | Whole | None
     store_tmatrix: bool | Whole | None
     mie: bool | None
     torque: bool | None
@@ -176,7 +179,8 @@ _PYTHON_HELP = {  # where Python takes more than the option does, or takes it in
     "array of floats gives the part of each cell that one material fills. Or it is a Body, such as "
     'Capsule(0.075, 0.025, material="Au").coated(0.005, "SiO2"); see help(aureole.bodies).',
     "m": "The material, or a list with one for each domain. Each is a refractive index, whose positive imaginary part "
-    "absorbs; a file of optical constants, perhaps with its unit; a table with rows of the wavelength and the index, "
+    'absorbs; a name such as "Au"; what `material`, `maxwell_garnett` or `bruggeman` gives; '
+    "a file of optical constants, perhaps with its unit; a table with rows of the wavelength and the index, "
     "or of the wavelength, n and k; or a function of the wavelength. It may also be an array with an index for each "
     "cell, whose cells are empty where they have the host's index. Default: 1.5.",
     "eps_tensor": "In place of m: a permittivity tensor, as a 3 x 3 array in its body's own axes; a list with one for "

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from aureole._core import Error
 from aureole.bodies import Body, Samples, Scene
 from aureole.keywords import Index, Vary, option_of
+from aureole.materials import NamedMaterial
 from aureole.table import RealArray
 
 Dispersive = RealArray | Callable[[float], complex]  # rows of the wavelength, n and k; or a function
@@ -83,6 +84,8 @@ class Request:
             if self.variables.setdefault(value.name, value) != value:
                 raise ValueError(f"{keyword}: two variables are named {value.name}, but their values differ")
             yield f"@{value.name}"
+        elif isinstance(value, NamedMaterial):
+            yield from self.words(keyword, value.words)
         elif isinstance(value, complex | Index):
             yield from self.both_parts(keyword, value)
         elif isinstance(value, int | float):
@@ -264,7 +267,7 @@ def _corners_of(vertices: Any, faces: Any = None, *more: Any) -> RealArray:
 
 def _dispersive(keyword: str, value: Any) -> Dispersive | None:
     """None unless it is a function or a table."""
-    if callable(value):
+    if callable(value) and not isinstance(value, NamedMaterial):
         # The library asks for n and k apart, and for each point of a sweep several times.
         return functools.cache(lambda wavelength: complex(np.asarray(value(wavelength)).item()))
     table = _numbers(value) if _is_list(value) else None
@@ -293,7 +296,8 @@ def _add_materials(request: Request, keyword: str, value: Any, anisotropic: bool
 
     words: list[str] = []
     for material in each_material(value):
-        if callable(material) or (isinstance(material, np.ndarray) and material.ndim == 2):
+        is_function = callable(material) and not isinstance(material, NamedMaterial)
+        if is_function or (isinstance(material, np.ndarray) and material.ndim == 2):
             request.materials[request.material_count] = material
             material = 1  # it keeps the place
         words += request.both_parts(keyword, material)

@@ -62,6 +62,8 @@ const MethodEntry* named_method(const std::string& name) {
   return parsed("iter", {name}, [](Args& args) { return &args.entry(all_methods()); });
 }
 
+Material named_material(const std::vector<std::string>& words) { return parsed("m", words, parse_material); }
+
 Material material_from_file(const std::string& path, const std::string& unit) {
   return parsed("m_file", unit.empty() ? std::vector{path} : std::vector{path, unit}, parse_material_file);
 }

@@ -29,6 +29,9 @@ const MethodEntry* named_method(const std::string& name);
 /// Optical constants in any of the forms of doc/inputs.md. `unit` is that of the first column, if the file lacks it.
 Material material_from_file(const std::string& path, const std::string& unit = "");
 
+/// In the words of doc/materials.md, such as named_material({"Au"}) or named_material({"ice", "250", "K"}).
+Material named_material(const std::vector<std::string>& words);
+
 /// The average over all orientations, by a rule that the program chooses.
 inline OrientationRule random_orientation() { return {.alpha = {}, .automatic = true}; }
 

@@ -1,8 +1,11 @@
 #include "cli/help.hpp"
 
+#include <fmt/ranges.h>
+
 #include "cli/option.hpp"
 #include "core/text.hpp"
 #include "io/version.hpp"
+#include "physics/named_materials.hpp"
 
 namespace aureole {
 namespace {
@@ -81,6 +84,25 @@ std::string manual_page() {
   return text + ".SH EXIT STATUS\n0 if done, 1 if refused or failed, and 3 if written but not converged.\n";
 }
 
+std::string material_list() {
+  std::string text =
+      "A material, for -m, -mhost, -substrate and -layers, is one of these:\n"
+      "  1.45 or 1.5+0.1i                               a constant index\n"
+      "  <name>                                         one of those below, in any letter case\n"
+      "  {water|ice} <temperature> {K|C}                for microwaves\n"
+      "  <filename> [<unit>]                            a file of optical constants\n"
+      "  [<shelf>/]<book>/<page>                        of refractiveindex.info's database, in $AUREOLE_MATERIALS\n"
+      "  maxwell_garnett <host> <inclusion> <fraction>  with that fraction of the volume in inclusions\n"
+      "  bruggeman <first> <second> <fraction>          with that fraction of the second\n\n";
+  text += fmt::format("{:<25}{:<18}{}\n", "Names", "Wavelengths (um)", "Data");
+  for (const NamedMaterial& named : all_materials()) {
+    const Dispersion& n = named.material.n;
+    text += fmt::format("{:<25}{:<18}{}\n", fmt::format("{}", fmt::join(named.names, ", ")),
+                        n.shortest > 0 ? fmt::format("{:.3g} to {:.3g}", n.shortest, n.longest) : "any", named.origin);
+  }
+  return text;
+}
+
 /// Offers options after a dash, an option's choices after its name, and else files.
 std::string bash_completion() {
   std::string names, cases;
@@ -103,6 +125,7 @@ std::string bash_completion() {
 std::string help_text(Args& args) {
   if (args.empty()) return overview();
   if (args.take("markdown")) return reference_page();
+  if (args.take("materials")) return material_list();
   if (args.take("man")) return manual_page();
   if (args.take("bash")) return bash_completion();
   const std::string name = args.word("option");

@@ -98,7 +98,7 @@ constexpr Option light_rows[] = {
      parse_wavelengths<false>},
     {"lambda_range", "<min> <max> <count> [log]",
      "A sweep over wavelengths in equal steps, or in equal ratios with log.", parse_wavelengths<true>},
-    {"mhost", "{<index>|<filename> [<unit>]}",
+    {"mhost", "{<index>|<material>}",
      "The transparent medium around the particle. Wavelengths are then in vacuum, and all refractive indices absolute.",
      [](Args& a, Invocation& i) { i.config.optics.host = parse_material(a); }},
     {"prop", "<x> <y> <z>", "Direction of propagation, of any length. Default: 0 0 1.", parse_direction},

@@ -1,4 +1,5 @@
 #include "cli/option.hpp"
+#include "core/text.hpp"
 #include "io/material_file.hpp"
 #include "io/tensor_file.hpp"
 
@@ -20,22 +21,16 @@ constexpr std::array<Choice<GeometryFormat>, 5> geometry_formats{{
 }};
 
 void parse_indices(Args& args, Invocation& invocation) {
+  if (!std::ranges::all_of(args.words(), [](const std::string& word) { return parse_real(word).has_value(); })) {
+    invocation.config.optics.materials = parse_materials(args);
+    return;
+  }
   auto& indices = invocation.config.particle.indices;
   indices.clear();
   invocation.config.particle.indices_given = true;
   do {
     const double real = args.within("real part", -1e6, 1e6);
     indices.emplace_back(real, args.within("imaginary part", -1e6, 1e6));
-  } while (!args.empty());
-}
-
-void parse_materials(Args& args, Invocation& invocation) {
-  invocation.config.optics.materials.clear();
-  do {
-    const bool constant = args.has_number();
-    const double real = constant ? args.within("real part", -1e6, 1e6) : 0;
-    invocation.config.optics.materials.push_back(
-        constant ? Material::constant({real, args.within("imaginary part", -1e6, 1e6)}) : parse_material_file(args));
   } while (!args.empty());
 }
 
@@ -93,14 +88,14 @@ constexpr Option particle_rows[] = {
      "Turn the body by the angles of -orient before it is cut into voxels, as a substrate needs. -size and -grid <nx> "
      "still go along the body's own x.",
      [](Args& a, Invocation& i) { i.config.particle.rotation = {a.real("alpha"), a.real("beta"), a.real("gamma")}; }},
-    {"m", "<re> <im> [...]",
-     "Refractive index of each domain, relative to the medium; absorption has a positive imaginary part. Default: 1.5 "
-     "0.",
+    {"m", "{<re> <im>|<material>}...",
+     "Refractive index of each domain, relative to the medium; absorption has a positive imaginary part. A material is "
+     "a name such as Au, a file or a mixture, and makes lengths um; see -h materials. Default: 1.5 0.",
      parse_indices},
     {"m_file", "{<filename> [<unit>]|<re> <im>}...",
      "In place of -m: for each domain, a file of optical constants or a constant. Lengths are then in um. The unit is "
      "that of the file's first column, where the file does not state it: um, nm, angstrom, eV, cm-1, THz and so on.",
-     parse_materials},
+     [](Args& a, Invocation& i) { i.config.optics.materials = parse_materials(a); }},
     {"anisotr", "", "-m gives three indices for each domain, along x, y and z.",
      [](Args&, Invocation& i) { i.config.particle.anisotropic = true; }},
     {"eps_tensor", "{<re> <im>...|<filename>}",

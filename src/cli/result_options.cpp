@@ -109,11 +109,26 @@ constexpr Option result_rows[] = {
     {"Cpr", "", "Radiation pressure, from the forces on the voxels.", want<&WantedResults::pressure>},
     {"derived", "", "Albedo, backscatter cross section, depolarization ratio and circular dichroism.",
      want<&WantedResults::derived>},
-    {"density", "<g/cm^3>", "The same, with the mass absorption coefficient in m^2/g for lengths in um.",
+    {"density", "<g/cm^3>...",
+     "The same, with the mass absorption coefficient in m^2/g for lengths in um. With a density for each domain it "
+     "also gives their volumes and masses.",
      [](Args& a, Invocation& i) {
-       i.config.wanted.derived = true;
-       i.config.wanted.density = a.positive("g/cm^3");
+       WantedResults& wanted = i.config.wanted;
+       wanted.derived = true;
+       if (a.remaining() <= 1) wanted.density = a.positive("g/cm^3");
+       while (!a.empty()) wanted.densities.push_back(a.non_negative("g/cm^3"));
      }},
+    {"by_domain", "",
+     "Each domain's absorption and volume, as Cabs_1, volume_1 and so on; with -density, also its mass and mass "
+     "absorption coefficient.",
+     want<&WantedResults::by_domain>},
+    {"geometry", "",
+     "The volume, the projected area along the beam and in random orientation, and the greatest dimension.",
+     want<&WantedResults::geometry>},
+    {"multipoles", "[<degree>]",
+     "The electric and magnetic multipoles' parts of Csca, as Csca_E1, Csca_M1, Csca_E2 and so on, about the centre of "
+     "the box. Default degree: 2.",
+     [](Args& a, Invocation& i) { i.config.wanted.multipoles = a.empty() ? 2 : int(a.integer("degree", 1, 60)); }},
     {"store_tmatrix", "[<degree>]",
      "Write the T-matrix to particle.tmat.h5, for lengths in um. Default degree: the least that -eps allows.",
      [](Args& a, Invocation& i) {

@@ -137,7 +137,8 @@ constexpr Option run_rows[] = {
     {"so_buf", "<mode>", "Buffering of standard output.",
      [](Args& a, Invocation& i) { i.stdout_buffering = a.entry(bufferings).value; }, choices_of<bufferings>},
     {"h", "[<option> [<choice>]]",
-     "List the options, or explain one. -h markdown, -h man and -h bash print the reference page, the manual page and "
+     "List the options, or explain one. -h materials lists the materials. -h markdown, -h man and -h bash print the "
+     "reference page, the manual page and "
      "the completions for bash.",
      [](Args& a, Invocation& i) { i.answer = help_text(a); }},
     {"V", "", "Print the version.",

@@ -38,8 +38,4 @@ Material parse_material_file(Args& args) {
   return std::move(read.material);
 }
 
-Material parse_material(Args& args) {
-  return args.has_number() ? Material::constant(args.positive("index")) : parse_material_file(args);
-}
-
 }  // namespace aureole

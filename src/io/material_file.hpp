@@ -18,7 +18,10 @@ MaterialFile read_material(const std::string& path, const Unit* unit);
 /// Takes a file's name, and perhaps a unit.
 Material parse_material_file(Args& args);
 
-/// Takes one material: a real index, or a file and perhaps its unit.
+/// Takes one material in any of the forms of doc/materials.md. A number is a real index.
 Material parse_material(Args& args);
+
+/// Takes all that is left. Numbers that follow each other go in pairs, as real and imaginary parts.
+std::vector<Material> parse_materials(Args& args);
 
 }  // namespace aureole

@@ -86,8 +86,9 @@ WaveUse choose_wave_use(Problem& problem, const OrientationRule& rule, std::opti
   return stored ? WaveUse::only_stored : WaveUse::none;
 }
 
-Dataset average_far_field(Problem& problem, const OrientationRule& rule, Observer& observer,
-                          CheckpointStore& checkpoints) {
+/// `left` loses the observables that the waves give besides.
+Dataset average_far_field(Problem& problem, const OrientationRule& rule, std::optional<Observables>& left,
+                          Observer& observer, CheckpointStore& checkpoints) {
   const bool automatic = problem.config.light.average->automatic;
   std::optional<WaveBasis> basis;
   std::optional<ReciprocalWaves> reciprocal;
@@ -111,6 +112,10 @@ Dataset average_far_field(Problem& problem, const OrientationRule& rule, Observe
     OrientationMean averager(problem.context, sampler, problem.context.threads.count(), silent, none, "orientations");
     mean = automatic ? averager.by_gauss(rule, std::max(2 * t_matrix->degree(), mueller_degree(problem)))
                      : averager.by_rule(rule);
+    if (automatic && !problem.config.light.jones) {
+      mean.merge(t_matrix->means());
+      left.emplace(left->summed_over_waves(false));
+    }
   } else {
     const FarFieldSampler sampler(problem, rule.alpha, nullptr);
     mean = OrientationMean(problem.context, sampler, problem.concurrent_solves(), observer, checkpoints, "orientations")
@@ -141,9 +146,10 @@ Dataset run_orientation_average(Problem& problem, Observer& observer, Checkpoint
 
   Dataset results = observables.describe(problem);
   gather_voxels(results, problem.context.ranks);
-  results.merge(average_far_field(problem, rule, observer, checkpoints));
-  if (!observables.are_sampled_from_far_field()) {
-    Dataset rest = average_the_rest(problem, observables.beyond_far_field(), rule, observer, checkpoints);
+  std::optional left(observables);
+  results.merge(average_far_field(problem, rule, left, observer, checkpoints));
+  if (!left->are_sampled_from_far_field()) {
+    Dataset rest = average_the_rest(problem, left->beyond_far_field(), rule, observer, checkpoints);
     add_solves(results, solves_of(rest));
     // A cone's Csca takes the place of the whole; in all else that both have, the far field's values stand.
     const auto is_known = [&](const Array& array) {

@@ -7,7 +7,9 @@
 #include "jobs/task_pool.hpp"
 #include "linalg/block_algebra.hpp"
 #include "observables/harmonic_projection.hpp"
+#include "results/combine.hpp"
 #include "results/convergence.hpp"
+#include "results/observable.hpp"
 #include "system/block_solve.hpp"
 #include "system/energy_balance.hpp"
 
@@ -102,14 +104,17 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
   for (const double sign : signs)
     roots_of_loss.push_back(
         loss_matrices(problem, [sign](double loss) { return std::sqrt(std::max(0.0, sign * loss)); }));
+  const Observables powers = Observables(problem.config).summed_over_waves(true);
   const auto solve_modes = [&](const TaskPool::Bundle& bundle, int /*lane*/) {
     std::vector<WaveAnswer> answers(bundle.size());
     std::vector<std::vector<Complex>> losses(bundle.size());
     std::vector<Complex> samples;
+    std::vector<Dataset> measured(bundle.size());
     const auto take = [&](Index i, const Solution& solved, const SolveReport& report) {
       answers[i].solve = report;
       answers[i].solve.residual *= problem.plan.solver.tolerance / modes.tolerance(Index(bundle[i].first));
       answers[i].absorption = energy_balance(solved).absorption;
+      if (problem.config.light.average) measured[i] = powers.measure(solved);
       projection.sample(problem.far_field, solved.dipoles(), samples);
       for (const MaterialMatrices& root : roots_of_loss) {
         std::vector<Complex> weighted =
@@ -126,6 +131,7 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
     for (Index i = 0; i < std::ssize(bundle); ++i) {
       answers[i].far_field = {&far(i, 0), std::size_t(count)};
       results.push_back(aureole::to_dataset(answers[i]));
+      results.back().merge(std::move(measured[i]));
     }
     return results;
   };
@@ -140,11 +146,17 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
   const std::vector<Complex> none(kept * signs.size());
   std::vector<const void*> losses(count, none.data());
   for (const TaskPool::Key& key : keys) {
-    const Dataset answer = answers.at(key);
+    Dataset answer = answers.at(key);
     solves_.absorb(solves_of(answer));
     mean_absorption_ += answer.value("absorption") / (8 * pi);
     std::ranges::copy(answer.at("far_field").complex_values(), &far_(Index(key.first), 0));
     losses[Index(key.first)] = answers.values(key, "losses").data();
+    answer.erase_if([](const Array& array) { return !array.name.ends_with("_Y"); });  // which leaves the powers
+    add_weighted(means_, 1 / (8 * pi), std::move(answer));
+  }
+  for (Array array : std::vector(means_.arrays)) {
+    array.name.back() = 'X';
+    means_.set(std::move(array));
   }
   if (kept > 0) absorption_ = Matrix(count, count);
   for (const double sign : signs) {

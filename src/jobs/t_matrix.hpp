@@ -42,6 +42,8 @@ class TMatrix {
   /// The array t_matrix, up to the degree that the configuration names.
   Dataset to_dataset() const;
   const SolveReport& solves() const { return solves_; }
+  /// In random orientation, the observables that are sums over waves, with the endings _Y and _X.
+  const Dataset& means() const { return means_; }
 
  private:
   const Problem& problem_;
@@ -50,6 +52,7 @@ class TMatrix {
   Matrix far_;         // row j: the far field of mode j, in harmonics
   Matrix absorption_;  // Hermitian; empty if only the mean is known
   double mean_absorption_ = 0;
+  Dataset means_;
   SolveReport solves_;
 };
 

@@ -66,6 +66,7 @@ void check_periods(const Config& config) {
   const std::initializer_list<std::pair<bool, std::string_view>> conflicts{
       {light.beam.kind != BeamKind::plane, "a -beam other than plane, which differs from cell to cell"},
       {light.average.has_value(), "an average over orientations, each of which has its own orders; use -sweep"},
+      {wanted.geometry, "-geometry, as an array has no outline"},
       {wanted.t_matrix || wanted.mie, "-store_tmatrix or -mie, which describe one particle"},
       {wanted.needs_sphere() || wanted.derived || wanted.phi_multipliers != 0,
        "-Csca, -asym, -vec, -derived or -phi_integr, as light leaves only in the orders"},

@@ -114,6 +114,14 @@ void check_result_ranges(const Config& config) {
           "pairs need as many values of phi as of theta");
   require(!wanted.grid || wanted.phi_multipliers != 0 || !angles.phi.empty(), "-scat_grid_inp", "phi has no values");
   require(is_positive(wanted.density.value_or(1)), "-density", "the density must be positive");
+  if (const std::vector<double>& densities = wanted.densities; !densities.empty()) {
+    require(std::ssize(densities) == config.particle.materials() && !wanted.density, "-density",
+            fmt::format("give one density, or one for each of the {} materials", config.particle.materials()));
+    require(std::ranges::min(densities) >= 0 && is_positive(std::ranges::max(densities)), "-density",
+            "no density may be negative, and one must be positive");
+  }
+  require(wanted.multipoles.value_or(1) >= 1 && wanted.multipoles.value_or(1) <= max_degree, "-multipoles",
+          "the degree must be from 1 to 60");
   // The grids of a refinement share whatever degree the first one needed.
   require(wanted.t_matrix_degree >= 0 && (wanted.t_matrix_degree <= max_degree || config.discretisation),
           "-store_tmatrix", "the degree must be from 1 to 60");
@@ -219,6 +227,9 @@ void check_light(const Config& config) {
            {config.particle.shape.name == "line", "-shape line, which is one voxel thick on any grid"}});
   exclude(wanted.t_matrix, "-store_tmatrix",
           {{light.substrate.has_value(), "-surf"}, {!config.solver.initial_files.empty(), "-init_field read"}});
+  exclude(wanted.multipoles.has_value(), "-multipoles",
+          {{light.substrate.has_value(), "a substrate, over which their powers do not add up"},
+           {config.particle.periods.has_value(), "a period, with which the far field is a set of orders"}});
   exclude(wanted.derived, "-derived or -density", {{beam != BeamKind::plane, "a -beam other than plane"}});
   exclude(wanted.mie, "-mie",
           {{config.particle.shape.sphere_layers.empty() || config.particle.granules,

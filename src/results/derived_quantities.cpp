@@ -42,9 +42,11 @@ void derive_ratios(const Config& config, Dataset& results, const std::string& en
   results.set({"Cbk" + ending, "um^2", "Backscatter cross section", Rule::ratio, Goal::local},
               value("Cbk_co") + value("Cbk_cross"));
   derive_efficiency(results, "bk", ending);
-  if (const auto& density = config.wanted.density) {  // um^2 over um^3 g/cm^3 is m^2/g
-    results.set({"MAC" + ending, "m^2/g", "Mass absorption coefficient", Rule::ratio},
-                value("Cabs") / (*density * 4 * pi / 3 * cube(results.value("eq_rad"))));
+  if (const auto& density = config.wanted.density; density || results.contains("mass")) {
+    const double mass =
+        results.contains("mass") ? results.value("mass") : *density * 4 * pi / 3 * cube(results.value("eq_rad"));
+    // um^2 over um^3 g/cm^3 is m^2/g.
+    results.set({"MAC" + ending, "m^2/g", "Mass absorption coefficient", Rule::ratio}, value("Cabs") / mass);
   }
   results.set({"depolarization" + ending, "1", "Cbk_cross over Cbk_co", Rule::ratio, Goal::fraction},
               value("Cbk_cross") / value("Cbk_co"));

@@ -5,6 +5,7 @@
 namespace aureole {
 
 extern const Observable diffraction_orders;
+extern const Observable multipole_parts, domain_absorption, domain_amounts, body_geometry;
 extern const Observable cross_sections, decay_rates, whole_sphere_integrals, ruled_integrals, radiation_pressure,
     torque_and_voxel_forces, derived_quantities, mie_reference, plane_matrices, grid_matrices, near_fields,
     voxel_fields;
@@ -21,6 +22,10 @@ constexpr std::array all_observables{&cross_sections,
                                      &radiation_pressure,
                                      &torque_and_voxel_forces,
                                      &derived_quantities,
+                                     &multipole_parts,
+                                     &domain_absorption,
+                                     &domain_amounts,
+                                     &body_geometry,
                                      &mie_reference,
                                      &plane_matrices,
                                      &grid_matrices,
@@ -34,7 +39,8 @@ constexpr std::array all_observables{&cross_sections,
 void copy_y_to_x(Dataset& results) {
   for (std::size_t i = 0, count = results.arrays.size(); i < count; ++i) {
     const Array& y = results.arrays[i];
-    if (!y.name.ends_with("_Y") || !results.is_scalar_or_vector(y) || y.rule == Rule::ratio) continue;
+    const bool is_unmoved = results.is_scalar_or_vector(y) || y.has_axis(domain_axis);
+    if (!y.name.ends_with("_Y") || !is_unmoved || y.rule == Rule::ratio) continue;
     Array x = y;
     x.name.back() = 'X';
     if (!results.contains(x.name)) results.set(std::move(x));
@@ -73,6 +79,12 @@ Observables Observables::beyond_far_field() const {
     return observable->is_sampled_from_far_field && (!lacks_polarization || observable->join != nullptr);
   });
   return rest;
+}
+
+Observables Observables::summed_over_waves(bool are) const {
+  Observables some = *this;
+  std::erase_if(some.list_, [are](const Observable* observable) { return observable->is_sum_over_waves != are; });
+  return some;
 }
 
 bool Observables::are_sampled_from_far_field() const {

@@ -22,7 +22,11 @@ struct Observable {
   bool is_sampled_from_far_field = false;
   /// Whether it varies with a turn of the particle about the beam by more than its polarization does.
   bool resolves_azimuth = false;
+  /// Whether it is a power whose mean over all orientations is the sum over the spherical waves, over 8 pi.
+  bool is_sum_over_waves = false;
 };
+
+inline constexpr std::string_view domain_axis = "domain";
 
 /// Some observables, asked together.
 class Observables {
@@ -31,6 +35,8 @@ class Observables {
   explicit Observables(const Config& config);
   /// The ones that an average must measure orientation by orientation, and the cross sections that steer it.
   Observables beyond_far_field() const;
+  /// Those that are sums over waves, or all the others.
+  Observables summed_over_waves(bool are) const;
   bool are_sampled_from_far_field() const;
   bool resolve_azimuth() const;
 

@@ -168,6 +168,13 @@ double Solution::dissipation() const {
   return space.dotc(dipoles_, lost).real() - (mismatch_.storage ? space.dotc(dipoles_, mismatch_).imag() : 0);
 }
 
+Vector Solution::loss_field() const {
+  Vector field = system().weighted(problem.space.clone(dipoles_),
+                                   system().response.losses(loss_weight(problem), {}, &problem.context.threads));
+  if (mismatch_.storage) problem.space.run(Pass().set(field, field + imaginary_unit * mismatch_));
+  return field;
+}
+
 Vector Solution::internal_field() const {
   // E = P / (V chi), except where there is next to no material: there it is the exciting field.
   const auto is_void = [](Complex volume_chi) { return std::abs(volume_chi) < 1e-9; };

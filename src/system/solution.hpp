@@ -39,6 +39,8 @@ class Solution {
   /// The field of the light and of all other voxels.
   Vector exciting_field() const;
   Vector internal_field() const;
+  /// The real part of a voxel's conjugate dipole times this is its share of the dissipation.
+  Vector loss_field() const;
   /// The sum over voxels of |P|^2 times the absorbing part of the polarizability; see loss_weight.
   double dissipation() const;
 
