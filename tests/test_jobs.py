@@ -35,6 +35,8 @@ OUTPUTS = {
     "Torque": ("plane wave", "-torque"),
     "Derived quantities": ("plane wave", "-derived"),
     "Mass absorption": ("plane wave", "-density 2"),
+    "By domain": ("plane wave", "-by_domain"),
+    "Multipoles": ("plane wave", "-multipoles"),
     "Mie theory": ("sphere", "-mie"),
     "Decay rates": ("dipole", "-beam dipole"),
     "A polarization of your own": ("plane wave", "-polarization 1 0 0.3 0.8"),

@@ -71,6 +71,12 @@ def test_drawing_and_reading_a_folder(shell, tmp_path):
     assert len(shell(blocks("results", "python")[0], "python").split()) == 3
 
 
+@pytest.mark.parametrize("page", ["materials", "parts"])
+def test_the_examples_of_materials_and_parts(shell, page):
+    assert all(shell(script) for script in blocks(page, "sh"))
+    assert all(shell(script, "python") for script in blocks(page, "python"))
+
+
 def test_the_published_benchmark_is_a_valid_command(shell):
     assert "250x250x250" in shell(blocks("performance", "sh")[0].strip() + " -prognosis")
 

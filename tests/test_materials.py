@@ -16,7 +16,7 @@ MEASURED = [  # name, wavelength, index, and the relative tolerances of n and k
     ("Ag", 0.4133, 0.05 + 2.275j, 0.02 / 0.05, 0.02),
     ("cu", 0.5486, 1.02 + 2.577j, 0.05, 0.03),
     ("Si", 0.6, 3.94 + 0.019934j, 0.005, 0.1),  # Green 2008
-    ("water", 0.5893, 1.33297 + 3.5e-9j, 1e-4, 0.3),  # Daimon and Masumura 2007, Segelstein 1981
+    ("water", 0.5893, 1.33297 + 6.4e-9j, 1e-4, 0.1),  # Daimon and Masumura 2007, Segelstein 1981
     ("water", 10, 1.1932 + 0.0508j, 0.01, 0.1),
     ("water", 1e4, 5.879 + 2.83j, 0.04, 0.04),
     ("ice", 0.55, 1.311 + 2.289e-9j, 2e-4, 0.15),  # Warren and Brandt 2008

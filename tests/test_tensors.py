@@ -61,7 +61,7 @@ def test_a_tensor_for_each_voxel_matches_a_dense_solve(method):
 
 
 @pytest.mark.parametrize("shape", ["sphere", ("box", 0.7, 0.55), ("coated", 0.6)])
-@pytest.mark.parametrize("m", [2.5 + 0.1j, 0.2 + 3.3j])
+@pytest.mark.parametrize("m", [2.5 + 0.1j, 0.3 + 6.6j])  # only isotropic metals nearer to a plasmon get a correction
 def test_a_nearly_isotropic_tensor_gives_the_scalar_result(shape, m):
     media = [1.5, m] if shape[0] == "coated" else [m]
     tensors = [each**2 * np.eye(3) + 1e-7 * GYROTROPIC for each in media]

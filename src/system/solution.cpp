@@ -161,16 +161,11 @@ CVec3 Solution::incident_direction() const {
 
 Vector Solution::exciting_field() const { return field_through(per_polarizability); }
 
-double Solution::dissipation() const {
-  Space& space = problem.space;
-  Vector lost = space.make(Precision::fp64);
-  system().losses().multiply(dipoles_, lost, 1, nullptr);
-  return space.dotc(dipoles_, lost).real() - (mismatch_.storage ? space.dotc(dipoles_, mismatch_).imag() : 0);
-}
+double Solution::dissipation() const { return problem.space.dotc(dipoles_, loss_field()).real(); }
 
 Vector Solution::loss_field() const {
-  Vector field = system().weighted(problem.space.clone(dipoles_),
-                                   system().response.losses(loss_weight(problem), {}, &problem.context.threads));
+  Vector field = problem.space.make(Precision::fp64);
+  system().losses().multiply(dipoles_, field, 1, nullptr);
   if (mismatch_.storage) problem.space.run(Pass().set(field, field + imaginary_unit * mismatch_));
   return field;
 }
