@@ -1,15 +1,10 @@
-"""Run clang-tidy on every C++ file of ours in a configured build.
-
-Most of its time goes on library headers, so files that are compiled alike are checked together, as one unit.
-"""
+"""Run clang-tidy on every C++ file of ours in a configured build, folder by folder as it is compiled."""
 
 import json
 import os
-import re
 import shlex
 import subprocess
 import sys
-from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -17,38 +12,35 @@ ROOT = Path(__file__).resolve().parent.parent
 FOLDERS = ("src", "tests", "bench", "python")
 
 
-def units(build: Path) -> dict[tuple[str, ...], list[Path]]:
-    """Group the sources by folder and flags. Of the per-instruction-set copies, one is enough."""
-    groups: dict[tuple[str, ...], list[Path]] = defaultdict(list)
-    for entry in json.loads((build / "compile_commands.json").read_text()):
-        file, words = Path(entry["file"]), shlex.split(entry["command"])
-        if not any(ROOT / folder in file.parents for folder in FOLDERS) or re.search(
-            r"AUREOLE_ISA=avx", entry["command"]
-        ):
-            continue
-        flags = [word for word in words if word.startswith(("-D", "-I", "-std"))]
-        flags += [f"-isystem{path}" for word, path in zip(words, words[1:], strict=False) if word == "-isystem"]
-        groups[(str(file.parent), *flags)].append(file)
-    return groups
+def is_checked(entry: dict[str, str]) -> bool:
+    """Of the kernels' copies for each instruction set, one is enough."""
+    file = Path(entry["file"])
+    is_ours = file.parent.name == "Unity" or any(ROOT / folder in file.parents for folder in FOLDERS)
+    return is_ours and "AUREOLE_ISA=avx" not in entry["command"]
 
 
-def check(unit: Path, files: list[Path], flags: tuple[str, ...]) -> bool:
-    unit.write_text("".join(f'#include "{file}"  // NOLINT(bugprone-suspicious-include)\n' for file in files))
-    command = ["clang-tidy", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", str(unit), "--", *flags]
+def library_of(compiler: str) -> str:
+    """Where the build's GCC keeps its C++ library, which may not be the system's."""
+    found = subprocess.run([compiler, "-print-libgcc-file-name"], capture_output=True, text=True, check=True)
+    return str(Path(found.stdout.strip()).parent)
+
+
+def check(entry: dict[str, str]) -> bool:
+    words = shlex.split(entry["command"])
+    flags = [word for word in words if word.startswith(("-D", "-I", "-std"))]
+    flags += [f"-isystem{path}" for word, path in zip(words, words[1:], strict=False) if word == "-isystem"]
+    flags.append(f"--gcc-install-dir={library_of(words[0])}")
+    command = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}", entry["file"], "--", *flags]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
     print(run.stdout, end="", flush=True)
     return run.returncode == 0
 
 
 def main() -> int:
-    build = Path(sys.argv[1]).resolve()
-    (build / "tidy").mkdir(exist_ok=True)
+    entries = json.loads((Path(sys.argv[1]) / "compile_commands.json").read_text())
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        jobs = [
-            pool.submit(check, build / "tidy" / f"unit{number}.cpp", files, key[1:])
-            for number, (key, files) in enumerate(units(build).items())
-        ]
-    return 0 if all(job.result() for job in jobs) else 1
+        passed = list(pool.map(check, filter(is_checked, entries)))
+    return 0 if all(passed) else 1
 
 
 if __name__ == "__main__":

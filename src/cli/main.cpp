@@ -43,7 +43,8 @@ void fill_closed_streams() {
   }
 }
 
-int run(const std::vector<std::string>& words, Communicator& ranks, PhaseTimer& timer) {
+int run(const std::vector<std::string>& words, Session& session) {
+  Communicator& ranks = session.ranks;
   require_one_problem(words, ranks);
   const std::optional<DdscatCommand> ddscat = find_ddscat_command(words);
   Invocation invocation = parse_command_line(ddscat ? ddscat->words : words);
@@ -52,7 +53,6 @@ int run(const std::vector<std::string>& words, Communicator& ranks, PhaseTimer& 
     return exit_status::done;
   }
   if (invocation.stdout_buffering) std::setvbuf(stdout, nullptr, *invocation.stdout_buffering, BUFSIZ);
-  Session session{ranks, timer};
   if (ddscat) {
     catch_stop_signals();
     return run_ddscat(*ddscat, std::move(invocation), session, stop_signal);
@@ -92,8 +92,13 @@ int main(int argc, char** argv) {
   try {
     const std::vector<std::string> words(argv, argv + argc);
     ranks = ranks_for(words);
-    const int status = run(words, *ranks, timer);
+    Session session{*ranks, timer};
+    const int status = run(words, session);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw Error("cannot write to standard output");
+    if (session.accelerators) {  // all files are closed, and the system frees a device sooner than its driver does
+      ranks.reset();
+      std::_Exit(status);
+    }
     return status;
   } catch (const std::exception& error) {
     std::fflush(stdout);
