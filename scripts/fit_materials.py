@@ -15,8 +15,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import yaml  # type: ignore[import-untyped]
 from numpy.typing import NDArray
-from scipy.interpolate import CubicSpline, PchipInterpolator
-from scipy.optimize import least_squares
+from scipy.interpolate import CubicSpline, PchipInterpolator  # type: ignore[import-untyped]
+from scipy.optimize import least_squares  # type: ignore[import-untyped]
 
 Numbers: TypeAlias = NDArray[Any]
 
@@ -44,7 +44,8 @@ class Page:
             if kind == "tabulated" and part in columns:
                 rows = np.loadtxt(block["data"].splitlines())[:, [0, 1 + columns.index(part)]]
             elif kind == "formula" and part == "n":
-                x = np.geomspace(*map(float, block["wavelength_range"].split()), 100)
+                shortest, longest = map(float, block["wavelength_range"].split())
+                x = np.geomspace(shortest, longest, 100)
                 rows = np.column_stack([x, sellmeier(int(columns), block["coefficients"], x)])
         return rows[(rows[:, 0] >= self.shortest) & (rows[:, 0] <= self.longest)]
 

@@ -71,8 +71,8 @@ def test_drawing_and_reading_a_folder(shell, tmp_path):
     assert len(shell(blocks("results", "python")[0], "python").split()) == 3
 
 
-@pytest.mark.parametrize("page", ["materials", "parts"])
-def test_the_examples_of_materials_and_parts(shell, page):
+@pytest.mark.parametrize("page", ["materials", "parts", "electrons"])
+def test_the_examples_of_a_page(shell, page):
     assert all(shell(script) for script in blocks(page, "sh"))
     assert all(shell(script, "python") for script in blocks(page, "python"))
 

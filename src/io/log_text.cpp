@@ -209,6 +209,8 @@ std::string section_title(const Simulation& simulation, const std::string& endin
   const Plan& plan = simulation.plan();
   if (simulation.config().light.beam.kind == BeamKind::dipole)
     return fmt::format("\nA dipole along {}\n\n", text_of(plan.laboratory.direction));
+  if (simulation.config().light.beam.kind == BeamKind::electron)
+    return fmt::format("\nAn electron along {}\n\n", text_of(plan.laboratory.direction));
   if (has_one_polarization(simulation.config().light.beam)) return fmt::format("\nThe focus ({})\n\n", ending.back());
   const bool stands_for_both = std::ranges::count(plan.polarizations, Polarization::x) == 0;
   const Vec3 field = ending == "_Y" ? plan.laboratory.e_y : plan.laboratory.e_x;

@@ -93,6 +93,7 @@ void add_system(const Config& config, IdentityText& identity) {
   if (const std::vector<Vec3>& places = light.scan.points; !places.empty())
     identity.add(fingerprint({reinterpret_cast<const char*>(places.data()), places.size() * sizeof(Vec3)}));
   if (light.power) identity.add(light.power);
+  if (light.beam.kind == BeamKind::electron) identity.add(light.beam.electron.energy, light.beam.electron.aperture);
   for (const std::string& path : light.beam.files) identity.add(contents_of(path));
 
   const FormulationConfig& method = config.formulation;

@@ -117,6 +117,8 @@ class Scan {
     quantity.rule = Rule::additive;
     if (problem_.config.light.beam.kind == BeamKind::dipole) {
       quantity.goal = like.name.starts_with("decay") ? Goal::map : Goal::none;
+    } else if (problem_.config.light.beam.kind == BeamKind::electron) {
+      quantity.goal = like.name.starts_with("EELS") || like.name.starts_with("CL") ? Goal::map : Goal::none;
     } else if (quantity.goal != Goal::none) {
       quantity.goal = Goal::local;
     }

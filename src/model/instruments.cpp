@@ -52,11 +52,29 @@ void check_beam(const Config& config) {
     throw Error("-beam condenser: its cone crosses the surface; tilt it less, or narrow it");
 }
 
+void check_electron(const Config& config) {
+  const LightConfig& light = config.light;
+  const WantedResults& wanted = config.wanted;
+  if (!(light.beam.electron.energy > 0 && light.beam.electron.aperture > 0))
+    throw Error("-beam electron: the energy and the aperture must be positive");
+  const std::initializer_list<std::pair<bool, std::string_view>> conflicts{
+      {light.substrate.has_value(), "a substrate, where it would give transition radiation of its own"},
+      {light.host_index * light.beam.electron.speed() >= 1, "a host in which it outruns light, and so radiates"},
+      {light.jones || (wanted.names_matrices() && wanted.any_matrix()),
+       "-polarization or a scattering matrix, as it has no polarization; -collect gives its light by direction"},
+      {light.power || wanted.needs_forces(), "-power, -Cpr, -store_force or -torque, which are those of steady light"},
+      {wanted.image.kind && wanted.image.kind != ImageKind::dark && wanted.image.kind != ImageKind::pupil,
+       "an -image other than dark or pupil, as its own field does not reach a lens"}};
+  for (const auto& [present, other] : conflicts) {
+    if (present) throw Error("-beam electron cannot be used with {}", other);
+  }
+}
+
 void check_scan_and_power(const Config& config) {
   const LightConfig& light = config.light;
   const BeamKind kind = light.beam.kind;
   if (!light.scan.points.empty() && (kind == BeamKind::plane || kind == BeamKind::condenser || kind == BeamKind::read))
-    throw Error("-scan needs a -beam that has a place: a focus, a Gaussian or Bessel beam, or a dipole");
+    throw Error("-scan needs a -beam that has a place: a focus, a Gaussian or Bessel beam, an electron or a dipole");
   if (!std::ranges::all_of(light.scan.points, [](const Vec3& r) { return std::isfinite(length(r)); }))
     throw Error("-scan: a point is not finite");
   if (!light.scan.points.empty() && light.scan.counts != Int3{} &&
@@ -120,6 +138,7 @@ void check_image(const Config& config) {
 
 void check_instruments(const Config& config) {
   check_beam(config);
+  if (config.light.beam.kind == BeamKind::electron) check_electron(config);
   check_scan_and_power(config);
   if (const auto& lens = config.wanted.lens) {
     if (!(std::abs(length(lens->axis) - 1) < 1e-9)) throw Error("-collect: the axis must be a unit vector");
@@ -157,7 +176,8 @@ Cone cone_of(const LightConfig& light, const Vec3& axis, const Aperture& apertur
 }
 
 bool has_one_polarization(const Beam& beam) {
-  return beam.kind == BeamKind::dipole || (beam.kind == BeamKind::focus && beam.pupil.polarization != Pupil::linear);
+  return beam.kind == BeamKind::dipole || beam.kind == BeamKind::electron ||
+         (beam.kind == BeamKind::focus && beam.pupil.polarization != Pupil::linear);
 }
 
 }  // namespace aureole

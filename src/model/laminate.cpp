@@ -51,7 +51,8 @@ Complex limit_undershoot(Complex mean, Complex main) {
 /// The weight of the correction for the lattice, at a surface between two domains. It is derived for isotropic ones.
 double correction_weight(const Particle& particle, int domain, int beside) {
   const Complex first = permittivity(particle, domain), second = permittivity(particle, beside);
-  if (!particle.is_isotropic || (first.real() < 0) == (second.real() < 0)) return 0;
+  if (!particle.is_isotropic(domain) || !particle.is_isotropic(beside) || (first.real() < 0) == (second.real() < 0))
+    return 0;
   return ramp(std::abs(square(first - second) / (first * second)), correction_ends, correction_fades);
 }
 

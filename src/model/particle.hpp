@@ -26,7 +26,7 @@ struct Particle {
   double mean_chord = 0;              ///< The mean length of an unbroken row of material along x, in voxels.
 
   std::shared_ptr<const TensorMaterials> tensors;  ///< Null if all principal axes are real and plain.
-  bool has_symmetric_tensors = true, is_isotropic = true;
+  bool has_symmetric_tensors = true;
 
   bool mirrors_x = false, mirrors_y = false;  ///< Whether its voxels and materials have these mirror planes.
   bool mirrors_z = false;                     ///< The same, but never where ranks share the layers.
@@ -38,6 +38,11 @@ struct Particle {
   };
   std::optional<GranuleSummary> granules;
 
+  /// For a domain from 1, or the outside.
+  bool is_isotropic(int domain) const {
+    const CVec3 m = domain == outside ? CVec3{} : indices[domain - 1];
+    return m.x == m.y && m.x == m.z;
+  }
   /// False for a magneto-optic one.
   bool is_reciprocal() const { return has_symmetric_tensors; }
 

@@ -101,7 +101,8 @@ void resolve_angles(const Config& config, Plan& plan) {
     plan.plane = plan.substrate ? ScatteringPlane::through_z : ScatteringPlane::yz;
   if (!(config.light.average ? wanted.mueller : wanted.any_matrix())) plan.plane.reset();
   if (plan.cell && !wanted.names_matrices()) plan.plane.reset();  // they would be those of one cell
-  if (config.light.beam.kind == BeamKind::condenser) plan.plane.reset();
+  if (const BeamKind beam = config.light.beam.kind; beam == BeamKind::condenser || beam == BeamKind::electron)
+    plan.plane.reset();
   if (!plan.plane) return;
   if (config.particle.symmetry == SymmetryUse::enforce && plan.plane == ScatteringPlane::through_z &&
       length(cross(plan.laboratory.direction, plan.laboratory.up)) > 1e-15) {
@@ -131,6 +132,7 @@ Plan make_plan(const Config& config, Particle particle) {
                   files->front());
     }
   }
+  if (config.light.beam.kind == BeamKind::electron && !config.light.average) plan.polarizations.resize(1);
   if (config.wanted.polarimetry && config.wanted.polarimetry->polarizations == 1) plan.polarizations.resize(1);
   if (config.light.jones) plan.polarizations.push_back(Polarization::given);
   resolve_angles(config, plan);

@@ -35,6 +35,10 @@ void add_wave_needs(const Config& config, const Discretisation& discretisation, 
   const double wavelength = config.light.wavelength / extent;
   needs.push_back({"a wavelength in the material", wavelength / densest,
                    discretisation.band_limited ? filtered_wave_voxels : plain_wave_voxels, Kind::wave});
+  if (const LightConfig& light = config.light; light.beam.kind == BeamKind::electron) {
+    needs.push_back({"the electron's path in one period", wavelength * light.host_index * light.beam.electron.speed(),
+                     plain_wave_voxels, Kind::wave});
+  }
   if (lossiest > 0) needs.push_back({"the skin depth", wavelength / (2 * pi * lossiest), skin_voxels, Kind::bulk});
 }
 

@@ -67,7 +67,8 @@ struct Outline {
 
 bool looks_near_the_surface(const Config& config, const Outline& outline) {
   const LightConfig& light = config.light;
-  if (light.beam.kind == BeamKind::dipole) {  // in any orientation
+  if (light.beam.kind == BeamKind::electron) return true;  // its path is near or through the particle
+  if (light.beam.kind == BeamKind::dipole) {               // in any orientation
     double distance = length(beam_centre(light)) / outline.side;
     for (const Vec3& place : light.scan.points) distance = std::min(distance, length(place) / outline.side);
     if (distance < length(outline.extent()) / 2 + filter_clearance) return true;

@@ -1,5 +1,7 @@
 #include "model/tensor_materials.hpp"
 
+#include <ranges>
+
 #include "model/tensor_laminate.hpp"
 
 namespace aureole {
@@ -37,9 +39,9 @@ Eigensystem principal_susceptibility(const Mat3& eps, bool is_clear) {
 void add_tensors(const ParticleConfig& config, Threads& threads, Particle& particle) {
   particle.tensors.reset();
   particle.has_symmetric_tensors = true;
-  particle.is_isotropic =
-      std::ranges::all_of(particle.indices, [](const CVec3& m) { return m.x == m.y && m.x == m.z; });
-  if (particle.is_isotropic && !has_plasmonic_laminates(particle)) return;
+  const auto is_isotropic = [&](int domain) { return particle.is_isotropic(domain); };
+  const bool is_plasmonic = has_plasmonic_laminates(particle);
+  if (!is_plasmonic && std::ranges::all_of(std::views::iota(1, config.domains() + 1), is_isotropic)) return;
   auto tensors = std::make_shared<TensorMaterials>();
   Symmetry kept;
   for (int domain = 0; domain < config.domains(); ++domain) {
@@ -70,8 +72,10 @@ void add_tensors(const ParticleConfig& config, Threads& threads, Particle& parti
     threads.for_ranges(std::ssize(cuts), 256, [&](Range part) {
       for (Index i = part.begin; i < part.end; ++i) {
         const CutVoxel& cut = particle.cuts[i];
-        cuts[i] = particle.is_isotropic ? isotropic.principal_susceptibility(cut)
-                                        : principal_susceptibility(laminates.permittivity(cut), tensors->is_clear);
+        const bool is_corrected =
+            is_plasmonic && std::ranges::all_of(cut.shares, is_isotropic, &CutVoxel::Share::domain);
+        cuts[i] = is_corrected ? isotropic.principal_susceptibility(cut)
+                               : principal_susceptibility(laminates.permittivity(cut), tensors->is_clear);
       }
     });
   }

@@ -96,6 +96,15 @@ Beam make_condenser(Args& args) {
   return beam;
 }
 
+constexpr double electron_rest_energy = 510.99895;  // keV
+
+Beam make_electron(Args& args) {
+  Beam beam{.kind = BeamKind::electron, .electron = {args.within("keV", 1e-3, 1e6)}};
+  if (!args.empty()) beam.centre = {args.real("x"), args.real("y"), 0};
+  if (!args.empty()) beam.electron.aperture = 1e-3 * args.within("mrad", 1e-3, 1000);
+  return beam;
+}
+
 Beam make_read(Args& args) {
   Beam beam{.kind = BeamKind::read, .files = {args.word("filenameY")}};
   if (!args.empty()) beam.files.push_back(args.word("filenameX"));
@@ -104,7 +113,7 @@ Beam make_read(Args& args) {
 
 constexpr std::string_view bessel_usage = "<order> <angle>", gaussian_usage = "<width> [<x> <y> <z>]";
 
-constexpr std::array<BeamEntry, 15> beams{{
+constexpr std::array<BeamEntry, 16> beams{{
     {"barton5", gaussian_usage, "Gaussian beam to fifth order, with this waist radius.", make_gaussian<5>},
     {"besselCS", bessel_usage, "Bessel beam with circularly symmetric energy density; half-cone angle in degrees.",
      [](Args& args) { return make_fixed_bessel(args, {0.5, 0, 0, 0.5}); }},
@@ -124,6 +133,10 @@ constexpr std::array<BeamEntry, 15> beams{{
     {"davis3", gaussian_usage, "Gaussian beam to third order.", make_gaussian<3>},
     {"dipole", "[<x> <y> <z>]", "Field of a point dipole at the beam centre, pointing along -prop. Gives decay rates.",
      [](Args& args) { return Beam{.kind = BeamKind::dipole, .centre = optional_centre(args)}; }},
+    {"electron", "<keV> [<x> <y> [<mrad>]]",
+     "An electron that passes this point along -prop, for lengths in um. Gives EELS and CL. The spectrometer's "
+     "half-angle, 10 mrad by default, matters only within the particle.",
+     make_electron},
     {"focus", "<NA> [linear|circular|radial|azimuthal] [<filling>]",
      "The exact focus of an objective. Its pupil is lit evenly, or by a Gaussian beam with this waist over its radius.",
      make_focus},
@@ -133,6 +146,13 @@ constexpr std::array<BeamEntry, 15> beams{{
 }};
 
 }  // namespace
+
+double Electron::speed() const { return std::sqrt(1 - 1 / square(1 + energy / electron_rest_energy)); }
+
+double Electron::widest_wavenumber() const {
+  constexpr double hbar_c = 1.97326980e-4;  // keV um
+  return aperture * speed() * (energy + electron_rest_energy) / hbar_c;
+}
 
 std::span<const BeamEntry> all_beams() { return beams; }
 

@@ -12,7 +12,7 @@
 
 namespace aureole {
 
-enum class BeamKind { plane, gaussian, bessel, dipole, read, focus, condenser };
+enum class BeamKind { plane, gaussian, bessel, dipole, read, focus, condenser, electron };
 
 /// The directions about an axis whose n sin(theta) lies between two numerical apertures.
 struct Aperture {
@@ -23,6 +23,16 @@ struct Aperture {
 struct Pupil {
   enum Kind { linear, circular, radial, azimuthal } polarization = linear;
   double filling = 0;  ///< The waist of a Gaussian beam there, over the pupil's radius. Zero for even light.
+};
+
+struct Electron {
+  double energy = 0;       ///< Kinetic, in keV.
+  double aperture = 0.01;  ///< The half-angle that the spectrometer accepts, in radians.
+
+  /// Over that of light in vacuum.
+  double speed() const;
+  /// Across the path, the most that it may hand over and still be accepted, in 1/um.
+  double widest_wavenumber() const;
 };
 
 struct Beam {
@@ -40,6 +50,7 @@ struct Beam {
   Aperture aperture = {};  ///< Of a focus or a condenser.
   Pupil pupil = {};
   int rings = 0;  ///< Of a condenser's directions. Zero leaves them to the program.
+  Electron electron = {};
 };
 
 struct BeamEntry {

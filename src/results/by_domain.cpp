@@ -1,7 +1,9 @@
 // Volume, mass and absorption, domain by domain.
 #include <numeric>
+#include <ranges>
 
 #include "results/observable.hpp"
+#include "system/electron.hpp"
 
 namespace aureole {
 namespace {
@@ -145,6 +147,8 @@ Dataset measure_by_domain(const Solution& solution) {
   });
   problem.context.ranks.sum(sums);
   for (double& sum : sums) sum *= 4 * pi * particle.lattice.k * particle.unit_area() / incident_flux(problem);
+  const std::vector<double> in_bulk = bulk_losses(problem, solution.frame);
+  for (const auto [sum, loss] : std::views::zip(sums, in_bulk)) sum += loss;
   Dataset results;
   set_by_domain(results, {"Cabs", "um^2", "Absorption cross section", Rule::additive, Goal::local}, sums);
   return results;

@@ -5,7 +5,7 @@
 namespace aureole {
 
 extern const Observable diffraction_orders;
-extern const Observable multipole_parts, domain_absorption, domain_amounts, body_geometry;
+extern const Observable multipole_parts, domain_absorption, domain_amounts, body_geometry, electron_spectra;
 extern const Observable cross_sections, decay_rates, whole_sphere_integrals, ruled_integrals, radiation_pressure,
     torque_and_voxel_forces, derived_quantities, mie_reference, plane_matrices, grid_matrices, near_fields,
     voxel_fields;
@@ -17,6 +17,7 @@ namespace {
 constexpr std::array all_observables{&cross_sections,
                                      &diffraction_orders,
                                      &decay_rates,
+                                     &electron_spectra,
                                      &whole_sphere_integrals,
                                      &ruled_integrals,
                                      &radiation_pressure,

@@ -1,5 +1,7 @@
 #include "system/energy_balance.hpp"
 
+#include "system/electron.hpp"
+
 namespace aureole {
 
 VoxelPolarizability::Function loss_weight(const Problem& problem) {
@@ -24,6 +26,10 @@ EnergyBalance energy_balance(const Solution& solved) {
   balance.extinction =
       area * factor * sums[0].imag() * problem.far_field.voxel_factor(to_complex(k * solved.frame.direction)).real();
   balance.absorption = area * factor * lost;
+  for (const double loss : bulk_losses(problem, solved.frame)) {
+    balance.extinction += loss;
+    balance.absorption += loss;
+  }
   if (!std::isfinite(balance.extinction + balance.absorption)) throw Error("the cross sections are not finite");
   if (const std::optional<Emitter> emitter = solved.light->emitter()) {
     const double per_free_power = factor * 3 * k * k / (8 * pi),

@@ -1,6 +1,7 @@
 #include "system/source.hpp"
 
 #include "system/beam_source.hpp"
+#include "system/electron.hpp"
 
 namespace aureole {
 
@@ -211,6 +212,7 @@ std::unique_ptr<Source> make_source(Problem& problem, const Frame& frame, Polari
     case BeamKind::condenser:
     case BeamKind::plane: return std::make_unique<PlaneWaveSource>(problem, frame, polarization);
     case BeamKind::read: return make_source(problem, problem.upload(problem.given_beams.at(std::size_t(polarization))));
+    case BeamKind::electron: return std::make_unique<FormulaSource>(problem, electron_field(problem, frame));
     case BeamKind::dipole: {
       const CVec3 moment = to_complex(1 / cube(problem.particle.lattice.k) * frame.direction);
       return std::make_unique<DipoleSource>(problem, Emitter{frame.centre, moment, 0});

@@ -111,13 +111,15 @@ def _sweep_drawings(result: Result, unit: str) -> dict[str, Drawing]:
     groups: dict[str, tuple[Sequence[str], str | None]] = {}
     if "decay_total" in result:
         groups["decay"] = sweeps.DECAY_RATES, "Relative decay rate"
-    if "Cext" in result:  # which it lacks if every point failed
+    if "Cext" in result and "EELS" not in result:  # it lacks Cext if every point failed
         groups["spectrum"] = sweeps.CROSS_SECTIONS, "Cross section"
     differ = any(sweeps.differs_by_polarization(result, name) for name in sweeps.CROSS_SECTIONS)
     for polarization in "YX" * differ + "P" * ("Cext_P" in result):
         names = [f"{name}_{polarization}" for name in sweeps.CROSS_SECTIONS]
         groups[f"spectrum-{polarization}"] = names, "Cross section"
-    groups |= {name: ([name], None) for name in sweeps.scalars_asked_for(result)}
+    for name in sweeps.scalars_asked_for(result):
+        key, label = sweeps.family_of(name)
+        groups[key] = [*groups.get(key, ([], None))[0], name], label
     drawings: dict[str, Drawing] = {
         name: partial(sweeps.draw_scalars, result, *group, unit) for name, group in groups.items()
     }

@@ -25,6 +25,8 @@ _SCANNED = {  # the first that a run has is drawn unasked, and so is a lens's sh
     "force": "Force",
     "Cpr": "Radiation pressure",
     "decay_total": "Relative decay rate",
+    "EELS": "Energy-loss probability",
+    "CL": "Emission probability",
     "Cext": "Extinction",
     "Ccollect": "Collected scattering",
 }
@@ -73,7 +75,7 @@ def draw_image(result: Result, key: str, unit: str, panel: FigureBase) -> None:
 def scans_of(result: Result) -> list[str]:
     """The arrays of a scan that are drawn."""
     stems = [stem for stem in _SCANNED if f"scan_{stem}" in result]
-    return [f"scan_{stem}" for stem in stems if stem in (stems[0], "Ccollect")]
+    return [f"scan_{stem}" for stem in stems if stem in (stems[0], "Ccollect", "CL")]
 
 
 def draw_scan(result: Result, key: str, unit: str, panel: FigureBase) -> None:

@@ -36,12 +36,26 @@ _LABELS = {
     "albedo": "Albedo",
     "depolarization": "Depolarization ratio",
     "MAC": "Mass absorption",
+    "EELS": "Energy-loss probability",
+    "CL": "Emission probability",
 }
 # Efficiencies repeat the cross sections, and the rest tell how the numbers were made.
 _NOT_DRAWN_UNASKED = re.compile(
     r"Q.*|C(ext|abs|sca|recoil)|Csca\.g|Cext\.a|Csca_whole|Cbk_\w+|CD_term|decay_\w+|eq_rad|wavelength|size|grid|voxels"
-    r"|iterations|products|residual|status|average|image_background|.*_error"
+    r"|iterations|products|residual|status|average|image_background|(volume|mass)_\d+|.*_error"
 )
+
+
+_FAMILIES = {  # the parts of one result share a panel
+    r"Csca_[EM]\d+": ("multipoles", "Scattering by multipole"),
+    r"Cabs_\d+": ("absorption_by_domain", "Absorption by domain"),
+    r"MAC_\d+": ("MAC_by_domain", "Mass absorption by domain"),
+}
+
+
+def family_of(name: str) -> tuple[str, str | None]:
+    """The panel in which a scalar is drawn, and its label if that is not the scalar's own."""
+    return next((family for pattern, family in _FAMILIES.items() if re.fullmatch(pattern, name)), (name, None))
 
 
 def scalars_of(result: Result) -> list[str]:
