@@ -13,6 +13,7 @@ class Bins {
   Bins(const Vec3& extent, std::size_t items)
       : extent_(extent),
         side_(std::clamp<Index>(std::lround(4 * std::cbrt(double(items))), 1, 128)),
+        density_{double(side_) / extent.x, double(side_) / extent.y, double(side_) / extent.z},
         lists_(cube(side_)) {}
 
   /// For a point beyond the box, those of the nearest cell.
@@ -39,13 +40,14 @@ class Bins {
   Int3 cell_of(const Vec3& r) const {
     Int3 cell;
     for (int axis = 0; axis < 3; ++axis)
-      cell[axis] = Index(std::clamp((r[axis] / extent_[axis] + 0.5) * double(side_), 0.0, double(side_ - 1)));
+      cell[axis] = Index(std::clamp(r[axis] * density_[axis] + 0.5 * double(side_), 0.0, double(side_ - 1)));
     return cell;
   }
   Index number(const Int3& cell) const { return (cell.z * side_ + cell.y) * side_ + cell.x; }
 
   Vec3 extent_;
   Index side_;
+  Vec3 density_;  // cells in a unit of length
   std::vector<std::vector<int>> lists_;
 };
 

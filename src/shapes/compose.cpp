@@ -25,7 +25,6 @@ Shape seen_from(const Shape& whole, Shape part) {
 // These ask a shape in the common coordinates.
 
 Vec3 box_corner(const Shape& shape, double side) { return to_common(shape, side / 2 * shape.extent); }
-int domain_in(const Shape& shape, const Vec3& point) { return domain_of(shape, to_own(shape, point)); }
 
 double reach_of(const Shape& shape, const Vec3& direction) {
   return dot(shape.centre, direction) + shape.own_size.value_or(1) * shape.reach(direction);
@@ -39,6 +38,75 @@ std::optional<Shape> offset_of(const Shape& shape, double distance) {
   if (!shape.offset) return std::nullopt;
   return shape.offset(distance / shape.own_size.value_or(1)).transform(std::bind_front(placed_in, std::cref(shape)));
 }
+
+/// The domain at any point. Voxels take millions of them, so all that can be is worked out once.
+class PlacedBody {
+ public:
+  explicit PlacedBody(SharedShape shape)
+      : centre_(shape->centre),
+        half_(0.5 * shape->own_size.value_or(1) * shape->extent),
+        scale_(1 / shape->own_size.value_or(1)),
+        shape_(std::move(shape)) {}
+
+  int operator()(const Vec3& point) const {
+    const Vec3 way = point - centre_;
+    if (std::abs(way.x) > half_.x || std::abs(way.y) > half_.y || std::abs(way.z) > half_.z) return outside;
+    return shape_->domain_at ? shape_->domain_at(scale_ * way) : domain_of(*shape_, scale_ * way);
+  }
+
+ private:
+  Vec3 centre_, half_;
+  double scale_;
+  SharedShape shape_;
+};
+
+/// The domain at a point of a join, or of one body with other numbers for its domains.
+class DomainLookup {
+ public:
+  struct Layer {
+    PlacedBody body;
+    std::vector<int> numbers;  ///< For the body's domains, from 0.
+  };
+
+  /// The first layer lies on top. Without bins all are tried.
+  explicit DomainLookup(std::vector<Layer> layers, std::shared_ptr<const Bins> bins = nullptr)
+      : layers_(std::make_shared<const std::vector<Layer>>(std::move(layers))), bins_(std::move(bins)) {}
+
+  /// Takes a shape apart if it is a lookup already, so that a point passes through only one.
+  static DomainLookup of(const Shape& shape) {
+    if (const auto* lookup = shape.domain_at.target<DomainLookup>()) return *lookup;
+    return DomainLookup({{PlacedBody(shared(in_own_lengths(shape))), counted_from(1, shape.domains)}});
+  }
+
+  static std::vector<int> counted_from(int first, int count) {
+    return std::views::iota(first, first + count) | std::ranges::to<std::vector>();
+  }
+
+  DomainLookup renumbered(const std::vector<int>& numbers) const {
+    std::vector<Layer> layers = *layers_;
+    for (Layer& layer : layers) {
+      for (int& number : layer.numbers) number = numbers[number - 1];
+    }
+    return DomainLookup(std::move(layers), bins_);
+  }
+
+  int operator()(const Vec3& point) const {
+    if (!bins_) return first_among(*layers_, point);
+    const auto layer = [&](int part) -> const Layer& { return (*layers_)[layers_->size() - 1 - part]; };
+    return first_among(bins_->at(point) | std::views::transform(layer), point);
+  }
+
+ private:
+  static int first_among(const auto& layers, const Vec3& point) {
+    for (const Layer& layer : layers) {
+      if (const int domain = layer.body(point); domain != outside) return layer.numbers[domain - 1];
+    }
+    return outside;
+  }
+
+  std::shared_ptr<const std::vector<Layer>> layers_;
+  std::shared_ptr<const Bins> bins_;  // of the parts, which count from the last layer
+};
 
 /// A Probe that serves beyond the shape's box too.
 class PlacedProbe {
@@ -70,7 +138,7 @@ Shape seen_turned(const SharedShape& body, const Axes& axes) {
   const double size = shape.own_size.value();
   const Vec3 centre = shape.centre;
   shape.domains = body->domains;
-  shape.domain_at = [=](Vec3 r) { return domain_of(*body, into(axes, centre + size * r)); };
+  shape.domain_at = [=, own = PlacedBody(body)](Vec3 r) { return own(into(axes, centre + size * r)); };
   if (body->reach) shape.reach = [=](const Vec3& u) { return (body->reach(into(axes, u)) - dot(centre, u)) / size; };
   shape.landmarks = [=] {
     std::vector<Vec3> points = landmarks_of(*body);
@@ -99,11 +167,13 @@ class Assembly {
 
   int domains() const { return domains_; }
 
-  int domain_at(const Vec3& point) const {
-    for (const int i : bins_.at(point)) {
-      if (const int domain = domain_in(parts_[i], point); domain != outside) return first_domains_[i] + domain;
-    }
-    return outside;
+  DomainLookup lookup() const {
+    constexpr std::size_t few_parts = 4;
+    std::vector<DomainLookup::Layer> layers;
+    for (std::size_t i = parts_.size(); i-- > 0;)
+      layers.emplace_back(PlacedBody(shared(parts_[i])),
+                          DomainLookup::counted_from(first_domains_[i] + 1, parts_[i].domains));
+    return DomainLookup(std::move(layers), parts_.size() > few_parts ? std::make_shared<const Bins>(bins_) : nullptr);
   }
 
   DomainsOnLine on_line(const Vec3& point, int axis) const {
@@ -217,7 +287,7 @@ Shape reboxed(const Shape& shape, const Vec3& low, const Vec3& high) {
   result.domains = shape.domains;
   result.domain_axes = shape.domain_axes;
   result.volume = shape.volume.transform([&](double volume) { return volume * cube(body->own_size.value()); });
-  result.domain_at = [body](Vec3 r) { return domain_in(*body, r); };
+  result.domain_at = PlacedBody(body);
   if (shape.on_line) result.on_line = [body](const Vec3& point, int axis) { return PlacedProbe(*body, point, axis); };
   if (shape.reach) result.reach = [body](const Vec3& direction) { return reach_of(*body, direction); };
   if (shape.turn) result.turn = [body](const Axes& axes) { return turned(*body, axes); };
@@ -248,7 +318,7 @@ Shape renumbered(Shape shape, const std::vector<int>& numbers, int domains) {
   const auto table = std::make_shared<std::vector<int>>(1, outside);
   table->append_range(numbers);
   shape.domains = domains;
-  if (old->domain_at) shape.domain_at = [old, table](Vec3 r) { return (*table)[old->domain_at(r)]; };
+  shape.domain_at = DomainLookup::of(*old).renumbered(numbers);
   if (old->on_line) {
     shape.on_line = [old, table](const Vec3& point, int axis) {
       return [line = old->on_line(point, axis), &table = *table](double at) { return table[line(at)]; };
@@ -278,7 +348,7 @@ Shape joined(const std::vector<Shape>& parts) {
   };
   shape.domains = assembly->domains();
   shape.volume = assembly->volume();
-  shape.domain_at = std::bind_front(&Assembly::domain_at, assembly);
+  shape.domain_at = assembly->lookup();
   if (count_with(&Shape::on_line) > 0) shape.on_line = std::bind_front(&Assembly::on_line, assembly);
   if (count_with(&Shape::reach) == std::ssize(parts)) shape.reach = std::bind_front(&Assembly::reach, assembly);
   if (count_with(&Shape::turn) > 0 || !shape.reach) shape.turn = std::bind_front(&Assembly::turn, assembly);
@@ -298,7 +368,9 @@ Shape stencilled(const Shape& shape, const Shape& stencil, Keep keep) {
   Shape result = boxed(box_corner(shape, -1), box_corner(shape, 1));
   result.domains = shape.domains;
   result.domain_axes = shape.domain_axes;
-  result.domain_at = [=](Vec3 r) { return keeps(domain_in(*other, r)) ? domain_of(*body, r) : outside; };
+  result.domain_at = [own = PlacedBody(body), cut = PlacedBody(other), keeps](Vec3 r) {
+    return keeps(cut(r)) ? own(r) : outside;
+  };
   if (shape.on_line || stencil.on_line) {
     result.on_line = [=](const Vec3& point, int axis) {
       return [own = PlacedProbe(*body, point, axis), cut = PlacedProbe(*other, point, axis), keeps](double at) {

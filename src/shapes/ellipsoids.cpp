@@ -19,6 +19,7 @@ Shape layered(double b, double c, std::vector<double> ratios) {
   shape.reach = [b, c](const Vec3& u) { return length(elementwise(u, {1, b, c})) / 2; };
   if (b != 1 || c != 1) return shape;
   shape.sphere_layers = ratios;
+  if (shape.domains == 1) shape.domain_at = [](Vec3 r) { return int(dot(r, r) <= 0.25); };
   return as_extrusion(std::move(shape), {.rounding = 0.5});
 }
 

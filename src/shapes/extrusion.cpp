@@ -133,6 +133,11 @@ Shape extruded(Extrusion body) {
     const double aside = std::max(distance_to(body.corners, {r.x, r.y}) - body.radius, 0.0);
     return int(square(above) + square(aside) <= square(body.rounding));
   };
+  if (body.corners.size() == 1 && body.radius == 0) {  // a sphere or a capsule needs no root
+    shape.domain_at = [half_height = body.half_height, limit = square(body.rounding)](Vec3 r) {
+      return int(r.x * r.x + r.y * r.y + square(std::max(std::abs(r.z) - half_height, 0.0)) <= limit);
+    };
+  }
   return as_extrusion(std::move(shape), std::move(body));
 }
 

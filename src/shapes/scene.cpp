@@ -365,8 +365,8 @@ Shape scene_of(const std::string& text, SceneEntry::Source source, const std::ve
   shape.draw = [=](std::uint64_t other) { return scene_of(text, source, given, other); };
   return shape;
 } catch (const YAML::Exception& error) {
-  throw Error("{}, line {}: this is not YAML ({})", source.path, std::max(0, error.mark.line) + 1,
-              in_quotes(error.msg));
+  throw Error("{}, line {}: this is not YAML ({}){}", source.path, std::max(0, error.mark.line) + 1,
+              in_quotes(error.msg), text.contains("\n\t") ? "; indent with spaces, not tabs" : "");
 }
 
 Shape make_scene(Args& args) {

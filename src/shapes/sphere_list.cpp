@@ -35,6 +35,14 @@ class Aggregate {
     return best != nullptr ? best->domain : outside;
   }
 
+  /// Quicker, where all balls are of the first domain.
+  int presence_at(const Vec3& r) const {
+    const auto holds = [&](int i) {
+      return dot(r - balls_[i].centre, r - balls_[i].centre) <= square(balls_[i].radius);
+    };
+    return int(std::ranges::any_of(bins_.at(r), holds));
+  }
+
   /// That of the balls which lie in no other. None if those overlap.
   std::optional<double> volume() const {
     std::vector<bool> is_outer(balls_.size());
@@ -114,6 +122,7 @@ Shape sphere_aggregate(std::vector<Ball> balls, const std::string& source) {
   const auto aggregate = std::make_shared<const Aggregate>(std::move(balls), shape.extent);
   shape.volume = aggregate->volume();
   shape.domain_at = [aggregate](Vec3 r) { return aggregate->domain_at(r); };
+  if (shape.domains == 1) shape.domain_at = [aggregate](Vec3 r) { return aggregate->presence_at(r); };
   shape.reach = std::bind_front(&Aggregate::reach, aggregate);
   shape.landmarks = std::bind_front(&Aggregate::landmarks, aggregate);
   shape.offset = std::bind_front(&Aggregate::grown, aggregate);
