@@ -152,6 +152,17 @@ void add_films(const nb::object& request, Config& config) {
   if (!films.empty() && !config.sweep.setters.empty()) config.sweep.setters.emplace_back(put);
 }
 
+/// Likewise for -substrate.
+void add_substrate(const nb::object& request, Config& config) {
+  const nb::object given = request.attr("substrate");
+  if (given.is_none()) return;
+  const auto put = [material = material_of(given, "-substrate")](Config& own, std::span<const double> /*point*/) {
+    own.optics.substrate = material;
+  };
+  put(config, {});
+  if (!config.sweep.setters.empty()) config.sweep.setters.emplace_back(put);
+}
+
 void refuse_index_by_wavelength(const Config& config) {
   const ParticleConfig& particle = config.particle;
   const Index given = std::ssize(particle.indices);
@@ -178,6 +189,7 @@ Invocation invocation_of(const nb::object& request) {
   if (invocation.answer) return invocation;
   add_materials(request, invocation.config);
   add_films(request, invocation.config);
+  add_substrate(request, invocation.config);
   refuse_index_by_wavelength(invocation.config);
   // That format knew a problem by its options' text alone.
   if (nb::cast<bool>(request.attr("has_data")())) invocation.checkpoints.version1.reset();

@@ -41,6 +41,7 @@ class Request:
     materials: dict[int, Dispersive] = field(default_factory=dict)  # by their place among the materials of -m_file
     material_count: int = 0
     host: Dispersive | None = None
+    substrate: Dispersive | None = None
     films: dict[int, Dispersive] = field(default_factory=dict)  # by their place among the layers
     domains: NDArray[np.int32] | None = None
     indices: NDArray[np.complex128] | None = None
@@ -63,7 +64,7 @@ class Request:
         return [[os.fsencode(word) for word in words] for words in sweeps + self.options]
 
     def has_data(self) -> bool:
-        data = (self.host, self.domains, self.tensors, self.spheres, self.corners, self.points, self.orientations)
+        data = (self.host, self.substrate, self.domains, self.tensors, self.spheres, self.corners, self.points, self.orientations)
         more = (self.fractions, self.scene, self.scan_points)
         return bool(self.materials or self.films) or any(part is not None for part in (*data, *more))
 
@@ -154,8 +155,11 @@ def _add_words(request: Request, option: str, keyword: str, value: Any) -> None:
         request.add(option, keyword, [word for part in parts for word in request.both_parts(keyword, part)])
     elif option == "surf" and len(parts) == 2 and parts[1] != np.inf:
         request.add(option, keyword, [*request.words(keyword, parts[0]), *request.both_parts(keyword, parts[1])])
-    elif option == "substrate" and isinstance(value, complex | Index):
-        request.add(option, keyword, request.words(keyword, (value, 0)))  # two numbers alone are an index and a gap
+    elif option == "substrate":
+        request.add(option, keyword, request.words(keyword, _substrate_of(request, value)))
+    elif option == "size_dist" and len(parts) == 2 and _is_list(parts[1]):
+        rows = _rows(keyword, parts[1], "the radius and the number", 2)
+        request.add(option, keyword, request.words(keyword, ("list", rows.ravel())))
     elif option == "layers" and parts and all(_is_list(part) and len(part) == 2 for part in parts):
         words = []
         for place, (thickness, material) in enumerate(parts):
@@ -165,6 +169,18 @@ def _add_words(request: Request, option: str, keyword: str, value: Any) -> None:
         request.add(option, keyword, words)
     else:
         request.add(option, keyword, request.words(keyword, value))
+
+
+def _substrate_of(request: Request, value: Any) -> Any:
+    """A table or a function goes into the request, and a constant keeps its place."""
+    is_pair = isinstance(value, list) and len(value) == 2 and not _is_list(value[1])
+    material, gap = value if is_pair else (value, 0)
+    request.substrate = _dispersive("substrate", material)
+    if request.substrate is not None:
+        return 1, gap
+    if isinstance(material, complex | Index):
+        return material, gap  # two numbers alone are a real index and a gap
+    return (material, 0, gap) if isinstance(material, int | float) and material < 1 else value
 
 
 def _take_scene(request: Request, scene: Scene, keywords: Mapping[str, Any]) -> Mapping[str, Any]:

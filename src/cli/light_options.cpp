@@ -1,5 +1,6 @@
 #include "cli/instrument_options.hpp"
 #include "cli/option.hpp"
+#include "core/text.hpp"
 #include "io/list_files.hpp"
 #include "io/material_file.hpp"
 #include "io/parameter_files.hpp"
@@ -74,6 +75,10 @@ void parse_support(Args& args, Invocation& invocation) {
     const double real = args.non_negative("re");
     config.optics.substrate = Material::constant({real, args.non_negative("im")});
   } else if (!args.take("inf")) {
+    // A metal, written as -surf takes it.
+    args.require(
+        args.remaining() != 2 || parse_real(args.words()[0]).value_or(1) >= 1 || parse_real(args.words()[1]) == 0.0,
+        "two numbers are a real index and the gap; for a complex index, or one below 1, give <re> <im> <gap>");
     config.optics.substrate = parse_material(args);
   }
   config.light.gap = args.empty() ? 0 : args.non_negative("gap");

@@ -1,3 +1,4 @@
+#include "cli/ensemble_options.hpp"
 #include "cli/option.hpp"
 #include "core/text.hpp"
 #include "io/material_file.hpp"
@@ -108,6 +109,13 @@ constexpr Option particle_rows[] = {
      parse_sizes<false, true>},
     {"eq_rad", "<radius>...", "Radius of the sphere of equal volume, in place of -size.", parse_sizes<true, false>},
     {"eq_rad_range", "<min> <max> <count> [log]", "The same over radii.", parse_sizes<true, true>},
+    {"size_dist", "<form> <args>",
+     "In place of -eq_rad: a distribution of the number of particles over that radius. Results are means for one "
+     "particle.",
+     parse_size_distribution, size_distribution_forms},
+    {"realizations", "<count>",
+     "The mean over so many random particles, by the seeds from -seed on, with the scatter of each number.",
+     [](Args& a, Invocation& i) { i.config.ensemble.realizations = a.integer("count", 2, 100'000); }},
     {"grid", "<nx> [<ny> <nz>]",
      "Voxels along each side of the box. Default: 10 |m| for each wavelength, and at least 16.", parse_grid},
     {"dpl", "<number>", "Voxels per wavelength. Only two of the size, -grid and -dpl may be given. Default: 10 |m|.",

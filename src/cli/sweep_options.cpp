@@ -98,7 +98,7 @@ std::vector<std::string> bind_variables(const Option& option, const std::vector<
     throw Error("-{} cannot be swept: it is no input of the problem", option.name);
   if (words.size() > 1 && (option.name == "lambda" || option.name == "size" || option.name == "eq_rad"))
     throw Error("-{}: give either several values or one variable", option.name);
-  if (option.name.ends_with("_range"))
+  if (option.name.ends_with("_range") || option.name == "size_dist" || option.name == "realizations")
     throw Error("-{} is a sweep of its own, and cannot take a variable", option.name);
   for (std::size_t i = 0; i < words.size(); ++i) {
     if (numbers[i] >= 0) sweep.variables[numbers[i]].units = units_of(option.name, words, i);

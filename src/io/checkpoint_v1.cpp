@@ -110,7 +110,9 @@ std::optional<Version1Options> version1_options(const std::map<std::string, std:
       text += given.contains(option) ? fmt::format("-{} {} ", option, fmt::join(given.at(option), " ")) : "";
     return text;
   };
-  if (given.contains("incidence")) return {};
+  for (const char* later : {"incidence", "rotate", "coat", "substrate", "size_dist", "realizations"}) {
+    if (given.contains(later)) return {};
+  }
   return Version1Options{text_of({"anisotr", "beam", "beam_center", "int", "int_surf", "m", "orient", "pol",
                                   "polarization", "prop", "rect_dip", "shape", "surf"}),
                          text_of({"asym", "Cpr", "Csca", "density", "derived", "eps", "lambda", "maxiter", "ntheta",

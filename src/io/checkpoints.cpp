@@ -20,7 +20,7 @@ Checkpoints::Checkpoints(const Job& job, CheckpointOptions options, const volati
   if (options_.type && !options_.seconds && type_ != CheckpointType::always)
     throw Error("-chp_type normal and regular need a time from -chpoint");
   next_due_ = options_.seconds.value_or(std::numeric_limits<double>::infinity());
-  if (job.points() != nullptr) next_unasked_ = unasked_interval;
+  if (job.points() != nullptr || job.first()->config().ensemble.is_wanted()) next_unasked_ = unasked_interval;
   if (job.first()->config().prognosis) return;
   std::error_code error;
   const bool has_folder = context_.job.any(context_.job.is_root() && std::filesystem::exists(options_.folder, error));

@@ -53,7 +53,9 @@ std::string particle_text(const Config& config, const Plan& plan) {
   if (config.light.host_index != 1)
     text += fmt::format("Host medium: {:.10g}; the wavelength and the indices are relative to it\n",
                         config.light.host_index);
-  if (config.is_in_sweep) text += "A sweep: these lines describe its most demanding point\n";
+  if (config.is_in_sweep)
+    text += config.ensemble.is_wanted() ? "A mean over particles: these lines describe the most demanding one\n"
+                                        : "A sweep: these lines describe its most demanding point\n";
   text += fmt::format("box dimensions: {}\n", text_of(particle.grid.box));
   if (plan.cell) text += period_text(config, particle);
   const bool anisotropic = config.particle.is_anisotropic();

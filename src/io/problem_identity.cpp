@@ -153,7 +153,9 @@ std::string problem_identity(const Job& job) {
                particle.discretisation.description(), first.plan().polarizability.average_direction);
   add_system(config, identity);
   if (config.wanted.polarimetry) identity.add(fingerprint(config.wanted.polarimetry->identity));
-  if (job.points() != nullptr || config.has_many_solves() || config.refinement) {
+  if (const auto& [sizes, realizations] = config.ensemble; config.ensemble.is_wanted())
+    identity.add(sizes ? sizes->description : "", realizations, config.particle.seed);
+  if (job.points() != nullptr || config.ensemble.is_wanted() || config.has_many_solves() || config.refinement) {
     add_accuracy(config, identity);
     add_outputs(config, identity);
   }

@@ -66,6 +66,8 @@ Json inputs(const Config& config, const Plan& plan) {
   }
   if (const auto& seed = config.particle.shape.seed) json["seed"] = *seed;
   if (config.particle.shape.name == "scene") json["scene_center"] = json_of(config.particle.shape.centre);
+  if (const auto& sizes = config.ensemble.sizes) json["size_distribution"] = sizes->description;
+  if (const auto& count = config.ensemble.realizations) json["realizations"] = *count;
   if (!particle.derivation.empty()) json["shape_derivation"] = particle.derivation;
   if (const auto& periods = config.particle.periods) {
     json["periods"] = periods->count() == 1 ? Json::array({json_of(periods->first)})

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "jobs/ensemble.hpp"
 #include "jobs/simulation.hpp"
 #include "model/sweep_points.hpp"
 
@@ -21,6 +22,7 @@ class Job {
   const std::shared_ptr<Simulation>& first() const { return first_; }
 
  private:
+  std::optional<EnsembleJob> ensemble_;
   std::optional<SweepPoints> points_;
   std::shared_ptr<Simulation> first_;
 };

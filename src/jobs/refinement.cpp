@@ -1,6 +1,7 @@
 #include "jobs/refinement.hpp"
 
 #include "core/memory.hpp"
+#include "jobs/stage_checkpoints.hpp"
 #include "model/periodic_plan.hpp"
 #include "results/convergence.hpp"
 #include "results/error_budget.hpp"
@@ -34,31 +35,6 @@ class RungObserver final : public Observer {
 
  private:
   Observer& run_;
-};
-
-/// Keeps one rung's progress under names of its own, together with the results of the finished rungs.
-class RungCheckpoints final : public CheckpointStore {
- public:
-  RungCheckpoints(CheckpointStore& run, Index rung, const DatasetPack& finished, bool is_root)
-      : run_(run), prefix_(fmt::format("grid {} ", rung)), finished_(finished), is_root_(is_root) {}
-
-  std::vector<double> recall(const std::string& name, Range part) override { return run_.recall(prefix_ + name, part); }
-  bool is_due() override { return run_.is_due(); }
-  bool is_signalled() const override { return run_.is_signalled(); }
-  bool is_planned() const override { return run_.is_planned(); }
-  bool wants_last() const override { return run_.wants_last(); }
-  void save(std::span<const Entry> own, bool last) override {
-    const PackEntries finished("grids", finished_, is_root_);
-    std::vector<Entry> entries = finished.entries();
-    for (const auto& [name, numbers] : own) entries.push_back({prefix_ + name, numbers});
-    run_.save(entries, last);
-  }
-
- private:
-  CheckpointStore& run_;
-  std::string prefix_;
-  const DatasetPack& finished_;
-  bool is_root_;
 };
 
 /// The grids that a refinement has solved on.
@@ -133,7 +109,8 @@ class Ladder {
 
   Dataset solve(Simulation& simulation, Index rung) {
     RungObserver observer(observer_);
-    RungCheckpoints checkpoints(checkpoints_, rung, finished_, simulation.context().job.is_root());
+    StageCheckpoints checkpoints(checkpoints_, fmt::format("grid {} ", rung), "grids", finished_,
+                                 simulation.context().job.is_root());
     Dataset results = simulation.run(observer, checkpoints);
     at_voxels_ = {};
     for (Array& array : results.arrays) {

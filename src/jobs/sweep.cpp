@@ -169,7 +169,8 @@ class Chain {
   Config config_at(Index point) {
     Config config = plan_ladder(points_.at(point));
     config.hardware = hardware_;
-    if (const auto& granules = base_.plan().particle.granules) config.particle.seed = granules->seed;
+    if (const auto& granules = base_.plan().particle.granules; granules && !config.particle.seed)
+      config.particle.seed = granules->seed;
     if (base_.plan().plane) config.wanted.theta_steps = base_.plan().theta_steps;
     GridRequest& grid = config.particle.grid;
     if (config.refinement || grid.cells.x > 0 || config.particle.shape.cells) return config;

@@ -9,6 +9,7 @@
 #include "core/instruction_set.hpp"
 #include "core/mat3.hpp"
 #include "matvec/convolution.hpp"
+#include "model/ensemble.hpp"
 #include "model/formulation.hpp"
 #include "model/sweep.hpp"
 #include "observables/romberg.hpp"
@@ -227,6 +228,7 @@ struct Config {
   WantedResults wanted;
   HardwareConfig hardware;
   Sweep sweep;
+  Ensemble ensemble;
   std::optional<double> refinement;         ///< The relative error to refine the grid for.
   std::optional<double> refinement_effort;  ///< The bound on its work, over the usual one.
   bool refines_by_default = true;           ///< To 1%, unless the grid is fixed or ADDA's discretisation is asked for.

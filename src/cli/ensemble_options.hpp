@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/option.hpp"
+
+namespace aureole {
+
+void parse_size_distribution(Args& args, Invocation& invocation);
+std::vector<SubOption> size_distribution_forms();
+
+}  // namespace aureole
