@@ -317,7 +317,7 @@ def test_a_solver_reuses_only_what_still_holds():
         ({"shape": ("read", "absent")}, aureole.Error, "absent"),
         ({"V": True}, aureole.Error, "for the command line"),
         ({"grid": {"nx": 8}}, TypeError, "grid cannot take"),
-        ({"shape": np.ones((2, 2, 2))}, TypeError, "booleans or integers"),
+        ({"shape": np.ones((2, 2, 2), complex)}, TypeError, "booleans, integers or fill fractions"),
         ({"shape": np.zeros((2, 2, 2), bool)}, aureole.Error, "is empty"),
         ({"shape": np.ones((2, 0, 2), bool)}, aureole.Error, "from 1 to"),
         ({"shape": np.full((2, 2, 2), -1)}, aureole.Error, "negative domain"),

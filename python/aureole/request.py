@@ -64,7 +64,16 @@ class Request:
         return [[os.fsencode(word) for word in words] for words in sweeps + self.options]
 
     def has_data(self) -> bool:
-        data = (self.host, self.substrate, self.domains, self.tensors, self.spheres, self.corners, self.points, self.orientations)
+        data = (
+            self.host,
+            self.substrate,
+            self.domains,
+            self.tensors,
+            self.spheres,
+            self.corners,
+            self.points,
+            self.orientations,
+        )
         more = (self.fractions, self.scene, self.scan_points)
         return bool(self.materials or self.films) or any(part is not None for part in (*data, *more))
 
