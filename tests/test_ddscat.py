@@ -163,6 +163,18 @@ def test_older_and_untidy_files(ddscat, items):
     compare_run(ddscat().folder, ddscat(**items).folder, 0, ignore=["ddscat.par"])
 
 
+def test_any_line_ends_and_none_at_the_end(ddscat):
+    text = sites_text([(0, 0, 0, 1, 1, 1), (0, 1, 0, 1, 1, 1)])
+    forms = (text, text.rstrip(), text.replace("\n", "\r"), "\ufeff" + text.replace("\n", "\r\n"))
+    assert len({ddscat(target="FROM_FILE", files={"shape.dat": form}).result["Qext"] for form in forms}) == 1
+
+
+def test_gamma_is_mentioned_only_near_the_opening_of_an_order(ddscat):
+    array = FILM | {"shape": "2 2 2 20 20 1"}
+    assert "GAMMA" in ddscat(**array | {"radii": "0.035 0.035 1 LIN"}).stderr  # the period is 0.94 wavelengths
+    assert "GAMMA" not in ddscat(**array).stderr
+
+
 def test_a_periodic_target_of_version_7_2_has_no_code_of_axes(ddscat):
     compare_run(ddscat(**FILM).folder, ddscat(**FILM | {"shape": "6 1 1 1 1"}).folder, 0, ignore=["ddscat.par"])
 

@@ -92,4 +92,20 @@ std::vector<Direction> Directions::in_view(const Frame& view, double k) const {
   return directions;
 }
 
+double distance_to_opening(const Vec3& periods, const Frame& view, double k) {
+  constexpr Index highest_order = 100;  // with so many, one is always near
+  const Vec3 beam = from_library(view.direction);
+  const auto orders = [&](int axis) { return std::min(Index(3 * k * periods[axis] / (2 * pi)), highest_order); };
+  const auto lateral = [&](int axis, Index order) {
+    return periods[axis] > 0 ? beam[axis] + 2 * pi * double(order) / (k * periods[axis]) : 0;
+  };
+  double least = 1;
+  for (Index m = -orders(1); m <= orders(1); ++m) {
+    for (Index n = -orders(2); n <= orders(2); ++n) {
+      if (m != 0 || n != 0) least = std::min(least, std::abs(1 - std::hypot(lateral(1, m), lateral(2, n))));
+    }
+  }
+  return least;
+}
+
 }  // namespace aureole::ddscat

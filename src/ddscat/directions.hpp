@@ -36,4 +36,7 @@ struct Directions {
   std::vector<Direction> in_view(const Frame& view, double k) const;
 };
 
+/// How near an order of diffraction other than zero is to opening: the least |1 - sine| among them, and at most 1.
+double distance_to_opening(const Vec3& periods, const Frame& view, double k);
+
 }  // namespace aureole::ddscat

@@ -42,6 +42,7 @@ std::string plain_text_of(const std::string& path) {
   return text;
 }
 
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_separator(char c) { return c == ' ' || c == '\n' || c == '\t' || c == ','; }
 
 }  // namespace
@@ -65,15 +66,14 @@ std::string_view FreeFormat::next_value(bool is_number) {
     return value_;
   }
   if (!move_to_value()) return value_ = {};
-  const std::string_view rest = std::string_view(*text_).substr(at_);
-  std::size_t size = 1;
-  if (const std::size_t star = is_number ? rest.find_first_not_of("0123456789") : 0;
-      star > 0 && star + 1 < rest.size() && rest[star] == '*' && !is_separator(rest[star + 1])) {
-    at_ += star + 1;
-    next_value(true);
+  std::string_view rest = contents().substr(at_);
+  const std::size_t star = is_number ? std::ranges::find_if_not(rest, is_digit) - rest.begin() : 0;
+  if (star > 0 && star + 1 < rest.size() && rest[star] == '*' && !is_separator(rest[star + 1])) {
     repeats_ = parse_integer(rest.substr(0, star)).value_or(1) - 1;
-    return value_;
+    rest.remove_prefix(star + 1);
+    at_ += star + 1;
   }
+  std::size_t size = 1;
   if (rest[0] == '\'' || rest[0] == '"' || rest[0] == '(') {
     const char closing = rest[0] == '(' ? ')' : rest[0];
     while (size < rest.size() && rest[size] != closing && rest[size] != '\n') ++size;
@@ -94,13 +94,13 @@ void FreeFormat::reject(std::string_view what, std::string_view found) const {
 }
 
 double FreeFormat::real(std::string_view what) {
-  const auto value = parse_real(next_value(true));
+  const auto value = parse_real(unquoted(next_value(true)));
   if (!value) reject(what, value_);
   return *value;
 }
 
 double FreeFormat::positive(std::string_view what) {
-  const auto value = parse_real(next_value(true));
+  const auto value = parse_real(unquoted(next_value(true)));
   if (!value || *value <= 0) reject(fmt::format("{}, a positive number", what), value_);
   return *value;
 }
@@ -109,7 +109,7 @@ double FreeFormat::lone_positive(std::string_view what) {
   FreeFormat ahead = *this;
   const bool has_point = ahead.next_value(true).contains('.');
   const std::string_view after = contents().substr(ahead.at_);
-  if (!has_point && after.size() > 1 && after[0] == ',' && after[1] >= '0' && after[1] <= '9')
+  if (!has_point && after.size() > 1 && after[0] == ',' && is_digit(after[1]))
     ahead.fail("expected {}, found a number with a comma; write it with a decimal point", what);
   const double value = positive(what);
   end_item();
@@ -117,14 +117,14 @@ double FreeFormat::lone_positive(std::string_view what) {
 }
 
 double FreeFormat::real_within(std::string_view what, double least, double most) {
-  const auto value = parse_real(next_value(true));
+  const auto value = parse_real(unquoted(next_value(true)));
   if (!value || *value < least || *value > most)
     reject(fmt::format("{}, a number from {:g} to {:g}", what, least, most), value_);
   return *value;
 }
 
 Index FreeFormat::integer(std::string_view what, Index least, Index most) {
-  const auto value = parse_integer(next_value(true));
+  const auto value = parse_integer(unquoted(next_value(true)));
   if (!value || *value < least || *value > most)
     reject(fmt::format("{}, a whole number from {} to {}", what, least, most), value_);
   return *value;

@@ -90,7 +90,7 @@ void read_accuracy(FreeFormat& file, Parameters& parameters) {
     parameters.max_iterations = integer_item(file, "MXITER", 1, max_count);
     file.pass_heading("GAMMA");
   }
-  file.real("GAMMA");
+  parameters.gamma = file.real("GAMMA");
   file.end_item();
   file.pass_heading("ETASCA");
   parameters.etasca = file.lone_positive("ETASCA");

@@ -24,6 +24,7 @@ struct Parameters {
 
   double tolerance;
   std::optional<Index> max_iterations;
+  double gamma;                            ///< Serves only for a warning: the sums over an array's images are exact.
   double etasca;                           ///< Only printed: integrals over directions are exact.
   std::vector<double> wavelengths, radii;  ///< The former are in vacuum.
   double ambient_index = 1;

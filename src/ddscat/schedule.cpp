@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <set>
 
 namespace aureole::ddscat {
@@ -83,6 +84,11 @@ bool has_quarter_turn(const std::vector<Run>& runs, const Int3& box) {
   return true;
 }
 
+/// In the ambient medium, times the lattice spacing.
+double wavenumber(const Parameters& parameters, double wavelength, double radius) {
+  return 2 * pi * parameters.ambient_index * radius * parameters.target.spacing_over_radius() / wavelength;
+}
+
 FormulationConfig formulation_of(const std::string& polarizability) {
   FormulationConfig formulation{.polarizability = {}, .interaction = InteractionModel{}, .scheme = Scheme::classic};
   formulation.polarizability = {polarizability == "LATTDR" ? PolarizabilityKind::ldr : PolarizabilityKind::cldr};
@@ -104,7 +110,8 @@ Schedule::Schedule(const Parameters& parameters)
       notes_(parameters.notes) {
   add_views();
   add_domains();
-  check_points();
+  check_spacing();
+  if (parameters.target.period_count() > 0) check_orders();
 }
 
 void Schedule::add_views() {
@@ -156,30 +163,42 @@ void Schedule::add_domains() {
   }
 }
 
-void Schedule::check_points() {
-  const auto point_at = [&](double wavelength, double radius) {
-    return point(std::ranges::find(parameters_.wavelengths, wavelength) - parameters_.wavelengths.begin(),
-                 std::ranges::find(parameters_.radii, radius) - parameters_.radii.begin());
-  };
+void Schedule::check_spacing() {
+  const Index largest = std::ranges::find(parameters_.radii, radii_.back()) - parameters_.radii.begin();
   double coarsest = 0;
-  for (const double wavelength : wavelengths_) {
-    const Point largest = point_at(wavelength, radii_.back());
-    for (const Complex m : largest.indices) coarsest = std::max(coarsest, std::abs(m) * largest.k);
+  for (Index number = parameters_.first_wavelength; number < std::ssize(parameters_.wavelengths); ++number) {
+    const Point own = point(number, largest);
+    for (const Complex m : own.indices) coarsest = std::max(coarsest, std::abs(m) * own.k);
   }
   if (coarsest > 1)
     notes_.push_back(
         fmt::format("|m|kd reaches {:.3g}, but should be below 1; -refine shows the error that results", coarsest));
-  if (parameters_.target.period_count() == 0) return;
+}
+
+void Schedule::check_orders() {
   // An order that is open in the smallest cell, at the longest wavelength, is open in all.
-  const double least_k = point_at(wavelengths_.back(), radii_.front()).k;
+  const double least_k = wavenumber(parameters_, wavelengths_.back(), radii_.front());
   for (const View& view : views_) parameters_.directions.in_view(view.frame, least_k);
+
+  constexpr double sharp_distance = 30;  // in units of GAMMA, beyond which DDSCAT's damped sums have four digits
+  const auto is_blurred = [&](const auto& place) {
+    const auto& [view, wavelength, radius] = place;
+    const double k = wavenumber(parameters_, wavelength, radius);
+    return distance_to_opening(parameters_.target.periods, views_[view].frame, k) < sharp_distance * parameters_.gamma;
+  };
+  const auto first_views = std::span(first_views_).first(incidences_.size());
+  if (std::ranges::any_of(std::views::cartesian_product(first_views, wavelengths_, radii_), is_blurred)) {
+    notes_.emplace_back(
+        "the sums over the array are exact here. An order of diffraction is near its opening, where DDSCAT's GAMMA "
+        "may change results by percents");
+  }
 }
 
 Point Schedule::point(Index wavelength_number, Index radius_number) const {
   const double wavelength = parameters_.wavelengths[wavelength_number], radius = parameters_.radii[radius_number];
   const double spacing = radius * parameters_.target.spacing_over_radius(), ambient = parameters_.ambient_index;
   Point point{
-      wavelength_number, radius_number, wavelength, radius, spacing, 2 * pi * ambient * spacing / wavelength, {}};
+      wavelength_number, radius_number, wavelength, radius, spacing, wavenumber(parameters_, wavelength, radius), {}};
   for (const Material& material : parameters_.materials) point.indices.push_back(material.index(wavelength) / ambient);
   return point;
 }

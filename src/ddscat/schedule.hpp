@@ -57,7 +57,8 @@ class Schedule {
  private:
   void add_views();
   void add_domains();
-  void check_points();
+  void check_spacing();
+  void check_orders();
   Polarimetry polarimetry(std::vector<Incidence> incidences) const;
 
   const Parameters& parameters_;

@@ -34,7 +34,7 @@ Complex by_parabola(std::span<const TableRow> rows, double x) {
 
 Material read_table(const std::string& path) {
   TextReader file(path);
-  file.next_line();  // the title
+  if (!file.next_line()) throw Error("{} is empty", path);  // that line is the title
   if (!file.next() || !is_ddscat_key(file))
     file.fail("expected the five numbers of the columns of the wavelength, n, k and the permittivity's two parts");
   DdscatRows table = read_ddscat_rows(file, nullptr);
