@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -110,7 +110,7 @@ def read_near_field(path: Path) -> NearField:
     with open(path, "rb") as file:
         file.seek(stamp_bytes)
 
-        def take(kind: str, count: int) -> NDArray[np.generic]:
+        def take(kind: str, count: int) -> NDArray[Any]:
             values = np.fromfile(file, kind, count)
             if len(values) < count:
                 raise FormatError(path, "the file is cut short")
@@ -122,8 +122,8 @@ def read_near_field(path: Path) -> NearField:
         reals = take(f"f{real_bytes}", 9).astype(np.float64)
         complexes = take(f"c{2 * real_bytes}", 6 + materials).astype(np.complex128)
 
-        def vectors(kind: str = f"c{2 * real_bytes}") -> ComplexArray:
-            return np.moveaxis(take(kind, 3 * cells).reshape(3, nz, ny, nx), 0, -1)  # type: ignore[return-value]
+        def vectors(kind: str = f"c{2 * real_bytes}") -> NDArray[Any]:
+            return np.moveaxis(take(kind, 3 * cells).reshape(3, nz, ny, nx), 0, -1)
 
         return NearField(
             reals[:3] + 1,

@@ -19,6 +19,12 @@ from aureole.text_variables import TextVariables
 _ENDINGS = {"JO=1": "_X", "JO=2": "_Y", "mean": ""}  # as for DDSCAT's usual e01, which is along y of its laboratory
 _ELEMENTS = [f"S{row}{column}" for row in "1234" for column in "1234"]
 _EFFICIENCY = re.compile(r"Q(ext|abs|sca|bk|pha)(_[XY])?")
+_OWN_AXES = {
+    "mueller": ("theta", "row", "column"),
+    "mueller_directions": ("direction", "row", "column"),
+    "direction_theta": ("direction",),
+    "direction_phi": ("direction",),
+}
 
 Numbers = dict[str, RealArray]
 PointKey = tuple[float, float]  # the radius and the wavelength, as qtable has them
@@ -142,20 +148,17 @@ def _add_points(
     points: Mapping[PointKey, Numbers], axes: Mapping[str, RealArray], swept: tuple[str, ...], text: TextVariables
 ) -> None:
     """A point that the folder lacks is NaN."""
-    own_axes = {"mueller": ("theta", "row", "column"), "mueller_directions": ("direction", "row", "column")}
-    own_axes |= {"direction_theta": ("direction",), "direction_phi": ("direction",)}
     samples = {name: values for numbers in points.values() for name, values in numbers.items()}
     shape = tuple(len(axes[name]) for name in swept)
     for name, sample in samples.items():
         if name == "theta":
             text.set(name, (name,), sample)
             continue
-        values = [
-            found if np.shape(found := points.get(key, {}).get(name, np.nan)) == sample.shape else np.nan * sample
-            for key in itertools.product(*axes.values())
-        ]
-        own = own_axes.get(name, ("component",) * sample.ndim)
-        text.set(name, swept + own, np.reshape(values, shape + sample.shape))
+        missing = np.full(sample.shape, np.nan)
+        found = (points.get(key, {}).get(name, missing) for key in itertools.product(*axes.values()))
+        values = np.array([each if each.shape == sample.shape else missing for each in found])
+        own = _OWN_AXES.get(name, ("component",) * sample.ndim)
+        text.set(name, swept + own, values.reshape(shape + sample.shape))
     for axis in ("row", "column") if "mueller_directions" in samples else ():
         text.set(axis, (axis,), np.arange(1.0, 5))
 
