@@ -66,8 +66,8 @@ void FarFieldSampler::prepare_series() {
                             !alpha_.uniform_in_cosine && alpha_.nodes() > 1;
   const bool pays = t_matrix_ != nullptr || alpha_.nodes() >= degree_ || !sphere_.weights.empty();
   const bool is_wanted = problem_.plan.plane || !sphere_.weights.empty();
-  if (getenv("K_NOSERIES") || !is_even_turn || !pays || !is_wanted || degree_ > highest_degree ||
-      !light_is_on_axis(problem_) || problem_.plan.laboratory.direction != Vec3{0, 0, 1})
+  if (!is_even_turn || !pays || !is_wanted || degree_ > highest_degree || !light_is_on_axis(problem_) ||
+      problem_.plan.laboratory.direction != Vec3{0, 0, 1})
     return;
   const int top = t_matrix_ != nullptr ? t_matrix_->degree() : degree_;
   const HostKernels& kernels = problem_.far_field.sampling.kernels;

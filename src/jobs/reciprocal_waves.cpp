@@ -14,10 +14,8 @@
 namespace aureole {
 namespace {
 
-double knob(const char* name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
-
 /// A plane wave's residual, over the root of `-eps`, at which results are as good as those of plain solves to `-eps`.
-const double residual_per_root = knob("K_RES", 0.6);
+constexpr double residual_per_root = 1;
 /// Cext - Csca loses digits as the share of absorption falls. Below the first share the residual makes up for that.
 /// Below the second, Cabs comes from the dipoles, whose errors largely cancel over the modes at this multiple of -eps.
 constexpr double ample_absorption = 0.1, weak_absorption = 0.01, residual_for_dipoles = 30;
@@ -134,7 +132,6 @@ double ReciprocalWaves::stored_bytes(const Problem& problem, double modes) {
 std::optional<ReciprocalWaves> ReciprocalWaves::if_possible(Problem& problem, const WaveBasis& modes,
                                                             bool by_direction) {
   const Config& config = problem.config;
-  if (getenv("K_OLD")) return std::nullopt;
   if (!problem.plan.symmetric_matrix || has_metal_laminates(problem.particle) || config.solver.method != nullptr ||
       config.solver.save_memory || config.wanted.t_matrix || problem.plan.solver.tolerance < least_tolerance ||
       problem.context.ranks.size() > 1 || !Observables(config).are_sampled_from_far_field())
@@ -198,7 +195,7 @@ double ReciprocalWaves::cost() const {
   return cost / (folding != nullptr ? folding->classes() : 1);
 }
 
-std::vector<Dataset> ReciprocalWaves::solve_roughly(const TaskPool::Bundle& bundle) const {
+std::vector<Dataset> ReciprocalWaves::solve_roughly(const TaskPool::Bundle& bundle, bool as_block) const {
   Sector sector(problem_, modes_, bundle);
   Space& space = sector.space();
   SolverPlan plan = problem_.plan.solver;
@@ -208,7 +205,7 @@ std::vector<Dataset> ReciprocalWaves::solve_roughly(const TaskPool::Bundle& bund
   constexpr double margin = 0.95;  // for the drift of the recurrence
   std::vector<double> units;
   BlockSolution block;
-  if (bundle.size() > 1) {
+  if (as_block && bundle.size() > 1) {
     Block b;
     for (const Vector& side : sector.sides) {
       units.push_back(margin * goal(b.size()) * std::sqrt(space.norm2(side)));
@@ -275,7 +272,7 @@ std::vector<Dataset> ReciprocalWaves::correct(const TaskPool::Bundle& bundle, co
   for (Index j = 0; j < products.columns; ++j) {
     std::vector<Complex> column(solved);
     for (Index i = 0; i < solved; ++i) column[i] = products(i, j);
-    results[j].set({"products", "1", ""}, {Axis::counting("mode", solved)}, column);
+    results[j].set({"overlaps", "1", ""}, {Axis::counting("mode", solved)}, column);
   }
   return results;
 }
@@ -286,12 +283,17 @@ ReciprocalWaves::Answer ReciprocalWaves::solve(Observer& observer, CheckpointSto
   const int lanes = problem_.concurrent_solves();
   const Index solves =
       std::transform_reduce(families_.begin(), families_.end(), Index{0}, std::plus{}, std::mem_fn(&Family::solved));
-  const Index width = Index(knob("K_WIDTH", double(block_width(problem_, solves))));
+  const Index width = block_width(problem_, solves);
   const Index workers = Index(context.job.total(lanes));
+  const auto lanes_bytes =
+      double(lanes) * 3 * sizeof(CVec3) * double(problem_.particle.voxels.total);  // for one column
+  const Index room =
+      context.job.all(lanes_bytes * corrected_at_once < problem_.spare_bytes / 3) ? corrected_at_once : 4;
+  const Index apart = std::clamp<Index>(solves / (4 * workers), 1, room / 4);  // their fields are still made together
   std::vector<TaskPool::Bundle> rough, all;
   for (const auto& [modes, solved] : families_) {
-    rough.append_range(bundles_of_modes(std::span(modes).first(solved), width));
-    all.append_range(bundles_of_modes(modes, std::min(corrected_at_once, ceil_div(count, workers))));
+    rough.append_range(bundles_of_modes(std::span(modes).first(solved), width > 1 ? width : apart));
+    all.append_range(bundles_of_modes(modes, std::min(room, ceil_div(count, workers))));
   }
   std::ranges::stable_sort(rough, {},
                            [&](const TaskPool::Bundle& bundle) { return tolerance(Index(bundle.front().first)); });
@@ -300,7 +302,8 @@ ReciprocalWaves::Answer ReciprocalWaves::solve(Observer& observer, CheckpointSto
   TaskPool solving(context, checkpoints,
                    fmt::format("rough modes {} {:.3g} {} {}", count, residual_, complex_bytes(precision_),
                                usable_folding(problem_) != nullptr),
-                   {lanes}, [&](const TaskPool::Bundle& bundle, int /*lane*/) { return solve_roughly(bundle); });
+                   {lanes},
+                   [&](const TaskPool::Bundle& bundle, int /*lane*/) { return solve_roughly(bundle, width > 1); });
   const DatasetPack& solutions = solving.results();
   solving.complete(
       rough, [&](auto /*done*/) { observer.progressed(share_of_solving * double(solutions.size()) / double(solves)); });
@@ -324,7 +327,7 @@ ReciprocalWaves::Answer ReciprocalWaves::solve(Observer& observer, CheckpointSto
       answer.solves.absorb(solves_of(correction));
       if (solutions.contains(key_of_mode(j))) answer.solves.absorb(solves_of(solutions.at(key_of_mode(j))));
       absorption += correction.value("absorption") / (8 * pi);
-      for (const auto& [i, product] : std::views::zip(modes, correction.at("products").complex_values())) {
+      for (const auto& [i, product] : std::views::zip(modes, correction.at("overlaps").complex_values())) {
         const Complex phase = SphericalWaves::mode(j).phase() * std::conj(SphericalWaves::mode(i).phase());
         answer.far(j, i) += half * phase * product;
         answer.far(i, j) += half * std::conj(phase) * product;

@@ -43,7 +43,7 @@ class ReciprocalWaves {
 
   double tolerance(Index mode) const;
   const Family& family_of(Index mode) const;
-  std::vector<Dataset> solve_roughly(const TaskPool::Bundle& bundle) const;
+  std::vector<Dataset> solve_roughly(const TaskPool::Bundle& bundle, bool as_block) const;
   std::vector<Dataset> correct(const TaskPool::Bundle& bundle, const DatasetPack& solutions) const;
 
   Problem& problem_;

@@ -102,7 +102,9 @@ GridCache& Simulation::suitable_cache() {
       continuation && config_.discretisation && ladder_in_finest_grids * memory_.total() < continuation->bytes / 2;
   std::erase_if(session_.grids, [&](const auto& each) { return each.first != grid_.box.x && !keeps_ladder; });
   GridCache& cache = session_.grids[grid_.box.x];
+  bool is_kept = keeps_ladder || !config_.refinement;  // whether a later point is likely to find this one's solutions
   if (!cache.backend || !cache.backend->suits(hardware_, config_.hardware, context_, voxels)) {
+    if (continuation && cache.solutions && cache.last.line == continuation->line) is_kept = false;
     cache.solutions.reset();
     cache.backend.reset();
     cache.backend = std::make_unique<BackendCache>(hardware_, config_.hardware, context_, voxels,
@@ -116,7 +118,7 @@ GridCache& Simulation::suitable_cache() {
   const auto capacity = Index(std::min(max_remembered, bytes / ((tracks + 1) * vector_bytes)));
   if (std::exchange(cache.last.line, continuation->line) != continuation->line) cache.solutions.reset();
   if (!cache.solutions && capacity > 0) cache.solutions.emplace(capacity);
-  if (cache.solutions) cache.solutions->move_to(continuation->position, continuation->is_anchor);
+  if (cache.solutions) cache.solutions->move_to(continuation->position, continuation->is_anchor && is_kept);
   return cache;
 }
 

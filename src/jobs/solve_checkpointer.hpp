@@ -43,8 +43,7 @@ class SolveCheckpointer final : public SolveHooks {
 
   Vector start(Damping damping, LinearSystem& system, SolveReport& spent) override {
     current_ = name(polarization_, damping);
-    if (problem_.history != nullptr)
-      return problem_.history->guess(current_, system, problem_.plan.solver.tolerance, spent);
+    if (problem_.history != nullptr) return problem_.history->guess(current_, system, problem_.plan.solver, spent);
     const auto saved = solutions_.extract(current_);
     if (!saved) return {};
     return problem_.upload({reinterpret_cast<const Complex*>(saved.mapped().data()), saved.mapped().size() / 2});

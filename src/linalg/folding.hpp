@@ -31,6 +31,10 @@ class Folding {
   virtual Int3 signs(int /*number*/) const { return {}; }
   /// Of the vectors of one class. It may be null.
   virtual const BlockAlgebra* block_algebra() const { return nullptr; }
+  /// Calls work(i) for each i below count, on threads of their own if the classes are too small to share well.
+  virtual void for_classes(Index count, const std::function<void(Index)>& work) {
+    for (Index i = 0; i < count; ++i) work(i);
+  }
   virtual void fold(const Vector& whole, const Parts& parts) = 0;
   virtual void unfold(const Parts& parts, Vector& whole) = 0;
 };

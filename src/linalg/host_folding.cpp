@@ -1,5 +1,7 @@
 #include "linalg/host_folding.hpp"
 
+#include <atomic>
+
 namespace aureole {
 
 std::vector<FoldPiece> fold_pieces(const Voxels& voxels, std::span<const int> axes) {
@@ -75,6 +77,18 @@ Int3 HostFolding::signs(int number) const {
   Int3 signs;
   for (std::size_t plane = 0; plane < axes_.size(); ++plane) signs[axes_[plane]] = (number >> plane & 1) == 0 ? 1 : -1;
   return signs;
+}
+
+void HostFolding::for_classes(Index count, const std::function<void(Index)>& work) {
+  // Threads share the loops of a class well from the first size for each. Each lane takes a work array of its own.
+  constexpr Index voxels_for_thread = 8'000, largest_in_lane = 100'000;
+  const int threads = context_.threads.count();
+  const bool pays = count >= threads || octant_.count < voxels_for_thread * threads;
+  const int lanes = pays && octant_.count <= largest_in_lane ? int(std::clamp<Index>(count, 1, threads)) : 1;
+  std::atomic<Index> next = lanes;
+  context_.threads.for_lanes(lanes, [&](int lane) {
+    for (Index i = lane; i < count; i = next++) work(i);
+  });
 }
 
 void HostFolding::transform(const Vector& whole, const Parts& parts, bool folds) const {

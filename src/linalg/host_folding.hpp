@@ -25,6 +25,7 @@ class HostFolding final : public Folding {
   Space& space() override { return space_; }
   Int3 signs(int number) const override;
   const BlockAlgebra* block_algebra() const override { return &algebra_; }
+  void for_classes(Index count, const std::function<void(Index)>& work) override;
   void fold(const Vector& whole, const Parts& parts) override { transform(whole, parts, true); }
   void unfold(const Parts& parts, Vector& whole) override { transform(whole, parts, false); }
 

@@ -19,6 +19,31 @@ bool is_finite(const Matrix& a) {
   return std::ranges::all_of(a.values, [](Complex z) { return std::isfinite(std::norm(z)); });
 }
 
+/// The upper triangular t with t^H t = g, and its inverse, for a g with a unit diagonal. None if a pivot is below
+/// `least`.
+std::optional<Root> cholesky_root(const Matrix& g, double least) {
+  const Index size = g.rows;
+  Root root{{size, size}, {size, size}};
+  auto& [t, inverse] = root;
+  for (Index j = 0; j < size; ++j) {
+    double pivot = 1;
+    for (Index i = 0; i < j; ++i) {
+      Complex sum = g(i, j);
+      for (Index k = 0; k < i; ++k) sum -= std::conj(t(k, i)) * t(k, j);
+      t(i, j) = sum * inverse(i, i).real();
+      pivot -= std::norm(t(i, j));
+    }
+    if (!(pivot > least)) return std::nullopt;
+    t(j, j) = std::sqrt(pivot);
+    inverse(j, j) = 1 / std::sqrt(pivot);
+    for (Index i = 0; i < j; ++i) {
+      for (Index k = i; k < j; ++k) inverse(i, j) -= inverse(i, k) * t(k, j);
+      inverse(i, j) *= inverse(j, j).real();
+    }
+  }
+  return root;
+}
+
 }  // namespace
 
 Matrix operator*(const Matrix& a, const Matrix& b) {
@@ -59,6 +84,16 @@ std::optional<Root> gram_root(Matrix g, double rounding) {
   for (Index i = 0; i < size; ++i) norms[i] = std::sqrt(g(i, i).real());
   for (Index i = 0; i < size * size; ++i) g.values[i] /= norms[i / size] * norms[i % size];
   if (!is_finite(g)) return std::nullopt;
+
+  // Cholesky's factor is many times quicker to find than the eigenvectors, and serves if no direction is near rounding.
+  constexpr double clear_of_rounding = 1000;
+  if (std::optional<Root> root = cholesky_root(g, clear_of_rounding * rounding)) {
+    for (Index i = 0; i < size * size; ++i) {
+      root->factor.values[i] *= norms[i % size];
+      root->inverse.values[i] /= norms[i / size];
+    }
+    return root;
+  }
 
   Matrix eigenvectors(size, size);
   gsl_matrix_complex scaled = view(g), vectors = view(eigenvectors);

@@ -105,6 +105,21 @@ Int3 choose_lengths(const Int3& least, const StageCosts& costs, Index z_group) {
   return best;
 }
 
+Index planes_in_sheet(const Int3& least, const StageCosts& costs, Index z_group) {
+  // Threads share out the sheets, so a small gain is taken only if it leaves many.
+  constexpr double small_gain = 0.9, large_gain = 0.7;
+  constexpr Index many_sheets = 24, few_sheets = 8, longest_sheet = 96;
+  const auto padded = [&](Index planes) {
+    return double(round_up(candidates(least.z, costs).front().length, z_group / planes));
+  };
+  Index best = 1;
+  for (Index planes = 2; planes <= z_group && planes * least.z <= longest_sheet && least.y >= planes * few_sheets;
+       planes *= 2) {
+    if (padded(planes) <= (least.y >= planes * many_sheets ? small_gain : large_gain) * padded(best)) best = planes;
+  }
+  return best;
+}
+
 Index smooth_length(Index least) {
   for (Index length = least;; ++length) {
     Index rest = length;

@@ -42,6 +42,9 @@ std::vector<LineStage> plan_line(Index length, const StageCosts& costs, double t
 /// The cheapest lengths for the three axes that are at least those given. Work on z comes in multiples of `z_group`.
 Int3 choose_lengths(const Int3& least, const StageCosts& costs, Index z_group);
 
+/// How many planes of ky should fill their groups of z together, where a box is too thin to do so with one.
+Index planes_in_sheet(const Int3& least, const StageCosts& costs, Index z_group);
+
 /// The first length from `least` on with no prime factor above 7.
 Index smooth_length(Index least);
 inline Int3 smooth_lengths(const Int3& least) {

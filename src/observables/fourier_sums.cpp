@@ -116,11 +116,9 @@ void sum_by_axes(const Sampling& s, const Vector& x, std::span<const CVec3> wave
   });
 }
 
-/// Complex wavevectors have no coarse grid. If they come in rings of one q_z, as directions in a substrate that absorbs
-/// do, they are taken as many rings at a time as there are layers, so that the sum along z is made once for each ring.
+/// Complex wavevectors, as in a substrate that absorbs, have no coarse grid. They are taken as many values of q_z at a
+/// time as there are layers, so that the sum along z is one product of matrices, and is made once for a ring of them.
 void sum_by_rings(const Sampling& s, const Vector& x, std::span<const CVec3> wavevectors, std::span<CVec3> sums) {
-  const auto is_real = [](const CVec3& q) { return q.x.imag() == 0 && q.y.imag() == 0 && q.z.imag() == 0; };
-  const auto most_rings = std::size_t(std::ranges::all_of(wavevectors, is_real) ? 0 : s.voxels.slab.size());
   const double same_within = negligible_phase / (s.sides.z * double(s.voxels.box.z) / 2 + 1);
   while (!wavevectors.empty()) {
     std::vector<Complex> rings;
@@ -128,14 +126,28 @@ void sum_by_rings(const Sampling& s, const Vector& x, std::span<const CVec3> wav
     for (; count < std::ssize(wavevectors); ++count) {
       const auto is_own = [&](Complex q) { return std::norm(q - wavevectors[count].z) <= square(same_within); };
       if (std::ranges::any_of(rings, is_own)) continue;
-      if (rings.size() == most_rings) break;
+      if (std::ssize(rings) == s.voxels.slab.size()) break;
       rings.push_back(wavevectors[count].z);
     }
-    // A table takes as long as this many sums over the whole box.
-    if (count < s.voxels.box.x + s.voxels.box.y + s.voxels.box.z) count = std::ssize(wavevectors);
+    constexpr Index product_advantage = 4;  // in speed, over sums for one wavevector
+    if (product_advantage * count < s.voxels.box.x + s.voxels.box.y) count = std::ssize(wavevectors);
     sum_by_axes(s, x, wavevectors.first(count), sums.first(count));
     wavevectors = wavevectors.subspan(count);
     sums = sums.subspan(count);
+  }
+}
+
+void sum_by_kinds(const Sampling& s, const Vector& x, std::span<const CVec3> wavevectors, std::span<CVec3> sums) {
+  const auto is_real = [](const CVec3& q) { return q.x.imag() == 0 && q.y.imag() == 0 && q.z.imag() == 0; };
+  if (std::ranges::all_of(wavevectors, is_real)) return sum_by_axes(s, x, wavevectors, sums);
+  for (const bool real : {true, false}) {
+    std::vector<CVec3> alike;
+    std::ranges::copy_if(wavevectors, std::back_inserter(alike), [&](const CVec3& q) { return is_real(q) == real; });
+    std::vector<CVec3> theirs(alike.size());
+    if (!alike.empty()) (real ? sum_by_axes : sum_by_rings)(s, x, alike, theirs);
+    for (std::size_t i = 0, next = 0; i < sums.size(); ++i) {
+      if (is_real(wavevectors[i]) == real) sums[i] = theirs[next++];
+    }
   }
 }
 
@@ -158,7 +170,7 @@ std::vector<CVec3> fourier_sums(const Sampling& sampling, const Vector& x, std::
   if (sums.empty()) return sums;
   if (sampling.voxels.count > 0) {
     const bool sparse = prefers_direct_product(double(sampling.voxels.total), sampling.voxels.box);
-    (sparse ? sum_directly : sum_by_rings)(sampling, x, wavevectors, sums);
+    (sparse ? sum_directly : sum_by_kinds)(sampling, x, wavevectors, sums);
   }
   sampling.context.ranks.sum(std::span(&sums.front().x, 3 * sums.size()));
   return sums;

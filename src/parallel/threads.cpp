@@ -106,7 +106,10 @@ void Threads::run(Index tasks, const std::function<void(Index)>& body) {
 }
 
 void Threads::for_lanes(int lanes, const std::function<void(int)>& body) {
-  if (lanes == 1) return body(0);
+  if (lanes == 1 || team_->busy) {  // within a lane they take turns in it
+    for (int lane = 0; lane < lanes; ++lane) body(lane);
+    return;
+  }
   const auto in_lanes = raised(in_lanes_);
   for_each(count_, [&](Index lane) {
     const int outer = std::exchange(team_->lanes[worker()], int(lane));

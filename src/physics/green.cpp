@@ -3,6 +3,23 @@
 #include <gsl/gsl_sf_expint.h>
 
 namespace aureole {
+namespace {
+
+/// Ci(x) + i Si(x), given exp(ix). Nearly all of a table's arguments are so large that the asymptotic series reaches
+/// rounding, in a tenth of the library's time.
+Complex trigonometric_integrals(double x, Complex wave) {
+  constexpr double asymptotic_from = 40, rounding = 2e-16;
+  if (x < asymptotic_from) return {gsl_sf_Ci(x), gsl_sf_Si(x)};
+  const double inverse = 1 / x;
+  Complex sum = 0;  // of n! / (ix)^(n+1)
+  for (double n = 1, term = inverse; std::abs(term) > rounding * inverse; n += 2) {
+    sum -= Complex{term * n * inverse, term};
+    term *= -n * (n + 1) * inverse * inverse;
+  }
+  return Complex{0, pi / 2} + wave * sum;
+}
+
+}  // namespace
 
 Sym3 point_tensor_derivative(double k, const Vec3& r, int axis) {
   const auto f = spherical_wave_derivatives<4>(k, length(r));
@@ -17,8 +34,10 @@ Sym3 point_tensor_derivative(double k, const Vec3& r, int axis) {
 Radial filtered_tensor(double k, double distance) {
   const double r = distance, below = (pi - k) * r, above = (pi + k) * r;
   const Complex wave = cis(k * r), cutoff = cis(pi * r);
-  const Complex c{gsl_sf_Ci(below) - gsl_sf_Ci(above), pi};
-  const double s = gsl_sf_Si(above) + gsl_sf_Si(below);
+  const Complex lower = trigonometric_integrals(below, cutoff * std::conj(wave)),
+                upper = trigonometric_integrals(above, cutoff * wave);
+  const Complex c{lower.real() - upper.real(), pi};
+  const double s = upper.imag() + lower.imag();
   const double response = (cutoff.imag() - pi * r * cutoff.real()) / (2 * pi * pi * cube(r));
   // The filtered scalar function g = n / (pi r), and its derivatives.
   const Complex g = (wave.imag() * c + wave.real() * s) / (pi * r);
@@ -28,7 +47,9 @@ Radial filtered_tensor(double k, double distance) {
 }
 
 Radial statically_filtered_tensor(double k, double distance) {
-  const double x = pi * distance, ratio = 2 / (3 * pi) * (3 * gsl_sf_Si(x) + x * std::cos(x) - 4 * std::sin(x));
+  const double x = pi * distance;
+  const Complex wave = cis(x);
+  const double ratio = 2 / (3 * pi) * (3 * trigonometric_integrals(x, wave).imag() + x * wave.real() - 4 * wave.imag());
   const Radial point = point_tensor(k, distance);
   return {ratio * point.a, ratio * point.b};
 }

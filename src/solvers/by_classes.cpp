@@ -5,7 +5,7 @@
 namespace aureole {
 namespace {
 
-/// The classes take their steps in turn, each until its residual is within its share of the goal.
+/// The classes take their steps side by side, each until its residual is within its share of the goal.
 class ByClasses final : public Method {
  public:
   ByClasses(const MethodEntry& method, const Krylov& krylov) : k_(krylov), classes_(k_.folding->classes()) {
@@ -30,15 +30,18 @@ class ByClasses final : public Method {
   }
 
   Step step() override {
-    double norm2 = 0;
+    std::vector<Class*> active;
     for (Class& each : classes_) {
-      if (each.method && each.norm2 > done_) {
-        const Step step = each.method->step();
-        if (!step.breakdown.empty()) return step;
-        each.norm2 = step.norm2;
-      }
-      norm2 += each.norm2;
+      if (each.method && each.norm2 > done_) active.push_back(&each);
     }
+    std::vector<Step> steps(active.size());
+    k_.folding->for_classes(std::ssize(active), [&](Index i) { steps[i] = active[i]->method->step(); });
+    for (std::size_t i = 0; i < active.size(); ++i) {
+      if (!steps[i].breakdown.empty()) return steps[i];
+      active[i]->norm2 = steps[i].norm2;
+    }
+    double norm2 = 0;
+    for (const Class& each : classes_) norm2 += each.norm2;
     return Step::advanced(norm2);
   }
 

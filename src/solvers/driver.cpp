@@ -1,6 +1,7 @@
 #include "solvers/driver.hpp"
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/error.hpp"
 #include "solvers/by_classes.hpp"
@@ -55,7 +56,11 @@ class IteratedMatrix final : public Operator {
   }
 
  private:
-  void count() { products_ = std::max(products_, ++own_); }
+  /// Classes may step side by side, and the first to get here counts.
+  void count() {
+    Index before = own_++;
+    std::atomic_ref(products_).compare_exchange_strong(before, own_);
+  }
 
   Operator &matrix_, *right_;
   std::array<std::unique_ptr<Operator>, 2> owned_;  // those two, for a class
@@ -143,7 +148,7 @@ class Driver {
     if (!std::isfinite(b_norm_)) throw Error("the incident field or a polarizability is not finite");
     if (b_norm_ == 0) guess = Guess::zero;
     if (guess == Guess::right_side || guess == Guess::better_of_both) space_.run(Pass().set(x_, r_));
-    if (guess != Guess::zero) measure_residual();
+    if (guess != Guess::zero) measure_residual(std::move(r_));
     if (guess == Guess::better_of_both) {
       guess = report_.residual > 1 ? Guess::zero : Guess::right_side;
       if (guess == Guess::zero) space_.run(Pass().set(r_, x_));
@@ -155,12 +160,13 @@ class Driver {
     monitor_.started(guess, report_.residual);
   }
 
-  void measure_residual() {
+  /// `b` may be a right side that is at hand.
+  void measure_residual(Vector b = {}) {
     r_ = {};
     Vector product = space_.make(Precision::fp64);
     system_.matrix(Precision::fp64)->apply(x_, product);
     ++report_.products;
-    r_ = system_.right_side();
+    r_ = b.storage ? std::move(b) : system_.right_side();
     report_.residual = std::sqrt(space_.run(Pass().set(r_, r_ - product).dotc(r_, r_))[0].real()) / b_norm_;
     if (!std::isfinite(report_.residual))
       throw Error("the residual is not finite after {} iterations", report_.iterations);

@@ -7,16 +7,18 @@
 namespace aureole {
 namespace {
 
-double knob(const char* name, double value) { return getenv(name) ? atof(getenv(name)) : value; }
-
 /// A mixture inherits the residuals of its parts, so an anchor leaves room for that.
-const double anchor_overshoot = knob("K_OVER", 0.1);
+constexpr double anchor_overshoot = 0.25;
 /// The snapshots in a rational function, and in a mixture of least residual.
-const Index rational_points = Index(knob("K_RAT", 14)), mixed_points = Index(knob("K_MIX", 16));
+constexpr Index rational_points = 14, mixed_points = 13;
 /// That mixture takes a product for each, which pays where a solve from nothing takes this many iterations.
-const Index hard_iterations = Index(knob("K_HARD", 50));
-/// Of the eigenvalues of a Gram matrix with a unit diagonal.
-constexpr double gram_rounding = 1e-15;
+constexpr Index hard_iterations = 80;
+/// Those products may be in single precision down to this tolerance.
+constexpr double least_tolerance_in_single = 5e-6;
+/// What a snapshot's residual counts for in a rational function, beside the change of the matrix over its reach.
+constexpr double noise_weight = 0.1;
+/// What rounding may take from the eigenvalues of a Gram matrix with a unit diagonal, and is added to them.
+constexpr double gram_rounding = 4e-15;
 
 /// The folding, if the system's operators work on its classes.
 Folding* classes_of(LinearSystem& system) {
@@ -39,6 +41,13 @@ Block split(const Vector& whole, LinearSystem& system, Folding* folding) {
   return classes;
 }
 
+/// The product is taken in this precision, and given in full.
+Vector image_of(const Vector& x, Operator& matrix, Space& space, Precision precision) {
+  Vector product = space.make(precision);
+  matrix.apply(space.clone(x, precision), product);
+  return space.clone(product, Precision::fp64);
+}
+
 Vector mixture(Space& space, const auto& snapshots, const Matrix& weights) {
   constexpr Index terms_at_once = 4;
   Vector sum = space.make(Precision::fp64);
@@ -54,8 +63,10 @@ Vector mixture(Space& space, const auto& snapshots, const Matrix& weights) {
 }
 
 /// gram^-1 side, where the Gram matrix may be singular but for rounding. None if it is not finite.
-std::optional<Matrix> solve_gram(const Matrix& gram, const Matrix& side) {
-  return gram_root(gram, gram_rounding).transform([&](const Root& root) {
+std::optional<Matrix> solve_gram(Matrix gram, const Matrix& side) {
+  for (Index i = 0; i < gram.rows; ++i) gram(i, i) *= 1 + gram_rounding;
+  constexpr double least_eigenvalue = gram_rounding / 1e4;  // reached only if that was not enough
+  return gram_root(std::move(gram), least_eigenvalue).transform([&](const Root& root) {
     Matrix adjoint = transposed(root.inverse);
     for (Complex& value : adjoint.values) value = std::conj(value);
     return root.inverse * (adjoint * side);
@@ -117,7 +128,7 @@ void WarmStart::keep(const std::string& solve, const Vector& x, LinearSystem& sy
   }
 }
 
-Vector WarmStart::guess(const std::string& solve, LinearSystem& system, double tolerance, SolveReport& report) {
+Vector WarmStart::guess(const std::string& solve, LinearSystem& system, const SolverPlan& solver, SolveReport& report) {
   if (!tracks_.contains(solve)) return {};
   Folding* const folding = classes_of(system);
   Track& track = track_of(solve, folding);
@@ -125,19 +136,20 @@ Vector WarmStart::guess(const std::string& solve, LinearSystem& system, double t
   const bool is_hard = track.most_iterations >= hard_iterations;
   const Block sides = is_hard ? split(system.right_side(), system, folding) : Block{};
   Block classes(track.bases.size());
+  const Precision precision =
+      solver.tolerance >= least_tolerance_in_single ? solver.stages.front().precision : Precision::fp64;
   Index products = 0;
   for (int i = 0; i < std::ssize(classes); ++i) {
     if (track.bases[i].snapshots.empty()) continue;
     classes[i] = by_rational_function(track.bases[i], space);
     const Nearest snapshots = nearest(track.bases[i], mixed_points);
     if (!is_hard || snapshots.size() < 2) continue;
-    auto matrix = system.matrix(Precision::fp64);
+    auto matrix = system.matrix(precision);
     if (folding != nullptr) matrix = matrix->on_class(*folding, i);
-    Vector r = space.make(Precision::fp64);
-    matrix->apply(classes[i], r);
+    Vector r = image_of(classes[i], *matrix, space, precision);
     const auto sums = space.run(Pass().set(r, sides[i] - r).dotc(r, r).dotc(sides[i], sides[i]));
-    const bool suffices = sums[0].real() <= square(tolerance) * sums[1].real();
-    if (!suffices) classes[i] = of_least_residual(snapshots, space, *matrix, sides[i]);
+    const bool suffices = sums[0].real() <= square(solver.tolerance) * sums[1].real();
+    if (!suffices) classes[i] = of_least_residual(snapshots, space, *matrix, precision, sides[i]);
     products = std::max(products, 1 + (suffices ? 0 : std::ssize(snapshots)));
   }
   report.products += products;
@@ -160,9 +172,8 @@ Vector WarmStart::by_rational_function(Basis& basis, Space& space) const {
       const Snapshot &left = snapshots[i], &right = snapshots[j];
       const auto [overlap, is_new] = basis.overlaps.try_emplace({left.position, right.position});
       if (is_new) overlap->second = space.dotc(left.x, right.x);
-      static const double noise = knob("K_NOISE", 0.1);
       const double lever = (left.position - position_) * (right.position - position_);
-      gram(i, j) = overlap->second * (lever + (i == j ? square(noise * reach * left.residual) : 0));
+      gram(i, j) = overlap->second * (lever + (i == j ? square(noise_weight * reach * left.residual) : 0));
       gram(j, i) = std::conj(gram(i, j));
     }
     ones(i, 0) = 1;
@@ -173,13 +184,13 @@ Vector WarmStart::by_rational_function(Basis& basis, Space& space) const {
   return mixture(space, snapshots, weights);
 }
 
-Vector WarmStart::of_least_residual(Nearest snapshots, Space& space, Operator& matrix, const Vector& b) {
+Vector WarmStart::of_least_residual(Nearest snapshots, Space& space, Operator& matrix, Precision precision,
+                                    const Vector& b) {
   const Index count = std::ssize(snapshots);
   Block images(count);
   Matrix gram(count, count), side(count, 1);
   for (Index i = 0; i < count; ++i) {
-    images[i] = space.make(Precision::fp64);
-    matrix.apply(snapshots[i].x, images[i]);
+    images[i] = image_of(snapshots[i].x, matrix, space, precision);
     Pass pass;
     for (Index j = 0; j <= i; ++j) pass.dotc(images[i], images[j]);
     const std::vector<Complex> sums = space.run(pass.dotc(images[i], b));

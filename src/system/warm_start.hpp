@@ -22,7 +22,7 @@ class WarmStart {
   double overshoot() const;
 
   /// No vector if there is nothing to go by. Its products are added to `report`.
-  Vector guess(const std::string& solve, LinearSystem& system, double tolerance, SolveReport& report);
+  Vector guess(const std::string& solve, LinearSystem& system, const SolverPlan& solver, SolveReport& report);
   void keep(const std::string& solve, const Vector& x, LinearSystem& system, const SolveReport& report);
 
  private:
@@ -46,7 +46,8 @@ class WarmStart {
   Nearest nearest(const Basis& basis, Index count) const;
   void add(Basis& basis, Snapshot snapshot) const;
   Vector by_rational_function(Basis& basis, Space& space) const;
-  static Vector of_least_residual(Nearest snapshots, Space& space, Operator& matrix, const Vector& b);
+  static Vector of_least_residual(Nearest snapshots, Space& space, Operator& matrix, Precision precision,
+                                  const Vector& b);
 
   Index capacity_;
   double position_ = 0;

@@ -73,7 +73,9 @@ TEST(Convolution, EqualsTheDenseSumOnThinPrimeAndLongBoxes) {
                           {31, 2, 7},
                           {700, 2, 3},
                           {2, 530, 1},
-                          {3, 1, 4099}}) {
+                          {3, 1, 4099},
+                          {5, 67, 1},
+                          {3, 101, 10}}) {
     for (const Kind kind : {Kind::free_space, Kind::substrate}) expect_on_host(box, kind, random);
   }
 }
@@ -134,6 +136,38 @@ TEST(Convolution, AParitySavesWorkAndChangesNothing) {
       convolution->apply(plain, plain, {3, -2}, &plain);
       convolution->apply_mirrored(halved, halved, {3, -2}, &halved, {0, parity});
       EXPECT_LT(relative_error(values_of(space, halved), values_of(space, plain)), 1e-13);
+    }
+  }
+}
+
+TEST(Convolution, OnAClassItEqualsTheWholeProductFolded) {
+  Random random(9);
+  Tensor tensor(make_interaction({}, lattice), lattice);
+  const std::vector<std::vector<int>> axes_sets{{0, 1, 2}, {2}, {0, 1}, {1, 2}, {0}};
+  for (int trial = 0; const Int3& box : {Int3{7, 6, 5}, {6, 35, 3}, {13, 9, 4}, {1, 70, 2}, {12, 3, 2}, {9, 1, 1}}) {
+    const Scene scene(box, cell_count(box), random);
+    const auto backend = scene.host();
+    const auto folding = backend->folding(axes_sets[trial++ % axes_sets.size()]);
+    Space &space = backend->space(), &class_space = folding->space();
+    for (const ConvolutionSpec& spec :
+         {ConvolutionSpec{&tensor},
+          {&tensor, Precision::fp32},
+          {&tensor, Precision::fp64, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}}}) {
+      const auto convolution = backend->convolution(spec);
+      const Vector x = vector_of(space, random.numbers(3 * scene.voxels.count), spec.precision);
+      Vector whole = space.make(spec.precision), joined = space.make(spec.precision);
+      convolution->apply(x, whole, {3, -2}, &x);
+      Block classes(folding->classes());
+      Folding::Parts parts;
+      for (int n = 0; n < folding->classes(); ++n)
+        parts.at(n).vector = &(classes[n] = class_space.make(spec.precision));
+      folding->fold(x, parts);
+      for (int n = 0; n < folding->classes(); ++n)
+        convolution->apply_mirrored(classes[n], classes[n], {3, -2}, &classes[n], Parity::of_class(folding->signs(n)));
+      folding->unfold(parts, joined);
+      EXPECT_LT(relative_error(values_of(space, joined), values_of(space, whole)),
+                spec.precision == Precision::fp64 ? 1e-13 : 1e-5)
+          << "trial " << trial;
     }
   }
 }

@@ -15,11 +15,14 @@ class FusedConvolution final : public Convolution {
   FusedConvolution(const ConvolutionSpec& spec, HostWorkspace& workspace)
       : workspace_(workspace),
         is_cyclic_(spec.cyclic != nullptr),
+        sheet_(is_cyclic_ || workspace.context.ranks.size() > 1
+                   ? 1
+                   : planes_in_sheet(spec.min_lengths(workspace.voxels.box), stage_costs, Spectrum<T>::group)),
         lengths_(transform_lengths(
             spec, workspace.voxels.box,
-            [](const Int3& least) { return choose_lengths(least, stage_costs, Spectrum<T>::group); })),
+            [&](const Int3& least) { return choose_lengths(least, stage_costs, Spectrum<T>::group / sheet_); })),
         twist_(is_cyclic_ ? spec.cyclic->layout.twist_y : usual_twist),
-        planes_(spec, lengths_, workspace) {}
+        planes_(spec, lengths_, sheet_, workspace) {}
 
   bool takes_classes() const override { return !is_cyclic_ && workspace_.context.ranks.size() == 1; }
 
@@ -91,25 +94,31 @@ class FusedConvolution final : public Convolution {
     Threads& threads = workspace_.context.threads;
     if (!parity.folded) parity.z = 0;
     const Index branches = parity.y == 0 ? 2 : 1, at_once = parity.z == 0 ? 1 : 2;
-    const Index count = ceil_div(planes.size(), at_once), half = pitch / Index(layout.branches * sizeof(Pack<T>));
-    const auto plane = [&](Index i) { return reinterpret_cast<Pack<T>*>(data + i * pitch); };
-    // One thread takes both branches, which share a plane of the tensor, unless that would leave threads idle.
+    const Index sheets = ceil_div(planes.size(), sheet_), count = ceil_div(sheets, at_once);
+    const Index packs = pitch / Index(sizeof(Pack<T>)), half = packs / layout.branches;
+    const auto start = [&](Index sheet) { return reinterpret_cast<Pack<T>*>(data) + sheet * sheet_ * packs; };
+    // One thread takes both branches, which share a sheet of the tensor, unless that would leave threads idle.
     const Index together = count % threads.count() == 0 || count >= 8 * threads.count() ? branches : 1;
     threads.for_ranges(branches * count, together, [&](Range tasks) {
       for (Index task = tasks.begin; task < tasks.end; ++task) {
-        const Index first = task / branches * at_once, last = std::min(first + at_once, planes.size()) - 1;
+        const Index first = task / branches * at_once, last = std::min(first + at_once, sheets) - 1;
         const Index branch = task % branches;
-        const Lookahead<T> next{plane(last + 1) + branch * half,
-                                layout.exceeds_cache() && last + 1 < planes.size() ? half : 0};
-        planes_.convolve(
-            {layout, parity, int(branch), {plane(first), plane(last)}, {planes.begin + first, planes.begin + last}},
-            next);
+        const Lookahead<T> next{start(last + 1) + branch * half,
+                                layout.exceeds_cache() && last + 1 < sheets ? half : 0};
+        planes_.convolve({layout,
+                          parity,
+                          int(branch),
+                          {start(first), start(last)},
+                          packs,
+                          {planes.begin + first, planes.begin + last}},
+                         next);
       }
     });
   }
 
   HostWorkspace& workspace_;
   bool is_cyclic_;
+  Index sheet_;
   Int3 lengths_;
   double twist_;  // along y
   PlanePass<T> planes_;

@@ -5,21 +5,21 @@
 
 namespace aureole::AUREOLE_ISA {
 
-/// The middle pass, on one plane of ky in cache: transform z; for each group of kz, transpose so that the lanes hold
-/// both branches of that group, then transform x, multiply and transform back; invert z. A field that is folded across
-/// z has one branch, so two planes of ky then take the places of the branches.
+/// The middle pass, on one sheet of ky (see Spectrum) in cache: transform z; for each group of kz, transpose so that
+/// the lanes hold both branches of that group, then transform x, multiply and transform back; invert z. A field that is
+/// folded across z has one branch, so two sheets then take the places of the branches.
 template <class T>
 class PlanePass {
  public:
-  PlanePass(const ConvolutionSpec& spec, const Int3& lengths, HostWorkspace& workspace)
+  PlanePass(const ConvolutionSpec& spec, const Int3& lengths, Index sheet, HostWorkspace& workspace)
       : workspace_(workspace),
         along_z_(workspace.voxels.box.z, lengths.z, 1),
         along_x_(workspace.voxels.box.x, lengths.x, 3),
-        branch_pitch_(round_up(lengths.z, group)),
+        branch_pitch_(round_up(sheet * lengths.z, group)),
         column_pitch_(odd_pitch(2 * branch_pitch_)),
         line_room_(odd_pitch(std::max(round_up(along_x_.room(), lanes<T>) + lanes<T>, along_z_.room()))),
         odd_axis_(spec.tensor->odd_axis()),
-        spectra_(Spectrum<T>::all_of(spec, lengths, workspace)) {
+        spectra_(Spectrum<T>::all_of(spec, lengths, sheet, workspace)) {
     if (spec.cyclic == nullptr) return;
     const CyclicLayout& cyclic = spec.cyclic->layout;
     for (const Index m : frequency_order(plan_line(cyclic.shear == 0 ? 1 : lengths.y, stage_costs)))
@@ -29,13 +29,14 @@ class PlanePass {
   /// The sign that goes with the minus branch of an axis.
   T minus_sign(int axis) const { return axis == odd_axis_ ? -1 : 1; }
 
-  /// One branch of y in a plane of the work array.
+  /// One branch of y in a sheet of the work array.
   struct Task {
     const WorkLayout<T>& layout;
     Parity parity;
     int y_branch;
-    std::array<Pack<T>*, 2> planes;  ///< The second is the first again, unless z is folded.
-    std::array<Index, 2> ky;
+    std::array<Pack<T>*, 2> planes;  ///< The first of each sheet.
+    Index pitch;                     ///< From plane to plane, in packs.
+    std::array<Index, 2> sheets;     ///< The second is the first again, unless z is folded.
   };
 
   /// `next` is what this thread will probably want afterwards.
@@ -71,16 +72,17 @@ class PlanePass {
       for (Index z = 0; z < count; ++z)
         first[z] = layers[z].packs.contains(pack) ? plane[layers[z].origin(y_branch) + pack] : Pack<T>{};
     };
-    if (task.parity.z == 0) {
-      gather(task.planes[0]);
-      along_z_.forward(values, {column}, {column + branch_pitch_});
+    for (int half = 0; half < 2; ++half) {
+      const Index planes = spectra_.front().planes_in(task.sheets[half]), length = along_z_.length();
+      Pack<T>* const own = column + half * branch_pitch_;
+      for (Index plane = 0; plane < planes && (half == 0 || task.parity.z != 0); ++plane) {
+        Pack<T>* const plus = own + plane * length;
+        gather(task.planes[half] + plane * task.pitch);
+        if (task.parity.z != 0) along_z_.unfold(values, z_signs_.of(pack, task.parity.z));
+        along_z_.forward(values, {plus}, {task.parity.z == 0 ? plus + branch_pitch_ : nullptr});
+      }
+      for (Index kz = planes * length; kz < branch_pitch_; ++kz) own[kz] = Pack<T>{};
     }
-    for (int half = 0; half < 2 && task.parity.z != 0; ++half) {
-      gather(task.planes[half]);
-      along_z_.unfold(values, z_signs_.of(pack, task.parity.z));
-      along_z_.forward(values, {column + half * branch_pitch_}, {nullptr});
-    }
-    for (Index kz = along_z_.length(); kz < branch_pitch_; ++kz) column[kz] = column[branch_pitch_ + kz] = Pack<T>{};
   }
 
   void restore_column(const Task& task, Index pack, Pack<T>* column, Lookahead<T> next) const {
@@ -91,23 +93,27 @@ class PlanePass {
         if (layers[z - below].packs.contains(pack)) plane[layers[z - below].origin(y_branch) + pack] = value;
       };
     };
-    along_z_.backward({column, next}, {column + branch_pitch_});
-    if (task.parity.z == 0) along_z_.merge(column, column + branch_pitch_, minus_sign(2), 0, into(task.planes[0]));
-    for (int half = 0; half < 2 && task.parity.z != 0; ++half) {
-      along_z_.merge_mirrored(column + half * branch_pitch_, true, z_signs_.of(pack, task.parity.z),
-                              into(task.planes[half]));
+    for (int half = 0; half < (task.parity.z == 0 ? 1 : 2); ++half) {
+      for (Index plane = 0; plane < spectra_.front().planes_in(task.sheets[half]); ++plane) {
+        Pack<T>* const plus = column + half * branch_pitch_ + plane * along_z_.length();
+        Pack<T>* const minus = task.parity.z == 0 ? plus + branch_pitch_ : nullptr;
+        along_z_.backward({plus, std::exchange(next, {})}, {minus});
+        const auto emit = into(task.planes[half] + plane * task.pitch);
+        task.parity.z == 0 ? along_z_.merge(plus, minus, minus_sign(2), 0, emit)
+                           : along_z_.merge_mirrored(plus, true, z_signs_.of(pack, task.parity.z), emit);
+      }
     }
   }
 
-  /// The line of tensors that will follow this one in a plane's place.
+  /// The line of tensors that will follow this one in a sheet's place.
   Lookahead<T> next_tensors(const Task& task, int half, Index kz_group) const {
     const Spectrum<T>& spectrum = spectra_.front();
-    const Index planes = task.parity.z == 0 ? 1 : 2;
+    const Index at_once = task.parity.z == 0 ? 1 : 2;
     const bool is_last = (kz_group + 1) * group == branch_pitch_;
-    const Index ky = task.ky[half] + (is_last ? planes : 0);
-    if (!spectrum.exceeds_cache() || !spectrum.has_plane(ky)) return {};
-    return {reinterpret_cast<const Pack<T>*>(spectrum.line(ky, is_last ? 0 : kz_group + 1)), along_x_.length(), 1,
-            ceil_div(8 * planes, along_x_.stages())};
+    const Index sheet = task.sheets[half] + (is_last ? at_once : 0);
+    if (!spectrum.exceeds_cache() || !spectrum.has_sheet(sheet)) return {};
+    return {reinterpret_cast<const Pack<T>*>(spectrum.line(sheet, is_last ? 0 : kz_group + 1)), along_x_.length(), 1,
+            ceil_div(8 * at_once, along_x_.stages())};
   }
 
   void convolve_group(const Task& task, Pack<T>* columns, Pack<T>* values, Index kz_group, Lookahead<T>& next) const {
@@ -131,12 +137,12 @@ class PlanePass {
     const Simd<T> both_branches = by_lane<T>([](int lane) { return lane < group ? 1 : -1; });
     const Simd<T> z_sign = is_paired ? Simd<T>{} + 1 : both_branches, y_sign = Simd<T>{} + T(1 - 2 * task.y_branch);
     const Signs signs{y_sign * z_sign, z_sign, y_sign};
-    const Line<T>& line = cyclic_x_.empty() ? along_x_ : cyclic_x_[task.ky[0] % cyclic_x_.size()];
+    const Line<T>& line = cyclic_x_.empty() ? along_x_ : cyclic_x_[task.sheets[0] % cyclic_x_.size()];
     line.begin(values, plus, minus);
     // Long lines go part by part, which keeps the inner stages in the first-level cache.
     const Index parts = along_x_.parts(), part_size = along_x_.length() / 3 / parts;
     const Index step = std::max<Index>(1, (16 << 10) / (6 * part_size * Index(sizeof(Pack<T>))));
-    // Of two planes, the first one's tensors are fetched on the way there, and the second one's on the way back.
+    // Of two sheets, the first one's tensors are fetched on the way there, and the second one's on the way back.
     Lookahead<T> waiting = is_paired ? next_tensors(task, 1, kz_group) : Lookahead<T>{};
     const auto change_places = [&] {
       if (is_paired) std::swap(plus.lookahead, waiting);
@@ -145,9 +151,9 @@ class PlanePass {
       const Range some{part, std::min(parts, part + step)}, kx{some.begin * part_size, some.end * part_size};
       for (auto* branch : {&plus, &minus}) line.go_on(*branch, some);
       if (spectra_.size() == 1) {
-        multiply<false>(plus.data, minus.data, kx, task.ky, kz_group, signs);
+        multiply<false>(plus.data, minus.data, kx, task.sheets, kz_group, signs);
       } else {
-        multiply<true>(plus.data, minus.data, kx, task.ky, kz_group, signs);
+        multiply<true>(plus.data, minus.data, kx, task.sheets, kz_group, signs);
       }
       change_places();
       for (auto* branch : {&plus, &minus}) line.go_back(*branch, some);
@@ -172,12 +178,12 @@ class PlanePass {
   }
 
   template <bool reflected>
-  [[gnu::flatten]] void multiply(Pack<T>* plus, Pack<T>* minus, Range kx, std::array<Index, 2> ky, Index kz_group,
+  [[gnu::flatten]] void multiply(Pack<T>* plus, Pack<T>* minus, Range kx, std::array<Index, 2> sheets, Index kz_group,
                                  const Signs signs) const {
-    const Simd<T>* const lower = spectra_.front().line(ky[0], kz_group);
-    const Simd<T>* const upper = spectra_.front().line(ky[1], kz_group);
-    const Simd<T>* const alike = reflected ? spectra_[1].line(ky[0], kz_group) : nullptr;
-    const Simd<T>* const reversed = reflected ? spectra_[2].line(ky[0], kz_group) : nullptr;
+    const Simd<T>* const lower = spectra_.front().line(sheets[0], kz_group);
+    const Simd<T>* const upper = spectra_.front().line(sheets[1], kz_group);
+    const Simd<T>* const alike = reflected ? spectra_[1].line(sheets[0], kz_group) : nullptr;
+    const Simd<T>* const reversed = reflected ? spectra_[2].line(sheets[0], kz_group) : nullptr;
     const auto apply_signs = [&](Pack<T>* t) {
       t[3] = t[3].times(signs.yz);
       t[4] = t[4].times(signs.xz);

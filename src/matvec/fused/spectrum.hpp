@@ -8,18 +8,20 @@
 namespace aureole::AUREOLE_ISA {
 
 /// The plus branch of one table of an Octant, for this rank's planes of ky. A plane holds, for each group of lanes/2
-/// values of kz, for each kx, the six elements as half packs.
+/// values of kz, for each kx, the six elements as half packs. In a thin box a few planes make one sheet, along which
+/// kz runs on from plane to plane, so that the groups are full; otherwise a sheet is a plane.
 template <class T>
 class Spectrum {
  public:
   static constexpr Index group = lanes<T> / 2;
 
-  Spectrum(const Octant& octant, int table, const Int3& lengths, bool invert, HostWorkspace& workspace)
-      : Spectrum(lengths, workspace) {
+  Spectrum(const Octant& octant, int table, const Int3& lengths, Index sheet, bool invert, HostWorkspace& workspace)
+      : Spectrum(lengths, sheet, workspace) {
     const Context& context = workspace.context;
     const PhaseTimer::Scope scope(context.timer, Phase::tensor_transform);
     const int ranks = context.ranks.size(), rank = context.ranks.rank();
-    PlaneLayout layout = layout_of_layers(lengths.y, even_cuts(lengths.z, ranks), row_packs_ * sizeof(Pack<T>), rank);
+    PlaneLayout layout =
+        layout_of_layers(ceil_div(lengths.y, sheet), even_cuts(lengths.z, ranks), row_packs_ * sizeof(Pack<T>), rank);
     // A lone process transforms each plane in the place where it will stay.
     if (ranks == 1) layout.part_pitch = pitch_ * sizeof(Pack<T>);
     Buffer outgoing;
@@ -36,26 +38,28 @@ class Spectrum {
                              [&](Range planes, std::byte* data, Index pitch) {
                                context.threads.for_each(planes.size(), [&](Index i) {
                                  const auto* rows = reinterpret_cast<const Pack<T>*>(data + i * pitch);
-                                 transform_plane(parity, rows, along_z, &along_x, invert, planes.begin + i, workspace);
+                                 transform_sheet(parity, rows, along_z, &along_x, invert, planes.begin + i, workspace);
                                });
                              });
   }
 
   /// Of all tables of a convolution.
-  static std::vector<Spectrum> all_of(const ConvolutionSpec& spec, const Int3& lengths, HostWorkspace& workspace) {
+  static std::vector<Spectrum> all_of(const ConvolutionSpec& spec, const Int3& lengths, Index sheet,
+                                      HostWorkspace& workspace) {
     const PhaseTimer::Scope scope(workspace.context.timer, Phase::tensor);
     if (spec.cyclic != nullptr) return all_cyclic(spec, lengths, workspace);
     const Octant octant(spec, workspace.voxels.box, lengths, workspace.context.threads);
     std::vector<Spectrum> spectra;
     for (int table = 0; table < octant.tables(); ++table)
-      spectra.emplace_back(octant, table, lengths, spec.circulant_root.has_value(), workspace);
+      spectra.emplace_back(octant, table, lengths, sheet, spec.circulant_root.has_value(), workspace);
     return spectra;
   }
 
-  bool has_plane(Index ky) const { return owned_.contains(ky); }
+  bool has_sheet(Index sheet) const { return owned_.contains(sheet); }
+  Index planes_in(Index sheet) const { return std::min(sheet_, lengths_.y - sheet * sheet_); }
   bool exceeds_cache() const { return owned_.size() * pitch_ * sizeof(Pack<T>) > (1 << 20); }
-  Simd<T>* line(Index ky, Index kz_group) const {
-    return values_.data<Simd<T>>() + 2 * (ky - owned_.begin) * pitch_ + kz_group * 6 * lengths_.x;
+  Simd<T>* line(Index sheet, Index kz_group) const {
+    return values_.data<Simd<T>>() + 2 * (sheet - owned_.begin) * pitch_ + kz_group * 6 * lengths_.x;
   }
 
  private:
@@ -72,11 +76,13 @@ class Spectrum {
     }
   };
 
-  Spectrum(const Int3& lengths, HostWorkspace& workspace)
+  Spectrum(const Int3& lengths, Index sheet, HostWorkspace& workspace)
       : lengths_(lengths),
-        owned_(workspace.exchange.owned(lengths.y)),
+        sheet_(sheet),
+        layers_(sheet * lengths.z),
+        owned_(workspace.exchange.owned(ceil_div(lengths.y, sheet))),
         row_packs_(ceil_div(6 * lengths.x, lanes<T>)),
-        pitch_(odd_pitch(std::max(ceil_div(lengths.z, group) * 3 * lengths.x, lengths.z * row_packs_))),
+        pitch_(odd_pitch(std::max(ceil_div(layers_, group) * 3 * lengths.x, layers_ * row_packs_))),
         values_(owned_.size() * pitch_ * Index(sizeof(Pack<T>))) {}
 
   /// Each rank makes its own planes, which lack only their transform along z.
@@ -86,7 +92,7 @@ class Spectrum {
                              along_y = frequency_order(plan_line(lengths.y, stage_costs));
     const Line<T> along_z(lengths.z, lengths.z, 1);
     std::vector<Spectrum> spectra;
-    for (int table = 0; table < source.tables(); ++table) spectra.push_back(Spectrum(lengths, workspace));
+    for (int table = 0; table < source.tables(); ++table) spectra.push_back(Spectrum(lengths, 1, workspace));
     const Range owned = spectra.front().owned_;
     workspace.context.threads.for_each(owned.size(), [&](Index i) {
       const Index ky = owned.begin + i;
@@ -100,7 +106,7 @@ class Spectrum {
           for (Index pack = 0; pack < spectrum.row_packs_; ++pack)
             rows[z * spectrum.row_packs_ + pack] = deinterleave(&rounded[2 * lanes<T> * pack]);
         }
-        spectrum.transform_plane({source, table++}, rows, along_z, nullptr, spec.circulant_root.has_value(), ky,
+        spectrum.transform_sheet({source, table++}, rows, along_z, nullptr, spec.circulant_root.has_value(), ky,
                                  workspace);
       }
     });
@@ -128,26 +134,28 @@ class Spectrum {
       along_y.symmetric_spectrum(columns + pack * pitch, parity.in_row(pack, 1));
     }
     for (Index ky = 0; ky < lengths_.y; ++ky) {
-      for (Index pack = 0; pack < row_packs_; ++pack) target[ky * plane_pitch + pack] = columns[pack * pitch + ky];
+      Pack<T>* const row_of_plane = target + ky / sheet_ * plane_pitch + ky % sheet_ * lengths_.z * row_packs_;
+      for (Index pack = 0; pack < row_packs_; ++pack) row_of_plane[pack] = columns[pack * pitch + ky];
     }
   }
 
   /// `along_x` is null if that axis is done.
-  void transform_plane(const Oddness& parity, const Pack<T>* rows, const Line<T>& along_z, const Line<T>* along_x,
-                       bool invert, Index ky, HostWorkspace& workspace) {
-    const Index padded = round_up(lengths_.z, lanes<T>), pitch = odd_pitch(padded);
+  void transform_sheet(const Oddness& parity, const Pack<T>* rows, const Line<T>& along_z, const Line<T>* along_x,
+                       bool invert, Index sheet, HostWorkspace& workspace) {
+    const Index padded = round_up(layers_, lanes<T>), pitch = odd_pitch(padded), used = planes_in(sheet) * lengths_.z;
     auto* const columns =
         reinterpret_cast<Pack<T>*>(workspace.scratch(row_packs_ * (pitch + lanes<T>)*sizeof(Pack<T>)));
     Pack<T>* const across = columns + row_packs_ * pitch;
     for (Index z = 0; z < padded; ++z) {
       for (Index pack = 0; pack < row_packs_; ++pack) {
-        columns[pack * pitch + z] = z < lengths_.z ? rows[z * row_packs_ + pack] : Pack<T>{};
+        columns[pack * pitch + z] = z < used ? rows[z * row_packs_ + pack] : Pack<T>{};
       }
     }
     for (Index pack = 0; pack < row_packs_; ++pack) {
-      along_z.symmetric_spectrum(columns + pack * pitch, parity.in_row(pack, 2));
+      for (Index first = 0; first < used; first += lengths_.z)
+        along_z.symmetric_spectrum(columns + pack * pitch + first, parity.in_row(pack, 2));
     }
-    for (Index kz = 0; kz < lengths_.z; kz += lanes<T>) {
+    for (Index kz = 0; kz < layers_; kz += lanes<T>) {
       for (Index pack = 0; pack < row_packs_; ++pack) {
         transpose_packs<T>([&](int i) -> auto& { return columns[pack * pitch + kz + i]; },
                            [&](int i) -> auto& { return across[pack * lanes<T> + i]; });
@@ -160,13 +168,14 @@ class Spectrum {
           return Pack<T>{z.re, -z.im}.times(1 / (norm2 + std::numeric_limits<T>::min()));
         });
       }
-      std::transform(across, across + 6 * lengths_.x, line(ky, kz / group), half_of<T, 0>);
-      if (kz + group < lengths_.z)
-        std::transform(across, across + 6 * lengths_.x, line(ky, kz / group + 1), half_of<T, 1>);
+      std::transform(across, across + 6 * lengths_.x, line(sheet, kz / group), half_of<T, 0>);
+      if (kz + group < layers_)
+        std::transform(across, across + 6 * lengths_.x, line(sheet, kz / group + 1), half_of<T, 1>);
     }
   }
 
   Int3 lengths_;
+  Index sheet_, layers_;  // the planes in a sheet, and its values of kz
   Range owned_;
   Index row_packs_, pitch_;
   Buffer values_;
