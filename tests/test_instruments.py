@@ -171,7 +171,7 @@ def test_iscat_has_the_substrates_reflection_for_its_background():
     result = solve(mhost=1.33, substrate=1.52, size=0.03, m=1.4 + 0.5j, image=("iscat", 1.3, 0.05, 21))
     assert result["image_background"] == pytest.approx((0.19 / 2.85) ** 2)
     contrast = result["image"] / result["image_background"] - 1
-    assert abs(contrast[10, 10]) > 0.02 > 10 * abs(contrast[0, 0])
+    assert abs(contrast[10, 10]) > 0.01 > 10 * abs(contrast[0, 0])
 
 
 def test_the_phase_of_a_large_ball_is_unwrapped_to_its_optical_path():

@@ -108,6 +108,8 @@ void check_image(const Config& config) {
   }
   const LightConfig& light = config.light;
   check_aperture(light, "-image", {0, 0, images_from_above(config) ? 1.0 : -1.0}, {0, image.aperture});
+  constexpr double least_aperture = 1e-6;
+  if (image.aperture < least_aperture) throw Error("-image: the numerical aperture must be at least 1e-6");
   constexpr double most_pixels = 1e8, most_radians = 3000;
   const auto side = double(image.pixels.value_or(0));
   if (side < 1 || square(side) * std::max(1.0, double(image.defocus.size())) > most_pixels)

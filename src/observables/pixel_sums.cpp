@@ -36,10 +36,8 @@ class SpreadingWindow {
     std::vector<double> sums(pixels);
     for (const auto [point, weight] : gauss_rule(4 * taps)) {
       const double u = taps * point, term = taps * weight * value(u);
-      for (Index i = 0; i < pixels; ++i) {
-        const Index from_middle = i - pixels / 2;
-        sums[i] += term * std::cos(2 * pi * u * double(from_middle) / double(length));
-      }
+      for (Index i = 0; i < pixels; ++i)
+        sums[i] += term * std::cos(2 * pi * u * (double(i) - double(pixels - 1) / 2) / double(length));
     }
     for (double& sum : sums) sum = 1 / sum;
     return sums;
@@ -60,22 +58,6 @@ Index quick_length(Index least) {
   return power / 4 * 3 >= least ? power / 4 * 3 : power;
 }
 
-std::vector<Jones> single_wave(const PupilRing& ring, double z, Index pixels, double pixel) {
-  std::vector<Complex> along_x(pixels), along_y(pixels);
-  for (Index i = 0; i < pixels; ++i) {
-    const Complex phase = ring.q * pixel * (double(i) - double(pixels - 1) / 2) * ring.turns.front();
-    along_x[i] = cis(phase.real());
-    along_y[i] = cis(phase.imag() + ring.kz * z);
-  }
-  std::vector<Jones> sums;
-  sums.reserve(square(pixels));
-  for (const Complex row : along_y) {
-    const Jones field{row * ring.fields.front().x, row * ring.fields.front().y};
-    for (const Complex column : along_x) sums.push_back({column * field.x, column * field.y});
-  }
-  return sums;
-}
-
 /// The waves on nodes from -half to half along each axis, by ky and then kx.
 struct WaveTable {
   Index half;
@@ -83,7 +65,7 @@ struct WaveTable {
   Index side() const { return 2 * half + 1; }
 };
 
-WaveTable spread_waves(std::span<const PupilRing> rings, double z, double nodes_per_q, double shift) {
+WaveTable spread_waves(std::span<const PupilRing> rings, double z, double nodes_per_q) {
   constexpr int taps = SpreadingWindow::taps;
   const SpreadingWindow window;
   WaveTable table{Index(nodes_per_q * std::ranges::max(rings, {}, &PupilRing::q).q) + taps, {}};
@@ -91,8 +73,9 @@ WaveTable spread_waves(std::span<const PupilRing> rings, double z, double nodes_
   table.nodes.resize(square(side));
   SpreadingWindow::Weights in_x, in_y;
   for (const auto& [q, kz, turns, fields] : rings) {
+    const Complex phase = cis(kz * z);
     for (std::size_t j = 0; j < turns.size(); ++j) {
-      const Complex lateral = q * turns[j], phase = cis(kz * z + shift * (lateral.real() + lateral.imag()));
+      const Complex lateral = q * turns[j];
       const Index x = window.weigh(nodes_per_q * lateral.real(), in_x) + table.half,
                   y = window.weigh(nodes_per_q * lateral.imag(), in_y) + table.half;
       const Jones field{phase * fields[j].x, phase * fields[j].y};
@@ -109,46 +92,41 @@ WaveTable spread_waves(std::span<const PupilRing> rings, double z, double nodes_
 
 }  // namespace
 
-std::vector<Jones> pixel_sums(std::span<const PupilRing> rings, double z, Index pixels, double pixel,
-                              Threads& threads) {
-  if (rings.empty()) return std::vector<Jones>(square(pixels));
-  if (rings.size() == 1 && rings.front().turns.size() == 1) return single_wave(rings.front(), z, pixels, pixel);
+void pixel_sums(std::span<const PupilRing> rings, double z, Index pixels, double pixel, Threads& threads,
+                const RowSink& take) {
   const Index length = quick_length(Index(SpreadingWindow::oversampling * double(pixels)) + (pixels < 16 ? 16 : 0));
-  const WaveTable table = spread_waves(rings, z, pixel * double(length) / (2 * pi), pixels % 2 == 0 ? pixel / 2 : 0);
+  const WaveTable table = spread_waves(rings, z, pixel * double(length) / (2 * pi));
   const std::vector<double> corrections = SpreadingWindow::corrections(pixels, length);
   const Index side = table.side();
+  // Each node's place in a transform, and the phase that brings the first pixel to the transform's start.
+  std::vector<std::pair<Index, Complex>> slots;
+  for (Index node = -table.half; node <= table.half; ++node)
+    slots.emplace_back((node % length + length) % length, cis(-pi * double(node * (pixels - 1)) / double(length)));
 
-  // Transforms a few lines at a time. `source` and `target` take the line's number and the place along it.
-  constexpr Index together = 4;
-  const FftwPlan plan({{length, 2 * together}}, 2 * together, FftwPlan::Direction::backward);
-  const auto transform = [&](Index lines, auto source, auto target) {
-    threads.for_ranges(ceil_div(lines, together), 16, [&](Range part) {
-      std::vector<Jones> buffer(length * together);
-      for (Index first = part.begin * together; first < part.end * together; first += together) {
-        const Index count = std::min(together, lines - first);
+  // `source` takes a line's number and a node along it.
+  const FftwPlan plan({{length, 2}}, 2, FftwPlan::Direction::backward);
+  const auto transform = [&](Index lines, auto source, const RowSink& target) {
+    threads.for_ranges(lines, 32, [&](Range part) {
+      std::vector<Jones> buffer(length);
+      for (Index line = part.begin; line < part.end; ++line) {
         std::ranges::fill(buffer, Jones{});
-        for (Index node = 0; node < side; ++node) {
-          Jones* slot = &buffer[((node - table.half) % length + length) % length * together];
-          for (Index j = 0; j < count; ++j)
-            slot[j] = {slot[j].x + source(first + j, node).x, slot[j].y + source(first + j, node).y};
+        for (Index node = 0; const auto& [slot, phase] : slots) {
+          const Jones& value = source(line, node++);
+          buffer[slot] = {buffer[slot].x + phase * value.x, buffer[slot].y + phase * value.y};
         }
         plan.run(&buffer.front().x);
-        for (Index i = 0; i < pixels; ++i) {
-          const Jones* slot = &buffer[(i - pixels / 2 + (i < pixels / 2 ? length : 0)) * together];
-          for (Index j = 0; j < count; ++j)
-            target(first + j, i) = {corrections[i] * slot[j].x, corrections[i] * slot[j].y};
-        }
+        for (Index i = 0; i < pixels; ++i) buffer[i] = {corrections[i] * buffer[i].x, corrections[i] * buffer[i].y};
+        target(line, std::span(buffer).first(pixels));
       }
     });
   };
-  std::vector<Jones> rows(side * pixels), sums(square(pixels));
+  std::vector<Jones> rows(pixels * side);  // by y, then kx
   transform(
-      side, [&](Index ky, Index kx) -> const Jones& { return table.nodes[ky * side + kx]; },
-      [&](Index ky, Index x) -> Jones& { return rows[ky * pixels + x]; });
-  transform(
-      pixels, [&](Index x, Index ky) -> const Jones& { return rows[ky * pixels + x]; },
-      [&](Index x, Index y) -> Jones& { return sums[y * pixels + x]; });
-  return sums;
+      side, [&](Index kx, Index ky) -> const Jones& { return table.nodes[ky * side + kx]; },
+      [&](Index kx, std::span<const Jones> column) {
+        for (Index y = 0; y < pixels; ++y) rows[y * side + kx] = column[y];
+      });
+  transform(pixels, [&](Index y, Index kx) -> const Jones& { return rows[y * side + kx]; }, take);
 }
 
 }  // namespace aureole

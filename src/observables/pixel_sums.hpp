@@ -1,6 +1,7 @@
 // The field of many plane waves on a square of pixels.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -20,12 +21,15 @@ struct PupilRing {
   std::vector<Jones> fields;
 };
 
-/// The sum at the height z, by row and then by x, on pixels that are centred on the axis. Its error is about 1e-5 of
-/// the largest value, or rounding for a single wave.
+/// Is given a row's number and its values along x. Threads call it for different rows at once.
+using RowSink = std::function<void(Index, std::span<const Jones>)>;
+
+/// The sum at the height z, on pixels that are centred on the axis. Its error is about 1e-5 of the largest value.
 ///
 /// Each wave is spread over a regular grid of wavevectors, which is transformed and then corrected for the window:
 /// Barnett, Magland & af Klinteberg, SIAM J. Sci. Comput. 41, C479 (2019). Nothing wraps round, and the size of a pixel
 /// is free.
-std::vector<Jones> pixel_sums(std::span<const PupilRing> rings, double z, Index pixels, double pixel, Threads& threads);
+void pixel_sums(std::span<const PupilRing> rings, double z, Index pixels, double pixel, Threads& threads,
+                const RowSink& take);
 
 }  // namespace aureole

@@ -1,68 +1,103 @@
 #include "observables/pupil.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace aureole {
 namespace {
 
-/// From an odd number of equally spaced samples to these turns, by their trigonometric polynomial.
-std::vector<Jones> interpolate_azimuth(std::span<const Jones> samples, std::span<const Complex> turns) {
-  const Index count = std::ssize(samples), top = count / 2;
-  std::vector<Complex> roots(count);
-  for (Index j = 0; j < count; ++j) roots[j] = cis(-2 * pi * double(j) / double(count)) / double(count);
-  std::vector<Jones> harmonics(count);  // of the orders 0 to top, and then -top to -1
-  for (Index order = 0; order < count; ++order) {
-    for (Index j = 0, root = 0; j < count; ++j, root += order - (root + order >= count ? count : 0)) {
-      harmonics[order].x += roots[root] * samples[j].x;
-      harmonics[order].y += roots[root] * samples[j].y;
-    }
-  }
-  // c_m exp(i m phi) + c_-m exp(-i m phi), as real multiples of a sum and a difference
-  std::vector<std::pair<Jones, Jones>> terms;
-  for (Index order = 1; order <= top; ++order) {
-    const Jones &plus = harmonics[order], &minus = harmonics[count - order];
-    terms.push_back({{plus.x + minus.x, plus.y + minus.y},
-                     {imaginary_unit * (plus.x - minus.x), imaginary_unit * (plus.y - minus.y)}});
-  }
-  std::vector<Jones> values;
-  values.reserve(turns.size());
-  for (const Complex turn : turns) {
-    Jones sum = harmonics[0];
-    Complex power = 1;
-    for (const auto& [even, odd] : terms) {
-      power *= turn;
-      sum.x += power.real() * even.x + power.imag() * odd.x;
-      sum.y += power.real() * even.y + power.imag() * odd.y;
-    }
-    values.push_back(sum);
-  }
-  return values;
+constexpr int polar_nodes = 16;
+
+void add_multiple(Jones& sum, double factor, const Jones& term) {
+  sum.x += factor * term.x;
+  sum.y += factor * term.y;
 }
 
 }  // namespace
 
-std::vector<PupilRing> scattered_pupil(std::vector<DirectionRing> rings, const Amplitudes& amplitudes, double k,
-                                       double m, double radius, Threads& threads) {
+PupilField::PupilField(const Stack& stack, double k, const Cone& cone, const Reach& sources,
+                       const Amplitudes& amplitudes) {
+  for (int i = 0; i < polar_nodes; ++i) {  // Chebyshev's
+    const double angle = pi * (i + 0.5) / polar_nodes;
+    nodes_.push_back({(1 - std::cos(angle)) / 2, (i % 2 == 0 ? 1 : -1) * std::sin(angle)});
+  }
+  // To interpolate takes twice the nodes that it takes to integrate.
+  for (const PolarPanel& whole : polar_panels(stack, k, cone, sources)) {
+    for (const PolarPanel& half : whole.halves()) panels_.push_back({half});
+  }
+  const double wavenumber = k * stack.index_towards(cone.axis).real();
   std::vector<Vec3> directions;
-  std::vector<Range> sampled;
-  for (const DirectionRing& ring : rings) {
+  for (Panel& panel : panels_) {
     constexpr int of_polarization = 3;
-    const double radians = k * m * ring.sine * radius;
-    const Index first = std::ssize(directions),
-                count = 2 * (Index(radians + 4 * std::cbrt(radians)) + of_polarization) + 1;
-    for (Index j = 0; j < std::min(count, std::ssize(ring.turns)); ++j) {
-      const Complex across =
-          ring.sine * (count < std::ssize(ring.turns) ? cis(2 * pi * double(j) / double(count)) : ring.turns[j]);
-      directions.push_back({across.real(), across.imag(), ring.cosine});
+    const double radians = wavenumber * sources.lateral * std::max(std::sin(panel.theta(0)), std::sin(panel.theta(1)));
+    panel.terms = 2 * (Index(radians + 4 * std::cbrt(radians)) + of_polarization) + 1;
+    for (const Node& node : nodes_) {
+      const Complex polar = cis(panel.theta(node.point));
+      for (Index j = 0; j < panel.terms; ++j) {
+        const Complex across = polar.imag() * cis(2 * pi * double(j) / double(panel.terms));
+        directions.push_back({across.real(), across.imag(), polar.real()});
+      }
     }
-    sampled.push_back({first, std::ssize(directions)});
   }
   const std::vector<CVec3> far = amplitudes(directions);
+  for (std::size_t sample = 0; Panel& panel : panels_) {
+    const Index terms = panel.terms;
+    std::vector<Complex> roots(terms);
+    for (Index j = 0; j < terms; ++j) roots[j] = 2 / double(terms) * cis(2 * pi * double(j) / double(terms));
+    panel.harmonics.resize(polar_nodes * terms);
+    for (Index i = 0; i < polar_nodes * terms; ++i, ++sample) {
+      const Jones value = made_parallel(far[sample], directions[sample]);
+      const Index j = i % terms;
+      Jones* own = &panel.harmonics[i - j];
+      add_multiple(own[0], 1 / double(terms), value);
+      for (Index term = 1, root = j; term < terms; term += 2, root += j - (root + j >= terms ? terms : 0)) {
+        add_multiple(own[term], roots[root].real(), value);
+        add_multiple(own[term + 1], roots[root].imag(), value);
+      }
+    }
+  }
+}
+
+PupilField::Harmonics PupilField::on_ring(double theta) const {
+  const Panel& panel = *std::ranges::partition_point(panels_.begin(), panels_.end() - 1,
+                                                     [&](const Panel& each) { return each.theta(1) < theta; });
+  const double place = panel.place_of(theta);
+  std::array<double, polar_nodes> weights{};
+  double total = 0;
+  for (int i = 0; i < polar_nodes; ++i)
+    total += weights[i] = nodes_[i].weight / (place == nodes_[i].point ? 1e-100 : place - nodes_[i].point);
+  Harmonics sums(panel.terms);
+  for (int i = 0; i < polar_nodes; ++i) {
+    const double share = weights[i] / total;
+    for (Index term = 0; term < panel.terms; ++term)
+      add_multiple(sums[term], share, panel.harmonics[i * panel.terms + term]);
+  }
+  return sums;
+}
+
+Jones PupilField::at(const Harmonics& harmonics, Complex turn) {
+  Jones sum = harmonics[0];
+  const double twice_cosine = 2 * turn.real();
+  Complex before = 1, power = turn;
+  for (std::size_t term = 1; term < harmonics.size(); term += 2) {
+    sum.x += power.real() * harmonics[term].x + power.imag() * harmonics[term + 1].x;
+    sum.y += power.real() * harmonics[term].y + power.imag() * harmonics[term + 1].y;
+    before = std::exchange(power, twice_cosine * power - before);
+  }
+  return sum;
+}
+
+std::vector<PupilRing> scattered_pupil(std::vector<DirectionRing> rings, const PupilField& field, double k, double m,
+                                       Threads& threads) {
   std::vector<PupilRing> pupil(rings.size());
   threads.for_each(std::ssize(rings), [&](Index i) {
     DirectionRing& ring = rings[i];
+    PupilField::Harmonics harmonics = field.on_ring(std::atan2(ring.sine, ring.cosine));
+    const double factor = -lens_factor(m, ring.cosine) * ring.weights.front() / (2 * pi);
+    for (Jones& term : harmonics) term = {factor * term.x, factor * term.y};
     std::vector<Jones> fields;
-    for (Index j = sampled[i].begin; j < sampled[i].end; ++j)
-      fields.push_back(through_lens(-ring.weights.front() / (2 * pi) * far[j], directions[j], m));
-    if (fields.size() < ring.turns.size()) fields = interpolate_azimuth(fields, ring.turns);
+    fields.reserve(ring.turns.size());
+    for (const Complex turn : ring.turns) fields.push_back(PupilField::at(harmonics, turn));
     pupil[i] = {k * m * ring.sine, k * m * ring.cosine, std::move(ring.turns), std::move(fields)};
   });
   return pupil;

@@ -8,21 +8,39 @@
 
 namespace aureole {
 
-/// The lens turns a wave of direction n parallel to its axis, about the wave's s direction. The factor sqrt(m cos
-/// theta) makes the image's |E|^2 the flux through the focal plane, in a medium of index m.
-inline Jones through_lens(const CVec3& field, const Vec3& n, double m) {
-  const double cosine = std::abs(n.z), factor = std::sqrt(m * cosine);
-  const Complex tilt = (n.z < 0 ? -field.z : field.z) / (1 + cosine);
-  return {factor * (field.x - n.x * tilt), factor * (field.y - n.y * tilt)};
+/// The lens turns a wave of direction n parallel to its axis, about the wave's s direction.
+inline Jones made_parallel(const CVec3& field, const Vec3& n) {
+  const Complex tilt = (n.z < 0 ? -field.z : field.z) / (1 + std::abs(n.z));
+  return {field.x - n.x * tilt, field.y - n.y * tilt};
 }
 
-/// The scattering amplitude F in each of some directions.
-using Amplitudes = std::function<std::vector<CVec3>(std::span<const Vec3>)>;
+/// This factor makes an image's |E|^2 the flux through the focal plane, in a medium of index m.
+inline double lens_factor(double m, double cosine) { return std::sqrt(m * std::abs(cosine)); }
 
-/// The plane waves -F dOmega / 2 pi of whole rings of directions, behind the lens. k is the particle medium's
-/// wavenumber. The sources lie within `radius` of the axis, so F is found at few azimuths and interpolated to the many
-/// that a wide image needs.
-std::vector<PupilRing> scattered_pupil(std::vector<DirectionRing> rings, const Amplitudes& amplitudes, double k,
-                                       double m, double radius, Threads& threads);
+/// The scattering amplitude F over a cone about the z axis, made parallel. A wide image needs it in far more directions
+/// than the sources' size does, so it is interpolated: by polynomials in the polar angle, and harmonics in the azimuth.
+class PupilField {
+ public:
+  using Amplitudes = std::function<std::vector<CVec3>(std::span<const Vec3>)>;
+  /// The terms of 1, cos phi, sin phi, cos 2 phi and so on.
+  using Harmonics = std::vector<Jones>;
+
+  PupilField(const Stack& stack, double k, const Cone& cone, const Reach& sources, const Amplitudes& amplitudes);
+
+  Harmonics on_ring(double theta) const;
+  static Jones at(const Harmonics& harmonics, Complex turn);
+
+ private:
+  struct Panel : PolarPanel {
+    Index terms = 0;
+    std::vector<Jones> harmonics = {};  // by node, then term
+  };
+  std::vector<Node> nodes_;  // with their barycentric weights
+  std::vector<Panel> panels_;
+};
+
+/// The plane waves -F dOmega / 2 pi of whole rings of directions, behind a lens in a medium of index m.
+std::vector<PupilRing> scattered_pupil(std::vector<DirectionRing> rings, const PupilField& field, double k, double m,
+                                       Threads& threads);
 
 }  // namespace aureole

@@ -73,20 +73,6 @@ class FacingDipoles {
   const HostKernels& kernels_;
 };
 
-/// The lateral wavenumber over k, beyond which no wave travels far along the stack.
-double largest_free_index(const Stack& stack, double k) {
-  double densest = 1, thinnest = Stack::unbounded, weakest_metal = Stack::unbounded;
-  for (const Stack::Medium& medium : stack.media()) {
-    densest = std::max(densest, medium.index.real());
-    thinnest = std::min(thinnest, medium.top - medium.bottom);
-    if (medium.eps().real() < 0) weakest_metal = std::min(weakest_metal, std::abs(medium.eps()));
-  }
-  double largest = densest;
-  for (const Complex plasmon : stack.plasmon_indices()) largest = std::max(largest, plasmon.real());
-  // The plasmons of a thin metal film, or of a thin gap, add about 2 eps / (|eps_metal| D).
-  return largest + 3 * square(densest) / (weakest_metal * k * thinnest);
-}
-
 class Shell {
  public:
   Shell(const DipolesOverSubstrate& dipoles, const HostKernels& kernels, const Communicator& ranks, Threads& threads)
@@ -119,7 +105,7 @@ class Shell {
   /// The rising or the falling waves at points of one medium, which are at least this distant. Their z is from the face
   /// that those waves leave.
   void add(const Columns& targets, int medium, bool rising, double distance, std::span<NearField> fields) const {
-    const double k = k_, free = k * largest_free_index(stack_, k);
+    const double k = k_, free = stack_.largest_free_wavenumber(k);
     const double from = std::max(k, std::min(free, lattice_fade_from)),
                  to = std::max(1.2 * k, std::min(free + fade_radians / distance, lattice_fade_to));
     const double widest = targets.widest + sources_widest_,

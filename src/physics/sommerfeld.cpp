@@ -27,6 +27,19 @@ struct Sample {
   Integrals factors;  // weight included
 };
 
+/// Beyond the last pole and branch point the integrand is smooth but for its Bessel function, so its oscillations
+/// cancel if they are faded out over so many radians. The far radii then need few nodes, and so does the quadrature's
+/// tail.
+struct Fade {
+  static constexpr double radians = 120, steepness = 10.6;  // for an error of 1e-13
+  double start = Stack::unbounded;
+
+  double widest_alive(double q) const { return q > start ? radians / (q - start) : Stack::unbounded; }
+  double weight(double q, double rho) const {
+    return q > start ? std::erfc(steepness * ((q - start) * rho / radians - 0.5)) / 2 : 1;
+  }
+};
+
 /// What a wave has met, an odd or an even number of times.
 enum class Echo { floor, ceiling, both, any };
 
@@ -71,8 +84,15 @@ class Quadrature {
   enum class Path { real_axis, below_poles };
 
   /// Over q from 0 to `end`.
-  Quadrature(const Stack& stack, double k, Echo echo, const Heights& heights, double widest, double end, Path path)
-      : stack_(stack), k_(k), echo_(echo), heights_(heights), widest_(widest), rule_(gauss_rule(panel_order)) {
+  Quadrature(const Stack& stack, double k, Echo echo, const Heights& heights, double widest, double end, Path path,
+             Fade fade = {})
+      : stack_(stack),
+        k_(k),
+        echo_(echo),
+        heights_(heights),
+        widest_(widest),
+        fade_(fade),
+        rule_(gauss_rule(panel_order)) {
     if (end * widest > max_nodes) {
       throw Error(
           "-surf: the nearest voxel centres are too close to a surface for Sommerfeld integrals; move the particle "
@@ -138,7 +158,8 @@ class Quadrature {
     const Sample first = at(rule_.front()), last = at(rule_.back());
     const double highest = std::min(heights_.highest() + heights_.step,
                                     negligible_decay / std::min(first.kappa.imag(), last.kappa.imag()));
-    return std::abs(last.q - first.q) * widest_ + std::abs(last.kappa - first.kappa) * std::abs(highest) <
+    const double widest = std::min(widest_, fade_.widest_alive(std::min(first.q.real(), last.q.real())));
+    return std::abs(last.q - first.q) * widest + std::abs(last.kappa - first.kappa) * std::abs(highest) <
            radians_per_panel;
   }
 
@@ -176,22 +197,23 @@ class Quadrature {
   Echo echo_;
   Heights heights_;
   double widest_, tolerance_ = 1e-9;
+  Fade fade_;
   std::vector<Node> rule_;
   std::vector<Sample> samples_;
 };
 
 /// The integrals at one radius, for every height.
 std::vector<Integrals> integrate(const std::vector<Sample>& samples, const std::vector<Complex>& first_decay,
-                                 const std::vector<Complex>& step_decay, double rho, Index heights) {
+                                 const std::vector<Complex>& step_decay, const Fade& fade, double rho, Index heights) {
   std::vector<Integrals> sums(heights);
   const double faintest = std::exp(-2 * negligible_decay);
-  for (std::size_t i = 0; i < samples.size(); ++i) {
+  for (std::size_t i = 0; i < samples.size() && rho < fade.widest_alive(samples[i].q.real()); ++i) {
     const Complex x = samples[i].q * rho;
     const auto [bessel0, bessel1] = bessel_01(x);
     const Complex bessel2 = x.real() < 1e-3 ? x * x / 8.0 : 2 / std::norm(x) * std::conj(x) * bessel1 - bessel0;
     const Integrals& f = samples[i].factors;
     const Integrals terms{f[0] * bessel0, f[1] * bessel2, f[2] * bessel0, f[3] * bessel1};
-    Complex decay = first_decay[i];
+    Complex decay = fade.weight(samples[i].q.real(), rho) * first_decay[i];
     for (Index j = 0; j < heights && std::norm(decay) > faintest; ++j, decay *= step_decay[i]) {
       for (int n = 0; n < 4; ++n) sums[j][n] += terms[n] * decay;
     }
@@ -221,9 +243,10 @@ class Table {
       nodes_[i] = {(1 - std::cos(angle)) / 2, (i % 2 == 0 ? 1 : -1) * std::sin(angle)};
     }
     const Stack lossy = stack.with_trace_of_loss(false);
+    const Fade fade{2 * stack.largest_free_wavenumber(k)};
     const Quadrature quadrature(lossy, k, echo, heights, edges_.back(),
                                 std::hypot(k, negligible_decay / heights.lowest),
-                                stack.has_films() ? Quadrature::Path::below_poles : Quadrature::Path::real_axis);
+                                stack.has_films() ? Quadrature::Path::below_poles : Quadrature::Path::real_axis, fade);
     std::vector<Complex> first_decay, step_decay;
     for (const Sample& sample : quadrature.samples()) {
       first_decay.push_back(cis(sample.kappa * heights.lowest));
@@ -233,7 +256,7 @@ class Table {
     threads.for_each(std::ssize(values_), [&](Index i) {
       const Index segment = i / radii_per_segment;
       const double rho = std::lerp(edges_[segment], edges_[segment + 1], nodes_[i % radii_per_segment].point);
-      values_[i] = integrate(quadrature.samples(), first_decay, step_decay, rho, heights.count);
+      values_[i] = integrate(quadrature.samples(), first_decay, step_decay, fade, rho, heights.count);
     });
   }
 

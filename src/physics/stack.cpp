@@ -43,6 +43,19 @@ std::vector<Complex> Stack::plasmon_indices() const {
   return indices;
 }
 
+double Stack::largest_free_wavenumber(double k) const {
+  double densest = 1, thinnest = unbounded, weakest_metal = unbounded;
+  for (const Medium& medium : media_) {
+    densest = std::max(densest, medium.index.real());
+    thinnest = std::min(thinnest, medium.top - medium.bottom);
+    if (medium.eps().real() < 0) weakest_metal = std::min(weakest_metal, std::abs(medium.eps()));
+  }
+  double largest = densest;
+  for (const Complex plasmon : plasmon_indices()) largest = std::max(largest, plasmon.real());
+  // The plasmons of a thin metal film, or of a thin gap, add about 2 eps / (|eps_metal| D).
+  return k * largest + 3 * square(densest) / (weakest_metal * thinnest);
+}
+
 bool Stack::is_lossless() const {
   const double outer = std::max(media_.front().index.real(), ends_in_mirror_ ? 0 : media_.back().index.real());
   return std::ranges::all_of(

@@ -76,6 +76,8 @@ class Stack {
   double densest_clear_index() const;
   /// Q / k of the surface plasmon of each interface, taken alone.
   std::vector<Complex> plasmon_indices() const;
+  /// About the lateral wavenumber beyond which no wave travels far along the stack.
+  double largest_free_wavenumber(double k) const;
   /// Whether all the power of a source reaches the far field: nothing absorbs, and nothing can guide.
   bool is_lossless() const;
   /// A lossless metal has poles on the real axis of Q, and so do clear films. A trace of loss moves those of the

@@ -51,23 +51,31 @@ class Microscope {
   /// The power for each unit area of the plane of n sin(theta).
   Dataset back_focal_plane() const {
     const std::vector<Axis> axes = image_axes(image_);
+    const std::vector<double>& steps = axes[0].values;
+    const Index pixels = axes[0].size;
     const double n = index_ * problem_.config.light.host_index;
-    std::vector<Vec3> directions;
-    std::vector<std::size_t> places;
-    for (std::size_t place = 0; const double y : axes[0].values) {
-      for (const double x : axes[1].values) {
-        if (const double across = x * x + y * y; across < square(image_.aperture)) {
-          directions.push_back({x / n, y / n, axis_.z * std::sqrt(1 - across / (n * n))});
-          places.push_back(place);
+    const double scale = square(problem_.particle.scale.side / k_) / (index_ * n * n) * power_scale();
+    const PupilField field = pupil_field();
+    std::vector<double> values(square(pixels));
+    // The eight images of a pixel in the square's mirrors lie on one ring.
+    problem_.context.threads.for_each(ceil_div(pixels, 2), [&](Index i) {
+      for (Index j = 0; j <= i; ++j) {
+        const double aperture = std::hypot(steps[i], steps[j]), angle = std::asin(std::min(1.0, aperture / n));
+        if (aperture >= image_.aperture) continue;
+        const PupilField::Harmonics harmonics = field.on_ring(axis_.z > 0 ? angle : pi - angle);
+        const double factor = scale / std::cos(angle);
+        const auto fill = [&](Index x, Index y) {
+          const Jones f = PupilField::at(harmonics, aperture > 0 ? Complex{steps[x], steps[y]} / aperture : 1);
+          values[y * pixels + x] = factor * (std::norm(f.x) + std::norm(f.y));
+        };
+        for (const Index a : {i, pixels - 1 - i}) {
+          for (const Index b : {j, pixels - 1 - j}) {
+            fill(a, b);
+            fill(b, a);
+          }
         }
-        ++place;
       }
-    }
-    const std::vector<double> intensity = view_.intensities(directions, is_emitted_);
-    const double unit = is_emitted_ ? view_.free_power() : 1;
-    std::vector<double> values(square(axes[0].size));
-    for (std::size_t i = 0; i < places.size(); ++i)
-      values[places[i]] = intensity[i] / (unit * n * n * std::abs(directions[i].z));
+    });
     Dataset results;
     results.set({"image", image_units(problem_.config), "Power in the back focal plane, for each unit of NA squared",
                  Rule::additive, Goal::contrast},
@@ -81,27 +89,41 @@ class Microscope {
     const std::vector<double> heights = focal_heights(image_);
     const Reach seen{pixel * double(pixels) * std::sqrt(0.5),
                      std::max(std::ranges::max(heights), -std::ranges::min(heights)) / side};
-    const std::vector<PupilRing> scattered = scattered_light(seen), direct = direct_light(seen);
+    std::vector<PupilRing> waves = scattered_light(seen), direct = direct_light(seen);
+    // One wave is added exactly, so that the faintest contrast keeps its digits.
+    const BeamKind beam = problem_.config.light.beam.kind;
+    const bool is_even = beam == BeamKind::plane || beam == BeamKind::condenser;
+    const PupilRing reference = is_even && !direct.empty() ? direct.front() : PupilRing{0, 0, {1}, {{}}};
+    if (!is_even) waves.append_range(direct);
+    const Jones& alone = reference.fields.front();
+    const Complex lateral = reference.q * reference.turns.front();
+    const std::vector<double> places = centred_steps(pixels, pixel);
+    std::vector<Complex> along_x(pixels);
+    std::ranges::transform(places, along_x.begin(), [&](double x) { return cis(-lateral.real() * x); });
+
     const bool is_phase = image_.kind == ImageKind::phase;
-    const double scale = is_emitted_ ? 1 / view_.free_power() : 1 / incident_flux(problem_);
-    std::vector<double> values;
-    values.reserve((is_phase ? 2 : 1) * heights.size() * square(pixels));
-    Threads& threads = problem_.context.threads;
-    for (const double height : heights) {
+    const Index width = is_phase ? 2 : 1;
+    const double scale = power_scale();
+    std::vector<double> values(width * heights.size() * square(pixels));
+    for (double* plane = values.data(); const double height : heights) {
       if (problem_.cancelled != nullptr && problem_.context.ranks.any(*problem_.cancelled)) throw Cancelled();
-      const std::vector<Jones> field = pixel_sums(scattered, height / side, pixels, pixel, threads);
-      const std::vector<Jones> reference =
-          direct.empty() ? std::vector<Jones>{} : pixel_sums(direct, height / side, pixels, pixel, threads);
-      for (std::size_t i = 0; i < field.size(); ++i) {
-        const Jones alone = direct.empty() ? Jones{} : reference[i];
-        const Complex x = field[i].x + alone.x, y = field[i].y + alone.y;
-        if (is_phase) {
-          const Complex product = scale * (x * std::conj(alone.x) + y * std::conj(alone.y));
-          values.insert(values.end(), {product.real(), product.imag()});
-        } else {
-          values.push_back(scale * (std::norm(x) + std::norm(y)));
+      const auto take = [&](Index row, std::span<const Jones> field) {
+        const Complex of_row = cis(-lateral.imag() * places[row] - reference.kz * height / side);
+        double* out = plane + width * row * pixels;
+        for (Index i = 0; i < pixels; ++i) {
+          const Complex back = of_row * along_x[i];  // takes out the reference's phase
+          const Complex x = alone.x + back * field[i].x, y = alone.y + back * field[i].y;
+          if (is_phase) {
+            const Complex product = scale * (x * std::conj(alone.x) + y * std::conj(alone.y));
+            *out++ = product.real();
+            *out++ = product.imag();
+          } else {
+            *out++ = scale * (std::norm(x) + std::norm(y));
+          }
         }
-      }
+      };
+      pixel_sums(waves, height / side, pixels, pixel, problem_.context.threads, take);
+      plane += width * square(pixels);
     }
     Dataset results;
     Quantity quantity{"image", image_units(problem_.config), "Intensity in the image", Rule::additive, Goal::contrast};
@@ -109,9 +131,7 @@ class Microscope {
       quantity = {"image_field", "1", "The field times the conjugate reference", Rule::additive, Goal::contrast,
                   true,          true};
     results.set(std::move(quantity), image_axes(image_), std::move(values));
-    const BeamKind beam = problem_.config.light.beam.kind;
-    if (image_.kind != ImageKind::dark && (beam == BeamKind::plane || beam == BeamKind::condenser)) {
-      const Jones alone = direct.empty() ? Jones{} : direct.front().fields.front();
+    if (image_.kind != ImageKind::dark && is_even) {
       results.set({"image_background", "1", "Intensity in the image without the particle"},
                   scale * (std::norm(alone.x) + std::norm(alone.y)));
     }
@@ -119,13 +139,20 @@ class Microscope {
   }
 
  private:
+  /// Intensities are over the incident one, or over an emitter's power.
+  double power_scale() const { return 1 / (is_emitted_ ? view_.free_power() : incident_flux(problem_)); }
+
+  Cone cone() const { return cone_of(problem_.config.light, axis_, {0, image_.aperture}); }
+
+  PupilField pupil_field() const {
+    return {problem_.background->stack(), k_, cone(), view_.reach(),
+            [&](std::span<const Vec3> directions) { return view_.amplitudes(directions, is_emitted_); }};
+  }
+
   std::vector<PupilRing> scattered_light(const Reach& seen) const {
-    const Reach sources = view_.reach();
-    return scattered_pupil(
-        direction_rings(problem_.background->stack(), k_, cone_of(problem_.config.light, axis_, {0, image_.aperture}),
-                        {seen.lateral + sources.lateral, seen.vertical + sources.vertical}),
-        [&](std::span<const Vec3> directions) { return view_.amplitudes(directions, is_emitted_); }, k_, index_,
-        sources.lateral, problem_.context.threads);
+    const Reach sources = view_.reach(), both{seen.lateral + sources.lateral, seen.vertical + sources.vertical};
+    return scattered_pupil(direction_rings(problem_.background->stack(), k_, cone(), both), pupil_field(), k_, index_,
+                           problem_.context.threads);
   }
 
   /// The incident waves that the stack reflects or transmits into the aperture.
@@ -145,7 +172,8 @@ class Microscope {
         const Complex turn = sine > 0 ? Complex{wave.direction.x, wave.direction.y} / sine : 1;
         const Vec3 n = 1 / index_ * Vec3{lateral * turn.real(), lateral * turn.imag(), normal};
         passed.turns.push_back(turn);
-        passed.fields.push_back(through_lens(DressedWave(stack, k_, wave).wave(medium, rising).amplitude, n, index_));
+        passed.fields.push_back(
+            made_parallel(lens_factor(index_, n.z) * DressedWave(stack, k_, wave).wave(medium, rising).amplitude, n));
       }
     }
     return pupil;
