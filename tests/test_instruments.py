@@ -198,6 +198,12 @@ def test_a_condenser_is_the_mean_over_its_directions():
     assert ring["Ccollect_X"] != pytest.approx(ring["Ccollect_Y"], rel=0.01)
 
 
+def test_a_condensers_spectrum_equals_its_single_runs():
+    light = {**ON_FILM, "beam": ("condenser", 0.8, 0.8), "prop": (0, 0, -1), "collect": ("up", 0, 0.6), "eps": 5}
+    swept = solve(**light, wavelength=np.linspace(0.58, 0.62, 9), threads=2)
+    assert swept["Ccollect_X"][3] == pytest.approx(solve(**light, wavelength=0.595)["Ccollect_X"], rel=1e-4)
+
+
 def test_bright_field_needs_no_more_directions_than_it_takes():
     usual, fine = (
         solve(beam=("condenser", 0, 0.5, *rings), image=("bright", 0.8, 0.1, 24), eps=4) for rings in ([], [7])

@@ -51,6 +51,13 @@ def test_the_tutorial(shell, tmp_path, script):
     assert named and all((tmp_path / name).is_file() for name in named)
 
 
+def test_the_tutorials_cell_has_the_phase_of_its_optical_path(shell, tmp_path):
+    (script,) = (block for block in blocks("tutorial", "python") if "cell.png" in block)
+    phase = float(shell(script + 'print(cell["image"][128, 105])', "python"))
+    assert phase == pytest.approx(6.283 / 0.6 * (1.84 * 0.04 + 1.2 * 0.035), rel=0.05)
+    assert (tmp_path / "cell.png").is_file()
+
+
 @pytest.mark.parametrize("line", re.findall(r"^.*build/aureole -[^h].*", PAGES["README"], re.MULTILINE))
 def test_the_readmes_commands(shell, line):
     assert "Qext" in shell(line)

@@ -144,7 +144,8 @@ std::vector<Lighting> condenser_lights(const Problem& problem) {
 }  // namespace
 
 Dataset run_condenser(Problem& problem, Observer& observer, CheckpointStore& checkpoints) {
-  problem.history = nullptr;
+  if (problem.config.has_many_solves() || problem.config.solver.initial_field != InitialField::automatic)
+    problem.history = nullptr;
   problem.gives_by_products = observer.keeps_whole_dataset();
   const Observables observables(problem.config);
   const std::vector<Lighting> lights = condenser_lights(problem);

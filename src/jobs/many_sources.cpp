@@ -5,6 +5,7 @@
 #include "results/combine.hpp"
 #include "results/convergence.hpp"
 #include "system/block_solve.hpp"
+#include "system/warm_start.hpp"
 #include "tuning/result_memory.hpp"
 
 namespace aureole {
@@ -43,6 +44,23 @@ std::vector<OrientationRule::Listed> all_orientations(const Problem& problem) {
   return all;
 }
 
+class RememberedStart final : public SolveHooks {
+ public:
+  RememberedStart(Problem& problem, std::string light) : problem_(problem), light_(std::move(light)) {}
+
+  Vector start(Damping damping, LinearSystem& system, SolveReport& spent) override {
+    current_ = fmt::format("{} {}", light_, int(damping));
+    return problem_.history->guess(current_, system, problem_.plan.solver.tolerance, spent);
+  }
+  void finished(const Vector& x, LinearSystem& system, const SolveReport& report) override {
+    problem_.history->keep(current_, x, system, report);
+  }
+
+ private:
+  Problem& problem_;
+  std::string light_, current_;
+};
+
 }  // namespace
 
 ManySources::ManySources(Problem& problem, Observables observables, Observer& observer, CheckpointStore& checkpoints)
@@ -68,7 +86,16 @@ std::vector<Dataset> ManySources::solve(const TaskPool::Bundle& keys) const {
     samples[i].merge(to_dataset(report), ending_of(polarization_));
     gather_voxels(samples[i], problem_.context.ranks);
   };
-  solve_batch(problem_, {std::ssize(keys), make, take}, std::ssize(keys));
+  if (problem_.history != nullptr && keys.size() == 1 && keys.front().first < remembered_lights) {
+    const std::unique_ptr<Solution> solution = make(0);
+    solution->solver.overshoot = problem_.history->overshoot();
+    RememberedStart hooks(problem_,
+                          fmt::format("{} of {}{}", keys.front().first, lights_.size(), ending_of(polarization_)));
+    const SolveReport report = solution->solve(hooks);
+    take(0, *solution, report);
+  } else {
+    solve_batch(problem_, {std::ssize(keys), make, take}, std::ssize(keys));
+  }
   return samples;
 }
 

@@ -16,6 +16,9 @@ struct Lighting {
 /// Solves in blocks where that pays, on all threads and groups of ranks, and keeps its progress for checkpoints.
 class ManySources {
  public:
+  /// So many lights start from their solutions at other points of a sweep, if the problem has those.
+  static constexpr Index remembered_lights = 8;
+
   ManySources(Problem& problem, Observables observables, Observer& observer, CheckpointStore& checkpoints);
 
   /// The lights are taken `per_sum` at a time. For each such group this gives the weighted sum of its measurements, in

@@ -112,7 +112,8 @@ GridCache& Simulation::suitable_cache() {
   }
   if (!continuation || config_.light.average) return cache;
   constexpr double max_remembered = 48;
-  constexpr double tracks = 4;  // two polarizations, each solved twice for a metal
+  // Two polarizations, each solved twice for a metal.
+  const double tracks = 4 * double(config_.is_incoherent() ? ManySources::remembered_lights : 1);
   const double vector_bytes = 3 * sizeof(Complex) * double(voxels.total) / context_.ranks.size();
   const double bytes = continuation->bytes / (keeps_ladder ? 2 * ladder_in_finest_grids : 1);
   const auto capacity = Index(std::min(max_remembered, bytes / ((tracks + 1) * vector_bytes)));

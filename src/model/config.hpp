@@ -243,7 +243,11 @@ struct Config {
   Index sweep_points = 0;  ///< Of the sweep whose threads, ranks and device this simulation is to choose.
 
   bool is_sweep() const { return !sweep.variables.empty() || !optics.wavelengths.empty() || !optics.sizes.empty(); }
-  bool has_many_solves() const { return is_incoherent() || wanted.t_matrix || !light.scan.points.empty(); }
+  /// On one matrix, so that threads take solves of their own. A condenser's sweep deals out its points instead, which
+  /// can then start from each other's solutions.
+  bool has_many_solves() const {
+    return light.average || wanted.t_matrix || !light.scan.points.empty() || (is_incoherent() && !is_in_sweep);
+  }
   /// Whether results are means of powers, so that no field has a phase.
   bool is_incoherent() const { return light.average || light.beam.kind == BeamKind::condenser; }
 };

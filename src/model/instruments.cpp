@@ -45,6 +45,8 @@ void check_beam(const Config& config) {
       throw Error("-beam: over a substrate a beam needs its waist or its plane waves");
   }
   if (beam.kind != BeamKind::condenser) return;
+  if (!config.solver.initial_files.empty())
+    throw Error("-beam condenser cannot be used with -init_field read, whose field belongs to one direction");
   const WantedResults& wanted = config.wanted;
   if ((wanted.names_matrices() && wanted.any_matrix()) || wanted.scattering_vector || wanted.asymmetry || wanted.sphere)
     throw Error("-beam condenser has no one direction, and so no scattering matrix, g or -alldir_inp; use -collect");
