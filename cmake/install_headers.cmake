@@ -1,6 +1,6 @@
 # Run at installation, with SOURCE and TARGET set. It copies api/aureole.hpp and the headers that it needs, and makes
 # them include each other as <aureole/...>, so that none is mistaken for a caller's own core/types.hpp.
-set(own_include "#include \"([a-z_/]+\\.hpp)\"")
+set(own_include "#include \"([a-z0-9_/]+\\.hpp)\"")
 set(waiting api/aureole.hpp)
 while(waiting)
   list(POP_FRONT waiting header)

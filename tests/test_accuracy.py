@@ -117,7 +117,7 @@ def test_gold_in_the_infrared(run):
     common = "-size 0.03 -lambda 0.82 -m 0.16 5.083"
     assert run(common)["Qabs"] == pytest.approx(0.004335, rel=0.03)
     refined = run(f"{common} -refine 0.03")
-    assert abs(refined["Qabs"] - 0.004335) < refined["errors"]["Qabs"] < 0.03 * 0.004335
+    assert abs(refined["Qabs"] - 0.004335) < refined["errors"]["Qabs"] < 0.03 * refined["Qabs"]
     assert refined.table("mueller_error").shape == refined.table("mueller").shape
 
 
