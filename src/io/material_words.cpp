@@ -29,6 +29,11 @@ std::optional<Complex> parse_complex(std::string_view word) {
   return std::nullopt;
 }
 
+bool is_damaged_number(std::string_view word) {
+  const std::string unsigned_word = lower_case(word.substr(word.starts_with('-') || word.starts_with('+') ? 1 : 0));
+  return unsigned_word == "nan" || unsigned_word == "inf" || word.find_first_not_of("0123456789+-.,eE") == word.npos;
+}
+
 Material parse_named(Args& args, const NamedMaterial& named) {
   args.word("material");
   Material material = named.material;
@@ -75,8 +80,9 @@ Material parse_material(Args& args) {
   if (const auto named = find_material(word)) return parse_named(args, *named);
   if (const auto page = parse_page(args, word)) return *page;
   if (std::error_code ignored; std::filesystem::exists(word, ignored)) return parse_material_file(args);  // a pipe
+  if (is_damaged_number(word)) args.real("real part");  // which refuses
   const std::string_view hint = !word.contains('/') || material_database()
-                                    ? "-h materials lists the names"
+                                    ? "'aureole -h materials' lists the names"
                                     : "for a page of refractiveindex.info, set AUREOLE_MATERIALS to its database";
   args.require(false, fmt::format("cannot open {}, and it is neither a number nor a material's name; {}",
                                   word.size() < 200 && word.contains('.') ? word : in_quotes(word), hint));
