@@ -68,10 +68,9 @@ def test_defaults_meet_exact_values_within_their_stated_errors(run, name):
     case = EXACT[name]
     polarization, quantity = case["quantity"].split(".")
     section = run(f"{case['args']} -threads 1").record["results"][polarization]
-    scale = 1 if quantity in "RTA" else float(case["exact"])
-    assert abs(section[quantity] - float(case["exact"])) < min(
-        float(case["tolerance"]) * scale, section["errors"][quantity]
-    )
+    exact = float(case["exact"])
+    tolerance = float(case["tolerance"]) * (1 if quantity in "RTA" else exact)
+    assert abs(section[quantity] - exact) < min(tolerance, section["errors"][quantity])
 
 
 @pytest.mark.parametrize(

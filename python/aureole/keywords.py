@@ -199,6 +199,8 @@ _PYTHON_HELP = {  # where Python takes more than the option does, or takes it in
     "rows of the radius and the number). Results are means for one particle.",
     "substrate": 'A material, or (material, gap): a substrate under the particle, which touches it by default. "inf" '
     "makes it a mirror.",
+    "period": "Repeat the particle without end: a period along x, or (x, y) with 0 for none. Two periods give R, T, A "
+    "and the arrays order_*. Cross sections are for one cell.",
     "layers": "Films on the substrate, from the top down: a list of (thickness, material).",
     "orient": 'The Euler angles (alpha, beta, gamma) of the particle in degrees (z-y-z); "avg" for random orientation; '
     '("avg", file) for the rule in a file; or ("list", rows or a file) for the mean over rows of the three angles and '

@@ -3,7 +3,7 @@
 import itertools
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
@@ -23,10 +23,13 @@ CSV_COLUMNS = {  # those that each must have
     "scan.csv": ("x", "y", "z", "Cext"),
     "spectrum.csv": ("lambda", "Cext", "Cabs", "Csca", "eq_rad", "status"),
     "orientations.csv": ("alpha", "beta", "gamma", "Cext"),
+    "orders.csv": ("side", "m", "n", "efficiency"),
 }
 T_MATRIX_NAME = "particle.tmat.h5"
 NETCDF_NAME = "results.nc"
 NETCDF_VERSION = 1
+
+_WORDS = {"status": SWEEP_STATUSES, "side": ("R", "T")}  # of the columns that spell their numbers
 
 Converters = dict[int | str, Callable[[str], float]]  # by column, for cells that are not numbers
 
@@ -99,6 +102,10 @@ def read_rows(
     raise FormatError(path, problem)
 
 
+def _numbering(words: Sequence[str]) -> Callable[[str], float]:
+    return lambda word: words.index(word.strip())
+
+
 def read_table(path: Path) -> Table:
     """A table of angles or of points, or a CSV file of cross sections."""
     if path.suffix == ".npy":
@@ -108,9 +115,8 @@ def read_table(path: Path) -> Table:
     needed = CSV_COLUMNS.get(path.name, ("theta",) if path.name.startswith(("mueller", "ampl")) else ("x", "y", "z"))
     if not set(needed) <= set(columns):
         raise FormatError(path, f"expected a heading that names {', '.join(needed)}", 1)
-    converters: Converters = {
-        i: lambda word: SWEEP_STATUSES.index(word.strip()) for i, name in enumerate(columns) if name == "status"
-    }
+    spelt = "side" if path.name == "orders.csv" else "status"
+    converters: Converters = {i: _numbering(_WORDS[name]) for i, name in enumerate(columns) if name == spelt}
     return Table(columns, read_rows(path, 1, len(columns), delimiter, converters or None))
 
 

@@ -142,7 +142,7 @@ class TextVariables:
 
     def add_table(self, name: str, table: Table, is_grid: bool) -> None:
         """Any but the spectrum, which must come first. `is_grid` tells a near field on a plane or in a box."""
-        if len(table) == 0:
+        if len(table) == 0 or name == "orders":  # whose rows are the open orders alone, and stay a table
             return
         if name.startswith(("mueller", "ampl")):
             self._add_matrices(name, table)

@@ -15,7 +15,19 @@ std::vector<Sym3> CyclicPlanes::plane(Index m, std::span<const Index> along_x) c
   std::vector<Sym3> values(tables() * table_size);
   std::vector<Sym3> direct(spec_.circulant_root ? std::min(2 * length_, tensor_.depth) : layers_),
       reflected(tensor_.reflects ? 2 * layers_ - 1 : 0);
+  const double twists = 2 * tensor_.layout.twist_x(m);
+  const bool has_opposites = tensor_.mirrors_x && twists == std::round(twists);
+  std::vector<Index> places(count, -1);  // of the frequencies that are done
   for (Index i = 0; i < count; ++i) {
+    const Index opposite = has_opposites ? places[((-along_x[i] - Index(twists)) % count + count) % count] : -1;
+    places[along_x[i]] = i;
+    if (opposite >= 0) {
+      for (Index row = 0; row < tables() * length_; ++row) {
+        const Sym3& t = values[row * count + opposite];
+        values[row * count + i] = {{t[0], t[1], t[2], t[3], -t[4], -t[5]}};
+      }
+      continue;
+    }
     std::ranges::fill(direct, Sym3{});
     std::ranges::fill(reflected, Sym3{});
     tensor_.add_column(along_x[i], m, direct, reflected);

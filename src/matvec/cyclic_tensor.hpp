@@ -30,6 +30,7 @@ class CyclicTensor {
   CyclicLayout layout;
   Index depth = 0;  ///< The offsets along z that it has.
   bool reflects = false;
+  bool mirrors_x = false;  ///< Whether opposite frequencies along x differ only in the signs of xy and xz.
 };
 
 /// A convolution's lengths: what `choose` makes of the least ones, unless they are cyclic.

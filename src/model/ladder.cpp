@@ -127,7 +127,8 @@ void choose_ladder_around_grid(Config& config) {
 
 Convergence convergence_of(const Config& config) {
   const bool is_dielectric = std::ranges::none_of(config.particle.used_indices(), is_metal);
-  return config.discretisation.value().smooth && is_dielectric ? Convergence::fast : Convergence::linear;
+  if (!config.discretisation.value().smooth || !is_dielectric) return Convergence::linear;
+  return config.particle.periods ? Convergence::quadratic : Convergence::fast;
 }
 
 Config plan_ladder(Config config) {

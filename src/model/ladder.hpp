@@ -7,8 +7,9 @@ namespace aureole {
 
 /// How a discretisation's error falls as the grid is refined.
 enum class Convergence {
-  fast,    ///< Faster than the voxel's side, and irregularly. The finest grid is then the best answer.
-  linear,  ///< In proportion to the side, so that it can be extrapolated away.
+  fast,       ///< Faster than the voxel's side, and irregularly. The finest grid is then the best answer.
+  quadratic,  ///< As its square. A periodic dielectric has no filter, and so this regular error.
+  linear,     ///< In proportion to the side, so that it can be extrapolated away.
 };
 
 Convergence convergence_of(const Config& config);

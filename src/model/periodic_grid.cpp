@@ -96,23 +96,21 @@ Grid fit_to_periods(const Config& config, Grid grid, bool any_sides) {
 
   const Rectangle fill = periods_to_fill(cell_of_shape(config), shape.extent);
   const Vec3 lengths{fill.x, fill.y, 0};
-  Vec3 sides = sides_in_shape(grid);
+  const Vec3 asked = sides_in_shape(grid);
   Int3 period;
-  bool is_scaled = false;
+  std::optional<double> scale;  // of the voxels, by the first period that can set it
   for (const int axis : {0, 1}) {
     if (lengths[axis] == 0) continue;
-    period[axis] = is_scaled && !any_sides
-                       ? whole_count(lengths[axis] / sides[axis])
-                       : voxels_in(lengths[axis], shape.extent[axis], sides[axis], axis == 1 ? fill.parts : 1);
-    if (period[axis] == 0) continue;
-    const double side = lengths[axis] / double(period[axis]);
+    period[axis] = scale && !any_sides
+                       ? whole_count(lengths[axis] / (*scale * asked[axis]))
+                       : voxels_in(lengths[axis], shape.extent[axis], asked[axis], axis == 1 ? fill.parts : 1);
     // A period of a few voxels may be far from what was asked, and then sets its own axis alone.
     constexpr Index few = 6;
-    if (!is_scaled && (period[axis] > few || !any_sides)) {
-      sides = side / sides[axis] * sides;
-      is_scaled = true;
-    }
-    if (any_sides) sides[axis] = side;
+    if (!scale && (period[axis] > few || !any_sides)) scale = lengths[axis] / double(period[axis]) / asked[axis];
+  }
+  Vec3 sides = scale.value_or(1) * asked;
+  for (const int axis : {0, 1}) {
+    if (period[axis] > 0 && any_sides) sides[axis] = lengths[axis] / double(period[axis]);
   }
   for (int axis = 0; axis < 3; ++axis) {
     const double exact = shape.extent[axis] / sides[axis];
@@ -139,7 +137,9 @@ Grid in_slices(const Config& config, Grid grid) {
   const PeriodicCell cell = cell_on_grid(config, grid);
   const Shape shape = shape_in_cell(config, grid);
   for (const int axis : {0, 1}) {
-    if (cell.shear != 0 || grid.box[axis] != cell.voxels[axis] || !is_uniform_along(shape, grid, axis)) continue;
+    const bool spans_cell =
+        shape.extent[axis] / sides_in_shape(grid)[axis] > double(cell.voxels[axis]) - voxel_rounding;
+    if (cell.shear != 0 || cell.voxels[axis] == 0 || !spans_cell || !is_uniform_along(shape, grid, axis)) continue;
     grid.slices[axis] = std::exchange(grid.box[axis], 1);
     if (axis == 0) grid.spare -= double(grid.slices.x - 1);
   }

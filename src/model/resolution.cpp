@@ -64,6 +64,18 @@ void add_body_needs(const Config& config, const Discretisation& discretisation, 
     needs.push_back({"the narrowest gap", features.narrowest_gap, gap_voxels});
 }
 
+/// Between the bounding boxes of neighbouring cells, which for round or square bodies is the gap between those.
+void add_period_needs(const Config& config, const Features& features, double extent,
+                      std::vector<ResolutionNeed>& needs) {
+  const ParticleConfig& particle = config.particle;
+  if (!particle.periods || std::ranges::none_of(particle.used_indices(), is_metal)) return;
+  for (const Vec3& period : {particle.periods->first, particle.periods->second}) {
+    const Vec3& body = particle.shape.extent;
+    const double gap = std::max(std::abs(period.x) / extent - body.x, std::abs(period.y) / extent - body.y);
+    if (gap > touching_gap * features.body_chord) needs.push_back({"the gap to the next cell", gap, gap_voxels});
+  }
+}
+
 void add_point_needs(const Config& config, double extent, std::vector<ResolutionNeed>& needs) {
   const Shape& shape = config.particle.shape;
   const LightConfig& light = config.light;
@@ -88,6 +100,7 @@ std::vector<ResolutionNeed> resolution_needs(const Config& config, const Discret
   std::vector<ResolutionNeed> needs;
   add_wave_needs(config, discretisation, extent, needs);
   add_body_needs(config, discretisation, features, needs);
+  add_period_needs(config, features, extent, needs);
   add_point_needs(config, extent, needs);
   std::erase_if(needs, [](const ResolutionNeed& need) { return !std::isnormal(need.length); });
   return needs;

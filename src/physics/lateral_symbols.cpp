@@ -85,7 +85,9 @@ void add_lattice_symbol(const Lattice& lattice, Complex depolarization, const La
                         std::span<Sym3> by_offset) {
   const double k = lattice.k, height = lattice.sides.z;
   const Complex kappa = normal_wavenumber(k, q.squared()), factor = 2 * pi * imaginary_unit / kappa;
-  const Sym3 wave = Sym3::scalar(k * k * factor) + scaled_dyad(-factor, {q.x, q.y, kappa});
+  // K . K is k^2, but keeps the wave transverse where kappa is held off an anomaly.
+  const Complex wavenumber2 = std::norm(kappa) < k * k ? q.squared() + kappa * kappa : k * k;
+  const Sym3 wave = Sym3::scalar(wavenumber2 * factor) + scaled_dyad(-factor, {q.x, q.y, kappa});
   const Complex step = cis(kappa * height);
   const Geometric continuum = continuum_static(q, height);
   const LatticeStatic projector(lattice, q);

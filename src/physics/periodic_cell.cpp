@@ -79,6 +79,12 @@ std::vector<Vec3> PeriodicCell::wavevectors(double reach) const {
   return PlaneBasis{2 * pi * a, 2 * pi * b}.points(bloch, reach);
 }
 
+std::optional<Vec3> PeriodicCell::reciprocal_vector_at(const Vec3& g) const {
+  const auto [a, b] = basis_of(*this).dual();
+  const Vec3 nearest = PeriodicCell{2 * pi * a, 2 * pi * b}.nearest_translation(g);
+  return length(g - nearest) <= 10 * period_rounding * length(g) ? std::optional(nearest) : std::nullopt;
+}
+
 bool PeriodicCell::has_mirrors() const {
   return is_translation(*this, {-first.x, first.y, 0}) && is_translation(*this, {-second.x, second.y, 0});
 }
@@ -111,9 +117,9 @@ Index whole_count(double voxels) {
 }
 
 Complex normal_wavenumber(double k, Complex lateral2) {
-  const double least = 2e-8 * k * k;
+  const double least = 1e-12 * k * k;
   const Complex normal2 = k * k - lateral2;
-  return std::norm(normal2) < square(least) ? Complex{0, std::sqrt(least)} : outgoing_root(normal2);
+  return std::norm(normal2) < square(least) ? std::sqrt(least) : outgoing_root(normal2);
 }
 
 }  // namespace aureole

@@ -29,6 +29,8 @@ struct PeriodicCell {
   Vec3 nearest_translation(const Vec3& point) const;
   /// The lateral wavevectors bloch + g, for the reciprocal vectors g, that are no longer than this.
   std::vector<Vec3> wavevectors(double reach) const;
+  /// The one that g is but for rounding, if any.
+  std::optional<Vec3> reciprocal_vector_at(const Vec3& g) const;
   /// Whether reversing x, and so also reversing y, maps the translations onto themselves.
   bool has_mirrors() const;
   bool has_quarter_turn() const;
@@ -47,7 +49,8 @@ std::optional<Rectangle> rectangle_of(const PeriodicCell& cell);
 Index whole_count(double voxels);
 
 /// kappa = sqrt(k^2 - Q^2), from Q^2. At a Rayleigh anomaly it vanishes and the interaction diverges, while every
-/// result has a finite cusp. So an order that grazes to within 1e-8 of k counts as just evanescent.
+/// result has a finite cusp. So kappa is kept from falling below 1e-6 k. That is on the open side, where no lattice
+/// resonance lies.
 Complex normal_wavenumber(double k, Complex lateral2);
 
 }  // namespace aureole

@@ -15,6 +15,7 @@ namespace {
 struct Order {
   Index m, n;
   Vec3 wavevector;
+  bool is_lit;  // False where the cell is solved on one slice, whose like cancel it in this order.
 };
 
 /// Reflected light returns to the side that it came from.
@@ -35,12 +36,14 @@ class Orders {
     for (const Vec3& q : cell_.wavevectors(std::max(wavenumber(reflected), wavenumber(transmitted))))
       longest = std::max(longest, length(q - bloch));
     cell_.bloch = {};
-    for (const Vec3& g : cell_.wavevectors((1 + 1e-6) * longest))
-      all.push_back(
-          {std::lround(dot(g, cell_.first) / (2 * pi)), std::lround(dot(g, cell_.second) / (2 * pi)), bloch + g});
+    for (const Vec3& g : cell_.wavevectors((1 + 1e-6) * longest)) {
+      const auto number = [&](const Vec3& period) { return std::lround(dot(g, period) / (2 * pi)); };
+      const std::optional<Vec3> solved = problem.plan.cell->reciprocal_vector_at(g);
+      all.push_back({number(cell_.first), number(cell_.second), bloch + solved.value_or(g), solved.has_value()});
+    }
     std::ranges::sort(all, {}, [&](const Order& order) {
       const Vec3 g = order.wavevector - bloch;
-      return std::tuple(float(dot(g, g) * cell_.measure()), order.n, order.m);
+      return std::tuple(std::lround(100 * dot(g, g) * cell_.measure()), order.n, order.m);
     });
   }
 
@@ -108,11 +111,7 @@ std::vector<SheetWaves> emitted_waves(const Solution& solution, const Orders& or
   const std::vector<CVec3> sums = fourier_sums(problem.far_field.sampling, solution.dipoles(), wavevectors);
   const PeriodicCell& cell = problem.plan.cell.value();
   for (std::size_t i = 0; i < sheets.size(); ++i) {
-    // Where the cell is a slice of the user's, its like cancel it in the orders that it does not have.
-    const auto is_whole = [g = orders.all[i].wavevector - cell.bloch](const Vec3& period) {
-      return std::abs(std::remainder(dot(g, period), 2 * pi)) < 1e-5;
-    };
-    const double per_area = is_whole(cell.first) && is_whole(cell.second) ? 1 / cell.measure() : 0;
+    const double per_area = orders.all[i].is_lit ? 1 / cell.measure() : 0;
     const Complex factor = per_area * problem.far_field.voxel_factor(wavevectors[2 * i]);
     sheets[i].emit(factor * sums[2 * i], factor * sums[2 * i + 1]);
   }

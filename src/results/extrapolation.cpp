@@ -117,6 +117,21 @@ Estimate settle(std::span<const Rung> rungs) {
   return estimate;
 }
 
+Estimate extrapolate_quadratically(std::span<const Rung> rungs) {
+  // Edges converge more slowly, so much of the correction is in doubt. `bench/periodic.py --errors` scores these.
+  constexpr double share_of_correction = 0.75, misfits = 2;
+  const Rung &coarse = rungs[rungs.size() - 3], &middle = rungs[rungs.size() - 2], &fine = rungs.back();
+  Estimate estimate;
+  for (std::size_t i = 0; i < fine.numbers.size(); ++i) {
+    const double excess = (coarse.numbers[i] - fine.numbers[i]) / (square(coarse.step / fine.step) - 1);
+    const double limit = fine.numbers[i] - excess;
+    const double misfit = middle.numbers[i] - limit - excess * square(middle.step / fine.step);
+    estimate.values.push_back(limit);
+    estimate.errors.push_back(share_of_correction * std::abs(excess) + misfits * std::abs(misfit));
+  }
+  return estimate;
+}
+
 Estimate extrapolate(std::span<const Rung> rungs) {
   const std::size_t n = rungs.size();
   Numbers t(n);

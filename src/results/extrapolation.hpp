@@ -20,6 +20,10 @@ struct Estimate {
 /// The finest grid's numbers, with errors from their distance to the two grids before. It needs two rungs.
 Estimate settle(std::span<const Rung> rungs);
 
+/// The limit for a step of zero, where errors fall as the step's square. It takes the last three rungs: the outer two
+/// give the limit, and the middle one tells how well that law holds.
+Estimate extrapolate_quadratically(std::span<const Rung> rungs);
+
 /// The limit for a step of zero, where errors fall in proportion to the step but scatter from grid to grid. It needs
 /// three rungs. All the numbers are given the same weights, so linear relations between them survive.
 Estimate extrapolate(std::span<const Rung> rungs);

@@ -26,6 +26,16 @@ std::vector<Rung> rungs_of(const Array& array, std::span<const GridResults> grid
   return rungs;
 }
 
+/// Moves each rung's phase by whole turns to lie nearest to the finest one's. `phases` keeps them.
+void unwrap(std::vector<Rung>& rungs, std::vector<double>& phases) {
+  const double finest = rungs.back().numbers.front();
+  phases.resize(rungs.size());
+  for (std::size_t i = 0; i < rungs.size(); ++i) {
+    phases[i] = finest + std::remainder(rungs[i].numbers.front() - finest, 360);
+    rungs[i].numbers = {&phases[i], 1};
+  }
+}
+
 /// Where a grid had a point on the surface, or on its other side, the field does not follow the law of errors.
 std::vector<bool> irregular_points(std::span<const GridResults> grids) {
   const Array* finest = grids.back().results.find("place");
@@ -39,8 +49,9 @@ std::vector<bool> irregular_points(std::span<const GridResults> grids) {
   return irregular;
 }
 
-Estimate linear_limit(const Array& array, std::span<const Rung> rungs, const std::vector<bool>& irregular) {
-  Estimate estimate = extrapolate(rungs);
+Estimate extrapolated(Convergence convergence, const Array& array, std::span<const Rung> rungs,
+                      const std::vector<bool>& irregular) {
+  Estimate estimate = convergence == Convergence::linear ? extrapolate(rungs) : extrapolate_quadratically(rungs);
   const bool is_at_points = array.has_axis("point") || array.has_axis("x");
   const Estimate settled = is_at_points ? settle(rungs) : Estimate{};
   for (std::size_t i = 0; i < estimate.values.size(); ++i) {
@@ -65,10 +76,13 @@ Dataset grid_limit(const Config& config, std::span<const GridResults> grids) {
   if (limit.contains("average_error")) least_error += limit.value("average_error");
   if (grids.size() == 2) least_error += hidden_error;
   for (Array& array : limit.arrays) {
-    const std::vector<Rung> rungs = rungs_of(array, grids);
+    std::vector<Rung> rungs = rungs_of(array, grids);
     if (!is_continuous(array) || rungs.size() < 2) continue;
-    const bool is_linear = convergence_of(config) == Convergence::linear && rungs.size() >= 3;
-    Estimate estimate = is_linear ? linear_limit(array, rungs, irregular) : settle(rungs);
+    std::vector<double> phases;
+    if (array.units == "degree" && array.values.size() == 1) unwrap(rungs, phases);
+    const Convergence convergence = rungs.size() >= 3 ? convergence_of(config) : Convergence::fast;
+    Estimate estimate =
+        convergence == Convergence::fast ? settle(rungs) : extrapolated(convergence, array, rungs, irregular);
     for (std::size_t i = 0; i < estimate.values.size(); ++i)
       estimate.errors[i] += least_error * std::abs(estimate.values[i]);
     array.values = std::move(estimate.values);

@@ -103,10 +103,12 @@ bool preconditioner_pays(const Plan& plan) {
 }
 
 /// In a large, dense and clear body, single precision's rounding wakes sharp resonances, and can triple the iterations.
-bool is_resonator(const Particle& particle) {
+bool is_resonator(const Plan& plan) {
+  const Particle& particle = plan.particle;
   const Complex m = mean_index(particle, {}).x;
-  return m.real() > resonator_index && m.imag() < resonator_loss * m.real() &&
-         m.real() * particle.size_parameter() > resonator_size;
+  // BCGS2 suffers so at any size.
+  const bool is_large = !plan.symmetric_matrix || m.real() * particle.size_parameter() > resonator_size;
+  return m.real() > resonator_index && m.imag() < resonator_loss * m.real() && is_large;
 }
 
 /// The share of the forward amplitude that is imaginary, and so gives Cext, as for a sphere of the mean material.
@@ -165,6 +167,8 @@ std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner ki
   std::array sides{cells.x, cells.y, cells.z};
   std::ranges::sort(sides);
   if (!plan.cell && thin_aspect * double(sides[0]) < double(sides[1])) strength *= stronger_damping;
+  // So does an array of separate bodies, which lacks the guided waves of the film that its circulant stands for.
+  if (plan.cell && plan.cell->voxels.x > cells.x && plan.cell->voxels.y > cells.y) strength *= stronger_damping;
   if (particle.discretisation.smooth && groups.size() == 1) {
     const CVec3 m = mean_index(particle, groups.front());
     const CVec3 by_axis = polarizability(plan.polarizability, m, particle.lattice, {}, {});
@@ -226,8 +230,8 @@ double tolerance_for_share(double share, const Config& config) {
 SolverPlan choose_solver(const Config& config, const Plan& plan) {
   const SolverConfig& asked = config.solver;
   const bool free = asked.method == nullptr;
-  const bool single_is_faster = config.hardware.fft == FftKind::fused && !plan.direct_product &&
-                                !is_resonator(plan.particle) && !is_near_anomaly(plan);
+  const bool single_is_faster =
+      config.hardware.fft == FftKind::fused && !plan.direct_product && !is_resonator(plan) && !is_near_anomaly(plan);
   const bool mixed = asked.precision == PrecisionUse::mixed ||
                      (asked.precision == PrecisionUse::automatic && free && single_is_faster);
   const bool preconditioned =

@@ -111,6 +111,10 @@ def _sweep_drawings(result: Result, unit: str) -> dict[str, Drawing]:
     groups: dict[str, tuple[Sequence[str], str | None]] = {}
     if "decay_total" in result:
         groups["decay"] = sweeps.DECAY_RATES, "Relative decay rate"
+    if "R" in result:
+        groups["powers"] = ("R", "T", "A"), "Share of the incident power"
+        for polarization in "YX" if sweeps.differs_by_polarization(result, "T0") else "Y":
+            groups[f"phase-{polarization}"] = [f"T0_phase_{polarization}"], "Phase of the transmitted wave"
     if "Cext" in result and "EELS" not in result:  # it lacks Cext if every point failed
         groups["spectrum"] = sweeps.CROSS_SECTIONS, "Cross section"
     differ = any(sweeps.differs_by_polarization(result, name) for name in sweeps.CROSS_SECTIONS)
