@@ -50,6 +50,7 @@ SPHERES = {
     "Glass spheres": Array(0.4, 0.5, 0.65, 1.5, (0.00901, 0.99099)),
     "Spheres of m = 2": Array(0.3, 0.45, 0.65, 2 + 0.02j, (0.02459, 0.88082)),
     "Silicon spheres": Array(0.2, 0.4, 0.69, 3.5 + 0.01j, (0.86001, 0.04472)),
+    "Gold spheres": Array(0.16, 0.4, 0.55, 0.43 + 2.455j, (0.20060, 0.49481)),
 }
 DISCS = {
     "Silicon discs": Array(0.3, 0.5, 0.85, 3.65 + 0.005j, height=0.15),
@@ -120,7 +121,7 @@ def by_aureole(array: Array, tolerance: float) -> Answer:
 
 
 def by_ddscat(program: str, array: Array, grid: int) -> Answer:
-    """With a loose residual, and its sums cut twice as short as its manual advises."""
+    """With a loose residual, and the cut-off of its sums that its manual advises."""
     cells = np.argwhere(np.sum((np.indices([grid] * 3) - (grid - 1) / 2) ** 2, axis=0) <= grid**2 / 4)
     spacing = array.diameter * (np.pi / 6 / len(cells)) ** (1 / 3)
     with scratch_folder() as work:
@@ -130,7 +131,7 @@ def by_ddscat(program: str, array: Array, grid: int) -> Answer:
         table = "".join(f"{wavelength} {array.m.real} {array.m.imag}\n" for wavelength in (0.1, 1, 10))
         (work / "index").write_text(f"constant\n1 2 3 0 0\nwave n k\n{table}")
         settings = {"period": array.period / spacing, "wavelength": array.wavelength, "radius": array.diameter / 2}
-        (work / "ddscat.par").write_text(PARAMETERS.format(side=grid + 2, gamma=0.02, **settings))
+        (work / "ddscat.par").write_text(PARAMETERS.format(side=grid + 2, gamma=0.01, **settings))
         start = children_seconds()
         subprocess.run([program], cwd=work, check=True, capture_output=True)
         seconds = children_seconds() - start
@@ -208,7 +209,7 @@ def race(name: str, array: Array, peer: Callable[[int], Answer], ladder: Iterabl
         theirs = peer(resolution)
         if error(theirs) <= TOLERANCE or theirs.seconds > patience:
             break
-    ratio = f"{'' if error(theirs) <= TOLERANCE else 'over '}{theirs.seconds / ours.seconds:.0f}"
+    ratio = f"{'' if error(theirs) <= TOLERANCE else 'over '}{theirs.seconds / ours.seconds:.1f}"
     print_row([name, ours.seconds, error(ours), resolution, theirs.seconds, error(theirs), ratio])
 
 
@@ -216,7 +217,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--ddscat", metavar="PATH")
     parser.add_argument("--rcwa", action="store_true", help="needs fmmax")
-    parser.add_argument("--patience", type=float, default=5, help="a peer stops after a step of so many seconds")
+    parser.add_argument("--patience", type=float, default=8, help="a peer stops after a step of so many seconds")
     parser.add_argument("--errors", action="store_true", help="score the default's errors instead")
     options = parser.parse_args()
     if options.errors:
