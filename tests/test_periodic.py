@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 from conftest import DATA, needs_mpi, needs_opencl
 
+import aureole
+
 with open(DATA / "periodic.tsv", newline="") as table:
     EXACT = {row["id"]: row for row in csv.DictReader(table, delimiter="\t")}
 
@@ -284,3 +286,12 @@ def test_a_sweep_equals_its_points(run):
 def test_what_is_no_periodic_target_is_refused(run, tmp_path, arguments, message):
     write_voxels(tmp_path / "cells", np.ones((3, 3, 3)))
     assert message in run(arguments, status=1).stderr
+
+
+def test_python_takes_periods_and_reads_orders(tmp_path):
+    problem = {"size": 0.3, "wavelength": 0.6, "m": 2, "grid": 8, "prop": (0.3, 0, 1)}
+    solved = aureole.solve(period=(0.5, 0.7), dir=tmp_path / "out", **problem)
+    assert solved["order_efficiency_Y"].sum(axis=-1) == pytest.approx([solved["R_Y"], solved["T_Y"]])
+    assert aureole.solve(lattice=(0.5, 0, 0.5, 0.7), **problem)["R"] == pytest.approx(solved["R"], abs=1e-6)
+    for table in (solved.table("orders"), aureole.load(tmp_path / "out").table("orders")):
+        assert table["efficiency"][table["side"] == 0].sum() == pytest.approx(solved["R"])

@@ -33,7 +33,8 @@ class Orders {
     const Vec3 bloch = problem.plan.cell->bloch;
     cell_.bloch = bloch;
     double longest = 0;
-    for (const Vec3& q : cell_.wavevectors(std::max(wavenumber(reflected), wavenumber(transmitted))))
+    constexpr double with_grazing = 1 + 1e-9;  // such an order counts as open
+    for (const Vec3& q : cell_.wavevectors(with_grazing * std::max(wavenumber(reflected), wavenumber(transmitted))))
       longest = std::max(longest, length(q - bloch));
     cell_.bloch = {};
     for (const Vec3& g : cell_.wavevectors((1 + 1e-6) * longest)) {
