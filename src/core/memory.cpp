@@ -9,7 +9,6 @@
 #include <fstream>
 #include <limits>
 #include <new>
-#include <utility>
 
 namespace aureole {
 namespace {
@@ -32,48 +31,6 @@ void* map_huge_pages(Index bytes) {
   munmap(start + lead + size, huge_page - lead);
   madvise(start + lead, size, MADV_HUGEPAGE);  // only advice: failure costs speed alone
   return start + lead;
-}
-
-/// A solver frees and makes vectors of one size again and again, and fresh pages cost as much as several passes over
-/// them. So each thread keeps a few of its freed mappings. They go as soon as one of another size is wanted, so the
-/// peak does not grow by them.
-class FreedMappings {
- public:
-  ~FreedMappings() { clear(); }
-
-  void* take(Index size) {
-    const auto found = std::ranges::find(kept_, size, &Mapping::size);
-    if (found != kept_.end()) return std::exchange(*found, {}).start;
-    clear();
-    return map_huge_pages(size);
-  }
-
-  void give(void* start, Index size) {
-    const auto vacant = std::ranges::find(kept_, 0, &Mapping::size);
-    if (vacant == kept_.end() || size > largest) return void(munmap(start, size));
-    *vacant = {start, size};
-  }
-
- private:
-  static constexpr Index largest = 16 << 20;
-  struct Mapping {
-    void* start = nullptr;
-    Index size = 0;
-  };
-
-  void clear() {
-    for (Mapping& mapping : kept_) {
-      if (mapping.size > 0) munmap(mapping.start, mapping.size);
-      mapping = {};
-    }
-  }
-
-  std::array<Mapping, 4> kept_;
-};
-
-FreedMappings& freed_mappings() {
-  thread_local FreedMappings mappings;
-  return mappings;
 }
 
 /// The first number in a file over its second, or over the one in `divisor_file`. Infinite for "max" and for -1.
@@ -111,12 +68,11 @@ double own_bytes(std::string_view name) {
 }  // namespace
 
 Buffer::Buffer(Index bytes)
-    : memory_(is_mapped(bytes) ? freed_mappings().take(round_up(bytes, huge_page)) : operator new(bytes, alignment),
-              Release{bytes}) {}
+    : memory_(is_mapped(bytes) ? map_huge_pages(bytes) : operator new(bytes, alignment), Release{bytes}) {}
 
 void Buffer::Release::operator()(void* memory) const {
   if (is_mapped(bytes)) {
-    freed_mappings().give(memory, round_up(bytes, huge_page));
+    munmap(memory, round_up(bytes, huge_page));
   } else {
     operator delete(memory, alignment);
   }

@@ -95,6 +95,8 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
   estimate.work = full.work * share.layers / double(box.z) + full.scratch * planes_at_once;
   if (ranks > 1) estimate.work += full.work / double(box.y) * PlaneExchange::batches_held * threads;
   estimate.work *= plan.concurrent_solves;
+  constexpr double bytes_for_layer = 200;  // each convolution's tiles and twiddles, which count for a needle along z
+  estimate.host += is_fused ? bytes_for_layer * double(box.z) * (circulants + (mixed ? 2 : 1)) : 0;
   estimate.vectors *= plan.concurrent_solves;
   estimate.tensors = iterating + (mixed ? interaction : 0) + (wanted.needs_forces() ? table : 0);
   if (mixed &&
