@@ -50,7 +50,7 @@ class RememberedStart final : public SolveHooks {
 
   Vector start(Damping damping, LinearSystem& system, SolveReport& spent) override {
     current_ = fmt::format("{} {}", light_, int(damping));
-    return problem_.history->guess(current_, system, problem_.plan.solver.tolerance, spent);
+    return problem_.history->guess(current_, system, problem_.plan.solver, spent);
   }
   void finished(const Vector& x, LinearSystem& system, const SolveReport& report) override {
     problem_.history->keep(current_, x, system, report);
