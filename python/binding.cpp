@@ -54,7 +54,7 @@ void bind_error(nb::module_& module) {
         try {
           std::rethrow_exception(thrown);
         } catch (const std::runtime_error& failure) {
-          const std::string_view text = failure.what();
+          const std::string text = failure.what();
           const nb::object message = nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
           PyErr_SetObject(static_cast<PyObject*>(type), message.ptr());
         }

@@ -111,6 +111,7 @@ std::vector<std::string> bind_variables(const Option& option, const std::vector<
     config = std::move(invocation.config);
   });
   std::vector<double> first_values;
+  first_values.reserve(sweep.variables.size());
   for (const SweepVariable& variable : sweep.variables) first_values.push_back(variable.values.front());
   return with_values(words, numbers, first_values);
 }

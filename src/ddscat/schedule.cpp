@@ -20,6 +20,7 @@ double tidy_degrees(double radians) {
 
 std::vector<WeightedAngle> midpoints(const AngleRange& range) {
   std::vector<WeightedAngle> angles;
+  angles.reserve(range.count);
   const auto count = double(range.count);
   for (Index i = 0; i < range.count; ++i)
     angles.emplace_back(std::lerp(range.least, range.most, (double(i) + 0.5) / count), 1 / count);
@@ -143,6 +144,7 @@ void Schedule::add_domains() {
   // One file that is named several times is one material, and so is isotropic.
   const std::vector<Material>& materials = parameters_.materials;
   std::vector<int> first_alike;
+  first_alike.reserve(materials.size());
   for (const Material& material : materials)
     first_alike.push_back(int(std::ranges::find(materials, material.source, &Material::source) - materials.begin()));
   bool is_read_otherwise = false;

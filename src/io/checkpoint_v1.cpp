@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <cstdio>
+#include <sstream>
 
 #include "io/problem_identity.hpp"
 #include "jobs/far_field_sampler.hpp"
@@ -53,7 +53,7 @@ DatasetPack orientations_of(const CheckpointFile& file, const Simulation& simula
 /// The absorption as a complex number, the far field, and the weighted dipoles. The name ends in their counts.
 DatasetPack waves_of(const CheckpointFile& file, const std::string& name) {
   long count = 0, kept = 0;
-  std::sscanf(name.c_str(), "modes %ld %ld", &count, &kept);
+  std::istringstream(name.substr(name.find(' '))) >> count >> kept;
   DatasetPack pack;
   for_rows(file, name, 2 * (1 + count + kept), [&](const auto& key, const SolveReport& solve, Row row) {
     const std::span numbers(reinterpret_cast<const Complex*>(row.data()), row.size() / 2);

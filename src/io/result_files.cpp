@@ -29,6 +29,7 @@ class SectionText {
   }
   std::string rest(std::string_view title) {
     std::vector<std::pair<std::string, std::string>> all;
+    all.reserve(left_.size());
     for (const std::string& name : left_) all.emplace_back(name, name);
     return block(title, all);
   }

@@ -20,7 +20,7 @@ std::vector<std::pair<Part, std::string>> parts_of(const Array& array) {
   return {{&Array::values, ""}, {&Array::errors, "_error"}};
 }
 
-Rows row_by_row(std::string name, std::string heading, Index count, auto fill) {
+Rows row_by_row(std::string name, std::string heading, Index count, const auto& fill) {
   return {std::move(name), std::move(heading), count, [fill](Range rows, Cells& cells) {
             for (Index i = rows.begin; i < rows.end; ++i) {
               fill(i, cells);

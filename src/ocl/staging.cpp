@@ -20,7 +20,8 @@ std::shared_ptr<std::byte> Staging::lend(Index bytes) {
   if (bytes < least_staged_bytes || bytes > stage_bytes) return nullptr;
   const std::scoped_lock lock(mutex_);
   if (free_.empty()) {
-    if (mapped_.size() == most_stages || (wasted_bytes_ += bytes) < bytes_to_repay) return nullptr;
+    wasted_bytes_ += bytes;
+    if (mapped_.size() == most_stages || wasted_bytes_ < bytes_to_repay) return nullptr;
     wasted_bytes_ = 0;
     const cl::Buffer buffer(context_, CL_MEM_ALLOC_HOST_PTR, stage_bytes);
     void* const memory = queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, stage_bytes);

@@ -41,9 +41,9 @@ void share_out(Index tasks, int sharers, const std::function<void(Index)>& body)
   const auto work = [&](Index) {
     for (int step = 0, own = tbb::this_task_arena::current_thread_index(); step < sharers; ++step) {
       Share& share = shares[(own + step) % sharers];
-      for (Index i = 0;
-           share.next < share.end && !tbb::is_current_task_group_canceling() && (i = share.next++) < share.end;)
-        body(i);
+      while (share.next < share.end && !tbb::is_current_task_group_canceling()) {
+        if (const Index i = share.next++; i < share.end) body(i);
+      }
     }
   };
   tbb::task_group_context own_fate(tbb::task_group_context::isolated);  // else a failure elsewhere would cut it short

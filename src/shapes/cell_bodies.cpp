@@ -77,7 +77,7 @@ void spread_domains(CellArray<int>& domains, Index layers) {
 /// cuts a partition of space, which takes the domains from the last to the first. Each is continued into the cells that
 /// the outside and the later domains have taken.
 Shape smooth_domains(const CellArray<int>& cells, int domains, const Vec3& sides) {
-  const Shape outer = smooth_part({cells.box, [&](const Int3& c) { return cells.at(c) != outside; }}, {}, sides);
+  Shape outer = smooth_part({cells.box, [&](const Int3& c) { return cells.at(c) != outside; }}, {}, sides);
   if (domains == 1) return outer;
   constexpr Index overhang = 3;
   const Int3 margin{overhang, overhang, overhang};

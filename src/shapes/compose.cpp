@@ -203,6 +203,7 @@ class Assembly {
 
   Shape turn(const Axes& axes) const {
     std::vector<Shape> parts;
+    parts.reserve(parts_.size());
     for (const Shape& part : parts_) parts.push_back(turned(part, axes));
     return joined(parts);
   }

@@ -6,7 +6,7 @@ namespace aureole {
 namespace {
 
 /// `inside` takes the squared distance from the axis, and z.
-Shape revolved(double height, std::optional<double> volume, bool mirror_z, auto inside) {
+Shape revolved(double height, std::optional<double> volume, bool mirror_z, const auto& inside) {
   return {
       .extent = {1, 1, height}, .volume = volume, .symmetry = {.mirror_z = mirror_z}, .domain_at = [inside](Vec3 r) {
         return int(inside(r.x * r.x + r.y * r.y, r.z));

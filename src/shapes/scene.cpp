@@ -209,7 +209,8 @@ class SceneBuilder {
       const Vec3 sides = shape.recorded_spacings.value_or(Vec3{1, 1, 1});
       shape = entry.within([&] { return cell_body(shape, shape.cells->extent, sides, CellSurface::smooth); });
     }
-    if (size) shape = placed_in({.own_size = size->positive() / shape.own_size.value_or(1)}, std::move(shape));
+    const double unit = shape.own_size.value_or(1);
+    if (size) shape = placed_in({.own_size = size->positive() / unit}, std::move(shape));
     return shape.reach ? tightened(shape) : shape;  // an array may have empty margins
   }
 
@@ -305,6 +306,7 @@ class SceneBuilder {
       if (material_of.back() == std::ssize(materials)) materials.push_back(filling);
     }
     std::vector<std::pair<int, std::optional<Axes>>> domains;
+    domains.reserve(materials.size());
     for (int material = 0; material < std::ssize(materials); ++material) domains.emplace_back(material, std::nullopt);
     std::vector<Axes>& all_axes = body.shape.domain_axes;
     all_axes.resize(material_of.size(), unturned);

@@ -64,7 +64,7 @@ std::optional<Vec3> spacings_in(const std::string& comment) {
   return numbers >> spacings.x >> spacings.y >> spacings.z ? std::optional(spacings) : std::nullopt;
 }
 
-const Row& checked_row(const Row& row, const TextReader& file) {
+Row checked_row(const Row& row, const TextReader& file) {
   if (row.domain < 1 || row.domain > max_domains) file.fail("domain {} is not from 1 to {}", row.domain, max_domains);
   for (int axis = 0; axis < 3; ++axis) {
     if (std::abs(double(row.cell[axis])) > 1e9) file.fail("index {} is out of range", row.cell[axis]);

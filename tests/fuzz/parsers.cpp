@@ -14,7 +14,7 @@
 namespace aureole {
 namespace {
 
-void expect_only_errors(auto parse) {
+void expect_only_errors(const auto& parse) {
   try {
     parse();
   } catch (const Error&) {

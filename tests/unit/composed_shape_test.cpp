@@ -73,9 +73,9 @@ TEST(Scenes, HaveTheVolumesOfGeometry) {
   const std::string ball = "sphere: {radius: 1}", other = "{sphere: {radius: 1}, at: [0.6, 0, 0.8]}";
   const double lens = 5 * pi / 12, whole = 4 * pi / 3;
   for (const auto& [bodies, volume] : std::vector<std::pair<std::string, double>>{
-           {"{" + ball + "}, " + other, 2 * whole - lens},
-           {"{" + ball + ", subtract: " + other + "}", whole - lens},
-           {"{" + ball + ", intersect: " + other + ", scale: 2}", 8 * lens},
+           {fmt::format("{{{}}}, {}", ball, other), 2 * whole - lens},
+           {fmt::format("{{{}, subtract: {}}}", ball, other), whole - lens},
+           {fmt::format("{{{}, intersect: {}, scale: 2}}", ball, other), 8 * lens},
            {"{polygon: {corners: [[0, 0], [0, 2], [1, 2], [1, 1], [2, 1], [2, 0]], length: 2}, axis: [1, 2, 3]}", 6},
            {"{box: {sides: [3, 3, 3]}, round: 1}", 1 + 6 + 3 * pi + whole},
            {"{cylinder: {length: 5, radius: 1}, round: 1}", 3 * pi + whole}}) {
