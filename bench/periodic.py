@@ -142,9 +142,9 @@ def by_ddscat(program: str, array: Array, grid: int) -> Answer:
 
 def by_rcwa(array: Array, harmonics: int) -> Answer:
     """With its best vector formulation. Only the compiled solve is charged, and not the seconds of compiling it."""
-    import fmmax
-    import jax
-    import jax.numpy as jnp
+    import fmmax  # type: ignore[import-not-found]
+    import jax  # type: ignore[import-not-found]
+    import jax.numpy as jnp  # type: ignore[import-not-found]
 
     lattice = fmmax.LatticeVectors(u=array.period * fmmax.X, v=array.period * fmmax.Y)
     expansion = fmmax.generate_expansion(lattice, harmonics, fmmax.Truncation.CIRCULAR)
