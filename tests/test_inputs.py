@@ -44,7 +44,7 @@ def test_a_sweep_equals_single_runs_and_reuses_its_solutions(run, ranks):
     assert rows["Cabs_X"][-1] == pytest.approx(single.record["results"]["X"]["Cabs"], rel=3e-5)
     assert np.median(rows["iterations_Y"]) < 0.6 * rows["iterations_Y"][0]
     chained = spectrum(run(f"{common} -eq_rad 0.25 -lambda_range 0.5 0.6 12 -threads 1"))
-    assert chained["iterations_Y"][-1] < single["convergence"]["iterations"] / 2
+    assert np.mean(chained["iterations_Y"]) < single["convergence"]["iterations"] / 2
 
 
 @pytest.mark.parametrize("points", [5, 20])

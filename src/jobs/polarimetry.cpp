@@ -172,6 +172,7 @@ Dataset run_polarimetry(Problem& problem, Observer& observer, CheckpointStore& c
                   return results;
                 });
   std::vector<TaskPool::Key> keys;
+  keys.reserve(std::ssize(incidences));
   for (Index i = 0; i < std::ssize(incidences); ++i) keys.emplace_back(double(i), 0);
   pool.complete(TaskPool::bundled(keys, 1),
                 [&](auto /*done*/) { observer.progressed(double(pool.results().size()) / double(keys.size())); });

@@ -56,6 +56,7 @@ class Scan {
   Dataset measure(Polarization polarization) {
     if (solved_.empty()) throw Error("-scan: every place of the dipole is within the particle");
     std::vector<Vec3> places;
+    places.reserve(solved_.size());
     for (const Index i : solved_) places.push_back(where_.points[i]);
     std::vector<Dataset> samples = at(places, polarization);
     const std::string ending = ending_of(polarization);

@@ -43,7 +43,7 @@ Simulation::Simulation(Config config, Session& session)
   // A device holds the large arrays, and a prognosis none; both still make the particle, which bounds the box.
   const bool on_host = config_.hardware.backend != BackendKind::opencl && !config_.prognosis;
   require_memory(least_memory(config_, grid_) / group_->size() / (on_host ? 1 : 100), "at least");
-  const std::future<void> opening = start_device_early(config_, grid_, context_, session.accelerators);
+  [[maybe_unused]] const std::future<void> opening = start_device_early(config_, grid_, context_, session.accelerators);
   plan_ = make_plan(config_, particle_on_grid());
   plan_.solver = choose_solver(config_, plan_);
   plan_.warnings = warnings_;

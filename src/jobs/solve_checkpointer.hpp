@@ -84,6 +84,7 @@ class SolveCheckpointer final : public SolveHooks {
 
   void save(bool last) {
     std::vector<CheckpointStore::Entry> entries;
+    entries.reserve(solutions_.size());
     for (const auto& [solve, numbers] : solutions_) entries.push_back({solve, numbers});
     checkpoints_.save(entries, last);
   }

@@ -101,6 +101,7 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
   // For each sign, a wave keeps its dipoles times the root of the part of their loss that has it.
   const std::vector<double> signs = kept > 0 ? loss_signs(problem) : std::vector<double>{};
   std::vector<MaterialMatrices> roots_of_loss;
+  roots_of_loss.reserve(signs.size());
   for (const double sign : signs)
     roots_of_loss.push_back(
         loss_matrices(problem, [sign](double loss) { return std::sqrt(std::max(0.0, sign * loss)); }));

@@ -89,6 +89,7 @@ Block WaveBasis::real_fields(std::span<const Index> numbers, Folding* folding) c
   std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t j) { return std::abs(SphericalWaves::mode(numbers[j]).m); });
   std::vector<Mode> modes;
+  modes.reserve(order.size());
   for (const std::size_t j : order) modes.push_back(SphericalWaves::mode(numbers[j]));
   const Index count = std::ssize(modes), size = std::ssize(sites);
   const Buffer values(count * size * Index(sizeof(CVec3)));

@@ -91,6 +91,7 @@ class ShapeSettler {
   void unite_domains() {
     shape_ = remembered("united", [&] {
       std::vector<int> numbers;
+      numbers.reserve(shape_.domain_materials.size());
       for (const AxisMaterials& materials : shape_.domain_materials) numbers.push_back(materials[0] + 1);
       Shape united = renumbered(shape_, numbers, std::ranges::max(numbers));
       united.domain_materials.clear();

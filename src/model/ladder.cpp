@@ -46,8 +46,10 @@ Index standard_cells(double cells) {
 std::size_t least_rungs(const Config& config, Index first) {
   if (convergence_of(config) == Convergence::linear) return is_subdivided(config) ? 3 : 4;
   // Two rungs tell the error less surely than three, which only a large box cannot afford.
-  constexpr double large_box = 30'000;
-  const bool is_large = cube(double(first)) * product(config.particle.shape.extent) > large_box;
+  // An average takes hundreds of solves, and its results scatter less from grid to grid.
+  constexpr double large_box = 30'000, large_box_of_average = 8'000;
+  const double cells = cube(double(first)) * product(config.particle.shape.extent);
+  const bool is_large = cells > (config.light.average ? large_box_of_average : large_box);
   return config.discretisation.value().band_limited && is_large ? 2 : 3;
 }
 

@@ -14,6 +14,7 @@ using MapValue = std::complex<float>;
 
 Voxels whole_box(const Int3& box, Communicator& alone) {
   std::vector<Run> rows;
+  rows.reserve(box.y * box.z);
   for (Index i = 0; i < box.y * box.z; ++i) rows.push_back({0, int(i % box.y), int(i / box.y), int(box.x), 0});
   return distribute(box, [&](Range) { return rows; }, alone);
 }

@@ -75,6 +75,7 @@ OutgoingWaves::OutgoingWaves(const SourceLattice& from, std::span<const VoxelDip
 
   const SphereNodes sphere = sphere_rule(2 * top);
   std::vector<CVec3> wavevectors;
+  wavevectors.reserve(sphere.directions.size());
   for (const Vec3& n : sphere.directions) wavevectors.push_back(to_complex(-k_ * n));
   const std::vector<CVec3> sums =
       fourier_sums({context, space, voxels, from.lattice.sides, kernels_}, dipoles, wavevectors);
@@ -130,6 +131,7 @@ std::vector<NearField> OutgoingWaves::at(std::span<const Vec3> points) const {
   kernels_.matrix_product({terms.rows, series_columns, terms.columns, terms.values.data(), terms.columns, 1,
                            coefficients_.values.data(), series_columns, sums.values.data(), series_columns});
   std::vector<NearField> fields;
+  fields.reserve(sums.rows);
   for (Index i = 0; i < sums.rows; ++i)
     fields.push_back({{sums(i, 0), sums(i, 1), sums(i, 2)}, {sums(i, 3), sums(i, 4), sums(i, 5)}});
   return fields;

@@ -22,9 +22,10 @@ std::array<T, 3> screened_integrals(double x, T a, int least) {
       least == 0 ? std::array{zeroth, first, above(first, 1)} : std::array{below(zeroth, 0), zeroth, first};
   std::array<T, 3> sums{};
   T power = 1;  // a^j / j!
-  for (int j = 0; std::norm(power) > 1e-26; power *= a / double(++j)) {
+  for (int j = 0; std::norm(power) > 1e-26; ++j) {
     for (int p = 0; p < 3; ++p) sums[p] += power * plain[p];
     plain = {below(plain[0], least - j), plain[0], plain[1]};
+    power *= a / double(j + 1);
   }
   return sums;
 }

@@ -16,7 +16,7 @@ namespace {
 
 constexpr double electron_volts_times_um = 1.239841984, gigahertz_times_um = 299'792.458, freezing_point = 273.15;
 
-Material ranged_material(std::string source, double shortest, double longest,
+Material ranged_material(const std::string& source, double shortest, double longest,
                          const std::function<Complex(double)>& index) {
   Material material = Material::function(index, source);
   material.n.shortest = shortest;

@@ -91,6 +91,7 @@ Dataset grid_limit(const Config& config, std::span<const GridResults> grids) {
 
   // Ratios and unpolarized means are made anew, so that they agree with their parts. They keep their own errors.
   std::vector<std::vector<double>> errors;
+  errors.reserve(limit.arrays.size());
   for (Array& array : limit.arrays) errors.push_back(std::move(array.errors));
   Observables(config).derive(limit);
   for (std::size_t i = 0; i < errors.size(); ++i) limit.arrays[i].errors = std::move(errors[i]);

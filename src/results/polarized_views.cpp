@@ -71,6 +71,7 @@ void PolarizedViews::add(const CVec3& polarization, Vector dipoles, const Scaled
 
 std::vector<Complex> PolarizedViews::shares_of(const CVec3& polarization) const {
   std::vector<Complex> shares;
+  shares.reserve(solved_.size());
   for (const Solved& solved : solved_) shares.push_back(dot(conjugate_of(solved.polarization), polarization));
   return shares;
 }
@@ -149,6 +150,7 @@ void PolarizedViews::add_powers(Index turn, Dataset& results) const {
   }
   const auto add_scalar = [&](const char* name, const char* meaning, double Powers::* member) {
     std::vector<double> values;
+    values.reserve(powers.size());
     for (const Powers& each : powers) values.push_back(area * each.*member);
     results.set({name, "um^2", meaning}, {polarizations}, std::move(values));
   };

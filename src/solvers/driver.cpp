@@ -50,7 +50,7 @@ class IteratedMatrix final : public Operator {
 
   /// Valid until the next product.
   const Vector& right_factor_times(const Vector& x) {
-    if (right_ == nullptr) return x;
+    if (right_ == nullptr) return x;  // NOLINT(bugprone-return-const-ref-from-parameter)
     right_->apply(x, scratch_);
     return scratch_;
   }

@@ -82,6 +82,7 @@ std::vector<Sym3> weights_for(const ReferenceMedium& medium, const Particle& par
     });
   }
   std::vector<Sym3> mask;
+  mask.reserve(particle.indices.size() + particle.cuts.size());
   for (std::size_t material = 0; material < particle.indices.size() + particle.cuts.size(); ++material)
     mask.push_back(Sym3::scalar(medium.domains[particle.domain_of(int(material))] ? 1 : 0));
   return mask;

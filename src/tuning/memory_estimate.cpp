@@ -40,6 +40,15 @@ Share largest_share(std::span<const double> counts, int ranks) {
   return share;
 }
 
+/// In whole vectors. As measured on the host, a folded solve has one more than on a device, and one that keeps to one
+/// class one less.
+double iterated_vectors(const Config& config, const Plan& plan) {
+  const SolverStage& stage = plan.solver.stages.front();
+  if (stage.folds) return folded_vectors(config, plan) + 1;
+  if (stage.keeps_to_class && config.hardware.fft == FftKind::fused) return folded_vectors(config, plan) - 1;
+  return stage.method->vectors;
+}
+
 /// Of everything but a near field.
 MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,
                             int threads) {
@@ -52,8 +61,8 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
   const auto solves = double(dampings_of(plan.particle).size());
 
   MemoryEstimate estimate;
-  estimate.vectors = vector * ((stage.folds ? folded_vectors(config, plan) : stage.method->vectors) * iterated +
-                               (mixed ? 1 : 0) + stored_beam + 2 * (solves - 1));
+  estimate.vectors =
+      vector * (iterated_vectors(config, plan) * iterated + (mixed ? 1 : 0) + stored_beam + 2 * (solves - 1));
   estimate.host = program_bytes + double(plan.particle.voxels.runs.size() * sizeof(Run));
   const WantedResults& wanted = config.wanted;
   if (wanted.needs_grid()) {
@@ -63,7 +72,7 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
                                                       : std::ssize(angles.phi);
     estimate.host += 600 * double(angles.theta.size()) * double(columns);
   }
-  estimate.host += 600 * double(plan.theta_rows) + 500 * solves * double(plan.particle.cuts.size());
+  estimate.host += 600 * double(plan.theta_rows) + 600 * solves * double(plan.particle.cuts.size());
   if (plan.particle.tensors)  // their axes, and the matrices that each solve makes of them
     estimate.host += (700 + 500 * solves) * double(plan.particle.indices.size() + plan.particle.cuts.size());
   if (const auto& rule = config.light.average) {

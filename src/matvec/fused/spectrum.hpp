@@ -50,6 +50,7 @@ class Spectrum {
     if (spec.cyclic != nullptr) return all_cyclic(spec, lengths, workspace);
     const Octant octant(spec, workspace.voxels.box, lengths, workspace.context.threads);
     std::vector<Spectrum> spectra;
+    spectra.reserve(octant.tables());
     for (int table = 0; table < octant.tables(); ++table)
       spectra.emplace_back(octant, table, lengths, sheet, spec.circulant_root.has_value(), workspace);
     return spectra;
@@ -92,6 +93,7 @@ class Spectrum {
                              along_y = frequency_order(plan_line(lengths.y, stage_costs));
     const Line<T> along_z(lengths.z, lengths.z, 1);
     std::vector<Spectrum> spectra;
+    spectra.reserve(source.tables());
     for (int table = 0; table < source.tables(); ++table) spectra.push_back(Spectrum(lengths, 1, workspace));
     const Range owned = spectra.front().owned_;
     workspace.context.threads.for_each(owned.size(), [&](Index i) {
