@@ -81,7 +81,7 @@ def report(cases: list[Case]) -> None:
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     print(f"{sum(case.passed for case in cases)} of {len(cases)} within tolerance")
     print(f"misses without a warning: {sum(not case.passed and not case.warned for case in cases)}")
-    print(f"stated errors cover {statistics.mean(abs(s.error) <= s.stated for s in scores):.0%} of the true ones")
+    print(f"stated errors cover {statistics.mean(abs(s.error) <= s.stated for s in scores):.1%} of the true ones")
     print(f"median of stated over true: {statistics.median(s.stated / max(abs(s.error), 1e-12) for s in scores):.1f}")
     median = statistics.median(case.seconds for case in cases)
     print(f"{usage.ru_utime + usage.ru_stime:.0f} s of CPU; the median case takes {median:.2f} s")

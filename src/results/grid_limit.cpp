@@ -10,6 +10,8 @@ namespace {
 constexpr double error_per_residual = 0.6;
 /// Two wave-limited grids do not show the part of the error that falls slowly. It stays below this.
 constexpr double hidden_error = 1e-3;
+/// Further grids of a dielectric may still hide it in their scatter, but not more than this share of the tolerance.
+constexpr double hidden_share = 0.1;
 
 bool is_continuous(const Array& array) {
   return array.rule == Rule::additive || array.rule == Rule::amplitude || array.rule == Rule::ratio;
@@ -74,7 +76,11 @@ Dataset grid_limit(const Config& config, std::span<const GridResults> grids) {
   const std::vector<bool> irregular = irregular_points(grids);
   double least_error = error_per_residual * config.solver.tolerance;
   if (limit.contains("average_error")) least_error += limit.value("average_error");
-  if (grids.size() == 2) least_error += hidden_error;
+  if (grids.size() == 2) {
+    least_error += hidden_error;
+  } else if (grids.size() > 2 && convergence_of(config) == Convergence::fast) {
+    least_error += std::min(hidden_error * grids.back().side / grids[1].side, hidden_share * config.refinement.value());
+  }
   for (Array& array : limit.arrays) {
     std::vector<Rung> rungs = rungs_of(array, grids);
     if (!is_continuous(array) || rungs.size() < 2) continue;
