@@ -194,7 +194,7 @@ _PYTHON_HELP = {  # where Python takes more than the option does, or takes it in
     "polarization": "Also solve for this mixture (x, y) of the X and Y polarizations, whose results end in _P. "
     "Circular light of positive helicity is (1, 1j).",
     "surf": '(h, index): a substrate at the depth h below the particle\'s centre. The index "inf" makes it a mirror.',
-    "size_dist": 'In place of eq_rad, a distribution of the number of particles over that radius: '
+    "size_dist": "In place of eq_rad, a distribution of the number of particles over that radius: "
     '("lognormal", median, sigma_g), ("gamma", r_eff, v_eff), ("power", exponent, min, max), or ("table", a file or '
     "rows of the radius and the number). Results are means for one particle.",
     "substrate": 'A material, or (material, gap): a substrate under the particle, which touches it by default. "inf" '
