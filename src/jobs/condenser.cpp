@@ -158,12 +158,7 @@ Dataset run_condenser(Problem& problem, Observer& observer, CheckpointStore& che
   add_solves(results, sources.solves());
   observables.derive(results);
   observables.join(problem, problem.plan.frame, results);
-  if (problem.config.wanted.t_matrix) {
-    const WaveBasis basis(problem);
-    const TMatrix t_matrix(problem, basis, false, observer, checkpoints);
-    results.merge(t_matrix.to_dataset());
-    add_solves(results, t_matrix.solves());
-  }
+  if (problem.config.wanted.t_matrix) add_t_matrix(problem, observer, checkpoints, results);
   return results;
 }
 

@@ -39,12 +39,7 @@ Dataset run_fixed_orientation(Problem& problem, Observer& observer, CheckpointSt
       results.erase_if([](const Array& array) { return array.has_axis(voxel_axis) && array.rule != Rule::per_grid; });
   }
   observables.join(problem, problem.plan.frame, results);
-  if (problem.config.wanted.t_matrix) {
-    const WaveBasis basis(problem);
-    const TMatrix t_matrix(problem, basis, false, observer, checkpoints);
-    results.merge(t_matrix.to_dataset());
-    add_solves(results, t_matrix.solves());
-  }
+  if (problem.config.wanted.t_matrix) add_t_matrix(problem, observer, checkpoints, results);
   return results;
 }
 

@@ -265,4 +265,11 @@ Dataset TMatrix::to_dataset() const {
   return results;
 }
 
+void add_t_matrix(Problem& problem, Observer& observer, CheckpointStore& checkpoints, Dataset& results) {
+  const WaveBasis basis(problem);
+  const TMatrix t_matrix(problem, basis, false, observer, checkpoints);
+  results.merge(t_matrix.to_dataset());
+  add_solves(results, t_matrix.solves());
+}
+
 }  // namespace aureole

@@ -56,4 +56,7 @@ class TMatrix {
   SolveReport solves_;
 };
 
+/// Solves for the T-matrix of a job that has no other use for it, and adds it and its solves to the results.
+void add_t_matrix(Problem& problem, Observer& observer, CheckpointStore& checkpoints, Dataset& results);
+
 }  // namespace aureole
