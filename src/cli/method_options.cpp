@@ -122,7 +122,8 @@ constexpr Option method_rows[] = {
      [](Args& a, Invocation& i) { i.config.formulation.scattering = a.entry(scattering_formulae).value; },
      choices_of<scattering_formulae>},
     {"iter", "<method>",
-     "Iterate by this method, in double precision with no preconditioner. Default: the fastest way that we know.",
+     "Iterate by this method, in double precision with no preconditioner. Default: cocr in mixed precision with a "
+     "circulant preconditioner, or bcgs2 if the matrix is not symmetric.",
      [](Args& a, Invocation& i) { i.config.solver.method = &a.entry(all_methods()); },
      [] { return describe(all_methods()); }},
     {"eps", "<exponent>",

@@ -108,7 +108,8 @@ constexpr Option particle_rows[] = {
     {"size_range", "<min> <max> <count> [log]", "A sweep over sizes in equal steps, or in equal ratios with log.",
      parse_sizes<false, true>},
     {"eq_rad", "<radius>...", "Radius of the sphere of equal volume, in place of -size.", parse_sizes<true, false>},
-    {"eq_rad_range", "<min> <max> <count> [log]", "The same over radii.", parse_sizes<true, true>},
+    {"eq_rad_range", "<min> <max> <count> [log]",
+     "A sweep over that radius in equal steps, or in equal ratios with log.", parse_sizes<true, true>},
     {"size_dist", "<form> <args>",
      "In place of -eq_rad: a distribution of the number of particles over that radius. Results are means for one "
      "particle.",
@@ -117,8 +118,13 @@ constexpr Option particle_rows[] = {
      "The mean over so many random particles, by the seeds from -seed on, with the scatter of each number.",
      [](Args& a, Invocation& i) { i.config.ensemble.realizations = a.integer("count", 2, 100'000); }},
     {"grid", "<nx> [<ny> <nz>]",
-     "Voxels along each side of the box. Default: 10 |m| for each wavelength, and at least 16.", parse_grid},
-    {"dpl", "<number>", "Voxels per wavelength. Only two of the size, -grid and -dpl may be given. Default: 10 |m|.",
+     "Voxels along each side of the box. If a size is given, the default is to refine the grid; see -refine. Otherwise "
+     "it is 10 |m| for each wavelength and at least 16, or in the accurate scheme 24 for a metal and 32 for a "
+     "staircase.",
+     parse_grid},
+    {"dpl", "<number>",
+     "Voxels per wavelength. Only two of the size, -grid and -dpl may be given. Default: 10 |m|, unless the grid is "
+     "refined.",
      [](Args& a, Invocation& i) { i.config.particle.grid.voxels_per_wavelength = a.positive("number"); }},
     {"jagged", "<factor>", "Split each cell of the shape into factor^3 voxels.",
      [](Args& a, Invocation& i) { i.config.particle.grid.jagged = a.integer("factor", 1, longest_side); }},

@@ -89,13 +89,14 @@ constexpr Option result_rows[] = {
     {"phi_integr", "<bits>",
      "Mueller matrix averaged over phi, times 1, cos 2phi, sin 2phi, cos 4phi, sin 4phi for bits 1, 2, 4, 8, 16.",
      [](Args& a, Invocation& i) { i.config.wanted.phi_multipliers = int(a.integer("bits", 1, 31)); }},
-    {"scat_grid_inp", "<filename>", "Angles for the last two options. Default: scat_params.dat, if it exists.",
+    {"scat_grid_inp", "<filename>",
+     "Angles for -store_scat_grid and -phi_integr. Default: scat_params.dat, if it exists.",
      [](Args& a, Invocation& i) { i.grid_file = a.word("filename"); }},
     {"Csca", "", "Scattering cross section, by integrating the far field.", want<&WantedResults::scattering>},
     {"vec", "", "The vector Csca.g.", want<&WantedResults::scattering_vector>},
     {"asym", "", "The asymmetry vector g, with Csca and Csca.g.", want<&WantedResults::asymmetry>},
     {"alldir_inp", "<filename>",
-     "Quadrature for the last three options. Default: alldir_params.dat if it exists, and otherwise a rule that is "
+     "Quadrature for -Csca, -vec and -asym. Default: alldir_params.dat if it exists, and otherwise a rule that is "
      "exact for the particle's size.",
      [](Args& a, Invocation& i) { i.sphere_file = a.word("filename"); }},
     {"collect", "{up|down|<x> <y> <z>} <NA_min> <NA_max>",
@@ -105,13 +106,14 @@ constexpr Option result_rows[] = {
      "side: where the light goes.",
      parse_image, choices_of<image_kinds>},
     {"defocus", "<z>...", "Heights of the image's focal plane over the particle's centre. Default: 0.", parse_defocus},
-    {"defocus_range", "<min> <max> <count>", "The same, in equal steps.", parse_defocus_range},
+    {"defocus_range", "<min> <max> <count>", "Heights of the image's focal plane, in equal steps.",
+     parse_defocus_range},
     {"Cpr", "", "Radiation pressure, from the forces on the voxels.", want<&WantedResults::pressure>},
     {"derived", "", "Albedo, backscatter cross section, depolarization ratio and circular dichroism.",
      want<&WantedResults::derived>},
     {"density", "<g/cm^3>...",
-     "The same, with the mass absorption coefficient in m^2/g for lengths in um. With a density for each domain it "
-     "also gives their volumes and masses.",
+     "The results of -derived, and the mass absorption coefficient in m^2/g for lengths in um. With a density for each "
+     "domain it also gives their volumes and masses.",
      [](Args& a, Invocation& i) {
        WantedResults& wanted = i.config.wanted;
        wanted.derived = true;
