@@ -89,19 +89,20 @@ def shapes() -> None:
 def plot(adda: str, path: str) -> None:
     from matplotlib import pyplot
 
+    grids = (12, 16, 24, 32, 40)
     figure, panels = pyplot.subplots(1, 3, figsize=(10, 3.2), sharey=True, layout="constrained")
     for panel, (index, size) in zip(panels, [(1.55 + 0.01j, 6), (3.5 + 0.02j, 3), (0.5 + 2.3j, 1.5)], strict=True):
-        arguments = [f"{sphere(index, size)} -grid {grid}" for grid in (12, 16, 24, 32, 48)]
+        arguments = [f"{sphere(index, size)} -grid {grid}" for grid in grids]
         ours = [run([AUREOLE], f"{words} -scheme accurate -mie -threads 1") for words in arguments]
         curves = {"aureole, accurate": ours}
         for name, extra in (("ADDA, default", ""), ("ADDA, fcd", ADDA_FORMULATIONS[1])):
             curves[name] = [run([adda], f"{words} {extra}") for words in arguments]
         for name, runs in curves.items():
-            panel.loglog([one.seconds for one in runs], [error(one, ours[0]) for one in runs], "o-", label=name)
-        panel.set(title=f"m = {index.real:g}+{index.imag:g}i, |m|x = {size:g}", xlabel="time on one core, s")
+            panel.semilogy(grids, [error(one, ours[0]) for one in runs], "o-", label=name)
+        panel.set(title=f"m = {index.real:g}+{index.imag:g}i, |m|x = {size:g}", xlabel="voxels across", xticks=grids)
     panels[0].set_ylabel("error of Qext or Qabs, %")
     panels[0].legend(frameon=False)
-    figure.savefig(path, dpi=110)
+    figure.savefig(path, dpi=90)
 
 
 def main() -> None:
