@@ -32,7 +32,18 @@ class Placing(TypedDict, total=False):
 
 
 class Body:
-    """`a | b` joins two bodies, and b wins where they overlap. `a - b` and `a & b` keep a's materials."""
+    """A body in absolute lengths, which `solve` takes as its `shape`. Each method returns a new body.
+
+    `a | b` joins two bodies, and b wins where they overlap. `a - b` cuts b out of a, and `a & b` keeps what they share.
+    Both keep the materials of a. Any number may be a `vary`.
+
+    Every kind of body takes these keywords:
+
+    - `material`: anything that `m` takes for one domain; or `materials`, with one for each domain of the body.
+    - `domain`: in place of a material, the number of an entry of `m` or `eps_tensor`. The default is 1.
+    - `axis`: where the body's own z points, as "x", "y", "z" or a direction.
+    - `at`: where the body's own origin lies.
+    """
 
     def __init__(self, **entry: Any) -> None:
         self._entry = {key: value for key, value in entry.items() if value is not None}
@@ -50,18 +61,19 @@ class Body:
         return self._with(intersect=other) if isinstance(other, Body) else NotImplemented
 
     def moved(self, x: Number, y: Number, z: Number) -> Body:
+        """The body, moved by this vector."""
         return self._with(at=(x, y, z))
 
     def rotated(self, alpha: Number, beta: Number = 0, gamma: Number = 0) -> Body:
-        """About the origin, by the Euler angles of `orient` in degrees."""
+        """The body, turned about the origin by the Euler angles of `orient` in degrees."""
         return self._with(rotate=(alpha, beta, gamma))
 
     def scaled(self, factor: Number) -> Body:
-        """About the origin."""
+        """The body, scaled about the origin."""
         return self._with(scale=factor)
 
     def rounded(self, radius: Number) -> Body:
-        """With its convex edges rounded to this radius."""
+        """The body, with its convex edges rounded to this radius."""
         return self._with(round=radius)
 
     def coated(
@@ -72,7 +84,7 @@ class Body:
         fraction: Number | None = None,
         domain: int | None = None,
     ) -> Body:
-        """With an even coating of this thickness, or one that is this fraction of the coated volume."""
+        """The body with an even coating, which has this thickness or this fraction of the coated volume."""
         return self._with(coat=Body(thickness=thickness, fraction=fraction, material=material, domain=domain))
 
     def _with(self, **step: Any) -> Body:
@@ -83,30 +95,34 @@ class Body:
 
 
 def join(bodies: Iterable[Body]) -> Body:
-    """Many bodies as one. Where they overlap, the later one wins."""
+    """Joins many bodies into one. Where they overlap, the later one wins."""
     return Body(join=[part for body in bodies for part in body._parts()])
 
 
 class Sphere(Body):
+    """A sphere."""
+
     def __init__(self, radius: Number, **placing: Unpack[Placing]) -> None:
         super().__init__(sphere=Body(radius=radius), **placing)
 
 
 class Ellipsoid(Body):
-    """By its semi-axes along x, y and z."""
+    """An ellipsoid with these semi-axes along x, y and z."""
 
     def __init__(self, x: Number, y: Number, z: Number, **placing: Unpack[Placing]) -> None:
         super().__init__(ellipsoid=Body(radii=(x, y, z)), **placing)
 
 
 class Box(Body):
-    """By its whole sides along x, y and z."""
+    """A box whose sides have these lengths along x, y and z."""
 
     def __init__(self, x: Number, y: Number, z: Number, **placing: Unpack[Placing]) -> None:
         super().__init__(box=Body(sides=(x, y, z)), **placing)
 
 
 class Cylinder(Body):
+    """A circular cylinder with flat ends."""
+
     def __init__(self, length: Number, diameter: Number, **placing: Unpack[Placing]) -> None:
         super().__init__(cylinder=Body(length=length, diameter=diameter), **placing)
 
@@ -126,16 +142,17 @@ class Prism(Body):
 
 
 class Polygon(Body):
-    """Rows of x and y, drawn out along z from -length/2 to length/2."""
+    """A polygon whose corners are rows of x and y, extruded along z from -length/2 to length/2."""
 
     def __init__(self, corners: ArrayLike | Sequence[Numbers], length: Number, **placing: Unpack[Placing]) -> None:
         super().__init__(polygon=Body(corners=corners, length=length), **placing)
 
 
 class Shape(Body):
-    """Anything else that `shape` takes: Shape("egg", 0.8, 0.2, size=0.1), Shape("mesh", vertices, faces), Shape(mask).
+    """Anything else that `shape` takes, as in `Shape("egg", 0.8, 0.2, size=0.1)` or `Shape("mesh", vertices, faces)`.
 
-    `size` is its extent along x, which meshes and lists of spheres have already. An array gets a smooth surface.
+    `size` is its extent along x, which a mesh or a list of spheres has already. An array of cells, as in `Shape(mask)`,
+    gets a smooth surface.
     """
 
     def __init__(
@@ -149,9 +166,10 @@ class Shape(Body):
 
 
 class Implicit(Body):
-    """Where a function of the arrays x, y and z, such as a signed distance, is not positive.
+    """The region where a function of the arrays x, y and z, such as a signed distance, is not positive.
 
-    It is sampled at about samples**3 points of the box from the corner `low` to the corner `high`, and interpolated.
+    The function is sampled at about `samples**3` points of the box from the corner `low` to the corner `high`, and is
+    interpolated between them. The body is cut off at the faces of that box.
     """
 
     def __init__(

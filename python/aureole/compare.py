@@ -56,7 +56,10 @@ def compare_run(
     rtol: float = DEFAULT_RTOL,
     ignore: Sequence[str] = (),
 ) -> None:
-    """For test suites: raises Mismatch, with the report, unless the folders are equal to within rtol."""
+    """For test suites: raises an AssertionError with the report, unless the folders are equal to within `rtol`.
+
+    `ignore` has patterns of the names of files to leave out, such as "IntField-*".
+    """
     found = differences(reference, run, rtol, ignore)
     if any(difference.size > rtol for difference in found):
         raise Mismatch("\n" + report(found, rtol))

@@ -20,9 +20,9 @@ RECORD_VERSION = 1
 
 
 def load(folder: str | os.PathLike[str]) -> Result:
-    """Everything that a run wrote. A run that is unfinished or failed gives what there is; see `Result.status`.
+    """Reads a run folder of aureole, ADDA or DDSCAT. An unfinished or failed run is read too; see `Result.status`.
 
-    In place of a folder it takes a file: a results.nc, or one that `Result.save` wrote.
+    In place of a folder it takes a results.nc, or a file that `Result.save` wrote.
     Raises OSError if the folder cannot be listed, and FormatError, a ValueError, if a file in it is damaged.
     """
     folder = Path(folder)

@@ -61,7 +61,7 @@ Material: TypeAlias = complex | Vary | Index | File | Array | Callable[[float], 
 
 
 class Options(TypedDict, total=False):
-    """The keywords of `solve`, which `help(aureole.solve)` explains."""
+    """The keywords of `solve`, as a type for annotations. `help(aureole.solve)` explains them all."""
 
     # The particle
     shape: str | Arguments | Array | Body | None

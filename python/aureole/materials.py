@@ -13,7 +13,7 @@ from aureole.keywords import Vary
 
 @dataclass(frozen=True)
 class NamedMaterial:
-    """Serves wherever `solve` takes a material. Called with vacuum wavelengths in um, it gives the refractive index."""
+    """A material that `solve` takes. Call it with vacuum wavelengths in um to get its refractive index."""
 
     words: tuple[str | float | Vary, ...]
 
@@ -37,12 +37,12 @@ def material(name: str | os.PathLike[str], temperature: float | Vary | None = No
 
 
 def maxwell_garnett(host: Ingredient, inclusion: Ingredient, fraction: float | Vary) -> NamedMaterial:
-    """Small, separate spheres that take up this fraction of the volume."""
+    """A mixture in which small, separate spheres of the inclusion take up this fraction of the volume."""
     return NamedMaterial(("maxwell_garnett", *_words_of(host), *_words_of(inclusion), fraction))
 
 
 def bruggeman(first: Ingredient, second: Ingredient, fraction: float | Vary) -> NamedMaterial:
-    """Grains of two materials, of which the second takes up this fraction of the volume."""
+    """A mixture of grains of two materials, of which the second takes up this fraction of the volume."""
     return NamedMaterial(("bruggeman", *_words_of(first), *_words_of(second), fraction))
 
 

@@ -81,12 +81,16 @@ class Result(Mapping[str, Any]):
     A name that ends in _Y, _X or _P is for that polarization, and any other for unpolarized light. The axes of a sweep
     come first in every array, and their coordinates are among the names.
 
-    variables: the same arrays, each with its axes, units and meaning.
-    swept: the names of a sweep's axes.
-    record: results.json, or as much of it as ADDA's log tells.
-    cross_sections: under "Y", "X", "P" or "average", the entries of `results` in results.json; vectors are arrays.
-    residuals: the relative residual norm at each iteration, by polarization.
-    voxels: rows of ix, iy, iz and the domain, counted from 1.
+    It also has these attributes:
+
+    - `variables` has the same arrays, each as a `Variable` with its axes, units and meaning.
+    - `swept` has the names of a sweep's axes.
+    - `record` has the contents of results.json, or as much of them as ADDA's log gives.
+    - `cross_sections` has the record's `results`, under "Y", "X", "P" or "average". Its vectors are arrays.
+    - `residuals` has the relative residual at each iteration on the last grid, by polarization. Averages and sweeps
+      keep none.
+    - `voxels` has rows of ix, iy, iz and the domain, which counts from 1. They come with `save_geom`, and from `solve`
+      also with a near field.
     """
 
     def __init__(
@@ -157,7 +161,7 @@ class Result(Mapping[str, Any]):
 
     @property
     def status(self) -> str:
-        """One of done, unconverged, prognosis, running, stopped and failed; or unknown, with no record."""
+        """How the run ended: done, unconverged, prognosis, running, stopped or failed. Without a record, unknown."""
         return str(self.record.get("status", "unknown"))
 
     @property
@@ -167,10 +171,12 @@ class Result(Mapping[str, Any]):
 
     @property
     def warnings(self) -> list[str]:
+        """The texts of the run's warnings."""
         return list(self.record.get("warnings", []))
 
     @property
     def sweep_shape(self) -> tuple[int, ...]:
+        """The number of values along each axis of a sweep."""
         return tuple(len(self[name]) for name in self.swept)
 
     @property
@@ -181,15 +187,16 @@ class Result(Mapping[str, Any]):
 
     @property
     def t_matrix(self) -> ComplexArray | None:
-        """Scattered by incident modes, which go by l, then m, then electric and magnetic."""
+        """The T-matrix, or None. Its rows are scattered modes, ordered by l, then m, then electric and magnetic."""
         return self["t_matrix"] if "t_matrix" in self else None
 
     @cached_property
     def tables(self) -> Mapping[str, Table]:
-        """The rows of each text file, by its name, such as "mueller" or "IntField-Y"; spectrum.csv is "spectrum"."""
+        """A `Table` for each text file, by its name, such as "mueller" or "IntField-Y"; spectrum.csv is "spectrum"."""
         return _LazyTables(self._dataset()) if self._tables_of_files is None else self._tables_of_files
 
     def table(self, name: str) -> Table:
+        """One of `tables`."""
         if name not in self.tables:
             raise KeyError(f"no table {name}; the run has {', '.join(self.tables) or 'none'}")
         return self.tables[name]
@@ -208,7 +215,10 @@ class Result(Mapping[str, Any]):
         return self._by_point(self.table(name).complex_stack("s1", "s2", "s3", "s4"), (-1, 4))
 
     def field(self, name: str, symbol: str | None = None) -> Field:
-        """The vectors of a file such as "IntField-Y". In a near field, the symbol "H" gives the magnetic one."""
+        """The `positions` and complex `vectors` of a field such as "IntField-Y", both with shape (n, 3).
+
+        For a near field, the symbol "H" gives the magnetic field.
+        """
         kind, _, polarization = name.partition("-")
         key = f"{(symbol or 'E') if kind == 'NearField' else kind}_{polarization}"
         if key not in self:
@@ -228,7 +238,7 @@ class Result(Mapping[str, Any]):
         return np.broadcast_to(points, self.sweep_shape + points.shape) if self.swept else points
 
     def to_xarray(self) -> "xarray.Dataset":
-        """All arrays, with their axes, coordinates and units. They share this result's memory."""
+        """An xarray Dataset of all arrays, with their axes, coordinates and units. It shares this result's memory."""
         import xarray
 
         def entry(variable: Variable) -> tuple[Any, ...]:
@@ -239,9 +249,9 @@ class Result(Mapping[str, Any]):
         return xarray.Dataset({name: entry(each) for name, each in self.variables.items()}, attrs=attributes)
 
     def to_pandas(self, table: str | None = None) -> "pandas.DataFrame":
-        """A row for each point of a sweep, or one row, and a column for each scalar and each part of a vector.
+        """A DataFrame with a row for each point of a sweep, and a column for each scalar and each part of a vector.
 
-        With the name of a table, such as "mueller", its rows instead.
+        A single run gives one row. With the name of a table, such as "mueller", it gives that table instead.
         """
         import pandas
 
@@ -257,11 +267,17 @@ class Result(Mapping[str, Any]):
         return pandas.DataFrame(columns)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes the arrays and the record to a netCDF-4 file like results.nc, which `aureole.load` and xarray open."""
+        """Writes the arrays and the record to a netCDF-4 file like results.nc, which `aureole.load` and xarray open.
+
+        The file leaves out `residuals` and `voxels`.
+        """
         self._dataset().save(os.fsencode(path), self._attributes() | {"record": json.dumps(self.record)})
 
     def plot(self, *names: str, unit: str = "µm") -> "Figure":
-        """A sheet with these pictures, or with all those of the physics. In a sweep, any scalar names a picture."""
+        """A matplotlib figure with these pictures, or by default all but those of the solver's progress.
+
+        In a sweep, the name of any scalar is also the name of a picture.
+        """
         from aureole import plot
 
         return plot.overview(self, names, unit)

@@ -17,7 +17,7 @@ SWEEP_STATUSES = ("ok", "unconverged", "failed")  # a status is the index of one
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Rows of numbers under the heading of a result file; `table["s11"]` is a column."""
+    """The rows of a result file. `columns` has their names and `values` the numbers; `table["s11"]` is one column."""
 
     columns: tuple[str, ...]
     values: RealArray
@@ -50,6 +50,7 @@ class Table:
         return np.ascontiguousarray(parts, dtype=np.float64).view(np.complex128)
 
     def to_pandas(self) -> "pandas.DataFrame":
+        """The same rows as a DataFrame."""
         import pandas
 
         return pandas.DataFrame(self.values, columns=list(self.columns))

@@ -14,7 +14,10 @@ POLARIZATIONS = ("_Y", "_X", "_P")
 
 
 class Variable(NamedTuple):
-    """An array and the names of its axes. One that is named like its only axis holds that axis's coordinates."""
+    """An array of results, with the fields `axes` (their names), `values`, `units` and `meaning`.
+
+    A variable that has the name of its only axis holds the coordinates along that axis.
+    """
 
     axes: tuple[str, ...]
     values: NDArray[Any]

@@ -36,9 +36,8 @@ def figures(
 ) -> dict[str, Figure]:
     """A figure for each thing that a result or a run folder holds, by name.
 
-    unit: that of the run's lengths, for the labels.
-    only: the names of the pictures wanted, in order; by default all. In a sweep any scalar names one.
-    sheet: put them side by side in one figure, named "overview".
+    `unit` is the unit of the run's lengths, for the labels. `only` lists the pictures that are wanted, in order, and in
+    a sweep it may name any scalar. With `sheet` they are put side by side in one figure, which is named "overview".
     """
     result = run if isinstance(run, Result) else load(run)
     drawings = _drawings(result, unit)
