@@ -129,6 +129,8 @@ class Options(TypedDict, total=False):
     store_scat_grid: bool | None
     phi_integr: Whole | None
     scat_grid_inp: File | None
+    expansion: bool | None
+    export: str | Arguments | None
     Csca: bool | None
     vec: bool | None
     asym: bool | None

@@ -24,7 +24,8 @@ _ASKED_FOR_BY = {  # results that a run gives only on request, and the keyword f
     **dict.fromkeys(("g", "Csca.g"), "asym=True"),
     **dict.fromkeys(("Csca", "Qsca"), "Csca=True"),
     **dict.fromkeys(("Cpr", "Qpr"), "Cpr=True"),
-    **dict.fromkeys(("albedo", "Cbk", "Qbk", "depolarization", "CD"), "derived=True"),
+    **dict.fromkeys(("albedo", "Cbk", "Qbk", "lidar_ratio", "depolarization", "CD"), "derived=True"),
+    "expansion": "expansion=True",
     "mueller": 'scat_matr="muel"',
     "ampl": 'scat_matr="both"',
 }

@@ -23,6 +23,7 @@ CSV_COLUMNS = {  # those that each must have
     "scan.csv": ("x", "y", "z", "Cext"),
     "spectrum.csv": ("lambda", "Cext", "Cabs", "Csca", "eq_rad", "status"),
     "orientations.csv": ("alpha", "beta", "gamma", "Cext"),
+    "expansion.csv": ("l", "alpha1"),
     "orders.csv": ("side", "m", "n", "efficiency"),
 }
 T_MATRIX_NAME = "particle.tmat.h5"

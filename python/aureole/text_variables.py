@@ -16,7 +16,8 @@ _UNITS = {  # by the start of a name; all others are numbers without a unit
     r"C|RadForce|orientation_C": "um^2",
     r"(row|column|element)$": "",
     r"DipPol": "um^3",
-    r"MAC": "m^2/g",
+    r"M[EAS]C": "m^2/g",
+    r"lidar_ratio": "sr",
     r"force": "pN",
     r"torque": "pN um",
     r"(wavelength|eq_rad|size|x|y|z|\w+_position)$": "um",
@@ -142,7 +143,7 @@ class TextVariables:
 
     def add_table(self, name: str, table: Table, is_grid: bool) -> None:
         """Any but the spectrum, which must come first. `is_grid` tells a near field on a plane or in a box."""
-        if len(table) == 0 or name == "orders":  # whose rows are the open orders alone, and stay a table
+        if len(table) == 0 or name in ("orders", "expansion"):  # these leave out rows of their arrays
             return
         if name.startswith(("mueller", "ampl")):
             self._add_matrices(name, table)

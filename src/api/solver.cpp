@@ -22,7 +22,7 @@ Config parse_options(const std::vector<std::string>& words) {
   Invocation invocation = invocation_of({}, words);
   refuse_answer(invocation);
   const ReportOptions& report = invocation.report;
-  if (report.folder || report.geometry_file || report.store_granules || report.netcdf ||
+  if (report.folder || report.geometry_file || report.store_granules || report.netcdf || !report.exports.empty() ||
       wants_checkpoints(invocation.checkpoints))
     throw Error("a Config does not say what to write: give the options of files and checkpoints to Solver::solve");
   return std::move(invocation.config);
@@ -59,6 +59,7 @@ Outcome Solver::run(Invocation invocation) {
   report.verbosity = Verbosity::nothing;
   if (!report.folder && (report.store_granules || report.netcdf.value_or(false)))
     report.warnings.emplace_back("-store_grans and -netcdf have no effect without -dir");
+  if (!report.folder && !report.exports.empty()) throw Error("-export needs -dir, a folder for its files");
   const bool wants_voxels = report.geometry_file || !invocation.config.wanted.near_field.points.empty();
   Job job(std::move(invocation.config), state_->session);
 

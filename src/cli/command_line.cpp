@@ -181,6 +181,7 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
     invocation.config.formulation.scheme = Scheme::classic;
   if (invocation.config.sweep.variables.empty()) invocation.checkpoints.version1 = version1_options(seen);
   if (!invocation.report.as_adda) invocation.report.warnings = idle_option_warnings(invocation, seen);
+  for (const Export& each : invocation.report.exports) each.format->prepare(invocation.config);
   read_shape_materials(invocation);
   read_parameter_files(invocation);
   settle_input_files(invocation.config, invocation.report.readings, invocation.report.as_adda);

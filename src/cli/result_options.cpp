@@ -70,6 +70,13 @@ constexpr std::array<Choice<FieldPoints (*)(Args&)>, 3> field_places{{
     {"points", parse_point_list, "Takes <filename>, with rows of x, y and z."},
 }};
 
+void parse_exports(Args& args, Invocation& invocation) {
+  do {
+    Export& own = invocation.report.exports.emplace_back(&args.entry(export_formats()));
+    if (!own.format->usage.empty() && args.has_number()) own.number = args.positive(own.format->usage);
+  } while (!args.empty());
+}
+
 template <bool WantedResults::* flag>
 void want(Args& /*args*/, Invocation& invocation) {
   invocation.config.wanted.*flag = true;
@@ -92,6 +99,12 @@ constexpr Option result_rows[] = {
     {"scat_grid_inp", "<filename>",
      "Angles for -store_scat_grid and -phi_integr. Default: scat_params.dat, if it exists.",
      [](Args& a, Invocation& i) { i.grid_file = a.word("filename"); }},
+    {"expansion", "",
+     "In random orientation: the coefficients of the Mueller matrix in generalised spherical functions, alpha1 to "
+     "alpha4, beta1 and beta2.",
+     want<&WantedResults::expansion>},
+    {"export", "<format>...", "Also write the results as another program reads them.", parse_exports,
+     [] { return describe(export_formats()); }},
     {"Csca", "", "Scattering cross section, by integrating the far field.", want<&WantedResults::scattering>},
     {"vec", "", "The vector Csca.g.", want<&WantedResults::scattering_vector>},
     {"asym", "", "The asymmetry vector g, with Csca and Csca.g.", want<&WantedResults::asymmetry>},
@@ -109,11 +122,11 @@ constexpr Option result_rows[] = {
     {"defocus_range", "<min> <max> <count>", "Heights of the image's focal plane, in equal steps.",
      parse_defocus_range},
     {"Cpr", "", "Radiation pressure, from the forces on the voxels.", want<&WantedResults::pressure>},
-    {"derived", "", "Albedo, backscatter cross section, depolarization ratio and circular dichroism.",
+    {"derived", "", "Albedo, backscatter cross section, lidar ratio, depolarization ratio and circular dichroism.",
      want<&WantedResults::derived>},
     {"density", "<g/cm^3>...",
-     "The results of -derived, and the mass absorption coefficient in m^2/g for lengths in um. With a density for each "
-     "domain it also gives their volumes and masses.",
+     "The results of -derived, and the mass coefficients MEC, MAC and MSC of extinction, absorption and scattering, in "
+     "m^2/g for lengths in um. With a density for each domain it also gives their volumes and masses.",
      [](Args& a, Invocation& i) {
        WantedResults& wanted = i.config.wanted;
        wanted.derived = true;

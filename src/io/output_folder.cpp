@@ -66,4 +66,12 @@ void OutputFolder::save(const Rows& rows) {
   save(rows.name, [&](const TextSink& sink) { write_table(rows, context_.threads, alone, sink); });
 }
 
+void OutputFolder::save(std::span<const Export> exports, const Dataset& results) {
+  for (const Export& each : exports) {
+    guarded([&] {
+      for (const auto& [name, bytes] : each.files(results)) save(name, [&](const TextSink& sink) { sink(bytes); });
+    });
+  }
+}
+
 }  // namespace aureole

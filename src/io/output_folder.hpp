@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/output_file.hpp"
+#include "io/exports.hpp"
 #include "io/result_files.hpp"
 #include "io/run_folder.hpp"
 
@@ -26,6 +27,7 @@ class OutputFolder {
   /// For a text or a table that the root has whole. Other ranks do not call `text`.
   void save(const std::string& name, const std::function<std::string()>& text);
   void save(const Rows& rows);
+  void save(std::span<const Export> exports, const Dataset& results);
 
   /// The names of the files that were written.
   const std::vector<std::string>& files() const { return files_; }

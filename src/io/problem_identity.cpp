@@ -122,6 +122,7 @@ void add_outputs(const Config& config, IdentityText& identity) {
   if (w.lens) identity.add(w.lens->axis, w.lens->aperture.least, w.lens->aperture.greatest);
   if (const ImageRequest& image = w.image; image.kind)
     identity.add(image.kind, image.aperture, image.from_above, image.pixels, image.pixel, image.defocus);
+  if (w.expansion) identity.add(std::string("expansion"));
   if (w.sphere) identity.add(w.sphere->theta, w.sphere->phi);
   if (const auto& rule = config.light.average) {
     identity.add(rule->automatic, rule->alpha, rule->beta, rule->gamma);
@@ -153,8 +154,8 @@ std::string problem_identity(const Job& job) {
                particle.discretisation.description(), first.plan().polarizability.average_direction);
   add_system(config, identity);
   if (config.wanted.polarimetry) identity.add(fingerprint(config.wanted.polarimetry->identity));
-  if (const auto& [sizes, realizations] = config.ensemble; config.ensemble.is_wanted())
-    identity.add(sizes ? sizes->description : "", realizations, config.particle.seed);
+  if (const Ensemble& ensemble = config.ensemble; ensemble.is_wanted())
+    identity.add(ensemble.sizes ? ensemble.sizes->description : "", ensemble.realizations, config.particle.seed);
   if (job.points() != nullptr || config.ensemble.is_wanted() || config.has_many_solves() || config.refinement) {
     add_accuracy(config, identity);
     add_outputs(config, identity);

@@ -13,6 +13,7 @@
 
 #include "core/error.hpp"
 #include "core/output_file.hpp"
+#include "io/exports.hpp"
 
 namespace aureole {
 namespace {
@@ -40,10 +41,14 @@ bool is_result_name(const std::string& name) {
                              "results.nc",
                              "particle.tmat.h5",
                              "spectrum.csv",
+                             "expansion.csv",
+                             "sizes.nc",
                              "orders.csv",
                              "scan.csv",
                              "Image",
                              "orientations.csv"};
+  if (std::ranges::any_of(export_formats(), [&](const ExportFormat& format) { return format.has_written(name); }))
+    return true;
   if (name.ends_with("_error")) return is_result_name(name.substr(0, name.rfind('_')));
   if (name.ends_with(".vtk") || name.ends_with(".npy")) return is_result_name(name.substr(0, name.rfind('.')));
   const bool has_suffix = name.ends_with("-X") || name.ends_with("-Y") || name.ends_with("-P");

@@ -348,6 +348,7 @@ void RunReport::save_results(Dataset& results) {
     gather_voxels(results, context_.ranks);
     folder_.save("results.nc", [&] { return encode_netcdf_.get()(results, netcdf_attributes(record_)); });
   }
+  if (!config.prognosis) folder_.save(options_.exports, results);
 }
 
 void RunReport::finish(Dataset& results) {

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "io/checkpoints.hpp"
+#include "io/exports.hpp"
 #include "io/geometry_files.hpp"
 #include "io/netcdf_file.hpp"
 #include "io/output_folder.hpp"
@@ -29,6 +30,7 @@ struct ReportOptions {
   bool store_granules = false;
   std::optional<bool> netcdf;  ///< Whether to write results.nc. Otherwise the job's kind decides.
   bool print_true_residual = false;
+  std::vector<Export> exports;
 };
 
 /// The line for an error.

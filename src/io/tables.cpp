@@ -4,10 +4,12 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 #include <unordered_map>
 
 #include "io/instrument_files.hpp"
 #include "jobs/orientation_mean.hpp"
+#include "results/expansion.hpp"
 
 namespace aureole {
 namespace {
@@ -146,6 +148,26 @@ Rows orders_table(const Dataset& results) {
   });
 }
 
+/// A row for each degree that counts, at each point of a sweep.
+Rows expansion_table(const Dataset& results) {
+  const Array& array = results.at("expansion");
+  const RowLabels labels(results, std::span(array.axes).first(results.swept_axes));
+  constexpr Index width = 16;
+  const Index degrees = results.axis("l").size;
+  std::vector<Index> rows;
+  for (Index point = 0; point < labels.count; ++point) {
+    const Index count = significant_degrees(std::span(array.values).subspan(point * degrees * width, degrees * width));
+    rows.append_range(std::views::iota(point * degrees, point * degrees + count));
+  }
+  return row_by_row("expansion.csv", labels.heading + "l alpha1 alpha2 alpha3 alpha4 beta1 beta2 c13 c14 c23 c24",
+                    std::ssize(rows), [=, &array](Index row, Cells& cells) {
+                      labels.fill(rows[row] / degrees, cells);
+                      cells.general(double(rows[row] % degrees));
+                      for (const Index element : {0, 5, 10, 15, 1, 11, 2, 3, 6, 7})
+                        cells.general(array.values[rows[row] * width + element] + 0.0);
+                    });
+}
+
 Rows voxel_table(const Dataset& results, const std::string& name, const std::string& symbol,
                  const std::string& ending) {
   const std::vector<double>&positions = results.at("voxel_position").values, &values = results.at(name + ending).values;
@@ -184,6 +206,7 @@ std::vector<Rows> tables_of(const Dataset& results) {
   if (results.swept_axes > 0) tables.push_back(spectrum_table(results));
   if (results.contains(std::string(orientation_prefix) + "alpha")) tables.push_back(orientation_table(results));
   if (results.contains("order_number")) tables.push_back(orders_table(results));
+  if (results.contains("expansion")) tables.push_back(expansion_table(results));
   if (std::optional<Rows> scan = scan_table(results)) tables.push_back(std::move(*scan));
   for (const Array& array : results.arrays) {
     if (array.name.starts_with("mueller") || array.name.starts_with("ampl")) add_matrix_tables(results, array, tables);

@@ -15,7 +15,8 @@ namespace aureole {
 namespace {
 
 void check_ensemble(const Config& config) {
-  const auto& [sizes, realizations] = config.ensemble;
+  const auto& sizes = config.ensemble.sizes;
+  const auto& realizations = config.ensemble.realizations;
   const ParticleConfig& particle = config.particle;
   const WantedResults& wanted = config.wanted;
   const std::initializer_list<std::pair<bool, std::string_view>> exclusions{

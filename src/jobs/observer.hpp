@@ -29,6 +29,8 @@ class Observer : public SolverMonitor {
   virtual void swept(const std::function<Dataset()>& /*so_far*/) {}
   /// `results` gives all that a sweep has found at this point, now or before its checkpoint.
   virtual void point_done(Index /*point*/, const std::function<Dataset()>& /*results*/) {}
+  /// `table` gives the results of each size that went into a distribution's mean.
+  virtual void tabulated(const std::function<Dataset()>& /*table*/) {}
   /// Through a task of many solves.
   virtual void progressed(double /*fraction*/) {}
 };

@@ -183,7 +183,8 @@ struct WantedResults {
   std::optional<CollectingLens> lens;
   ImageRequest image;
   bool mie = false;
-  bool derived = false;  ///< Albedo, backscatter and the like.
+  bool expansion = false;  ///< Of the Mueller matrix, in generalised spherical functions.
+  bool derived = false;    ///< Albedo, backscatter and the like.
   std::optional<double> density;
   std::vector<double> densities;  ///< In its place, one for each material.
   bool by_domain = false;         ///< Absorption, volume and mass.
@@ -197,7 +198,7 @@ struct WantedResults {
   bool stores_voxels() const { return incident_field || internal_field || dipoles || forces; }
   bool stores_fields() const { return stores_voxels() || !near_field.points.empty(); }
   /// A sweep has scattering matrices only if they are asked for.
-  bool names_matrices() const { return matrices_given || theta_steps || plane || needs_grid(); }
+  bool names_matrices() const { return matrices_given || theta_steps || plane || needs_grid() || expansion; }
   bool needs_forces() const { return pressure || forces || torque; }
   bool any_matrix() const { return mueller || amplitude; }
   bool needs_grid() const { return grid || phi_multipliers != 0; }

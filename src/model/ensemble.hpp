@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/types.hpp"
+#include "shapes/shape.hpp"
 
 namespace aureole {
 
@@ -28,13 +28,25 @@ struct SizeDistribution {
   static SizeDistribution power_law(double exponent, double least, double greatest);
   /// The shares may have any sum.
   static SizeDistribution listed(std::vector<Bin> bins);
+
+  /// The particles of a formula that lie between two radii, as the whole of a new distribution.
+  SizeDistribution cut(double low, double high) const;
+  /// The listed bins, or narrow ones that stand for the formula.
+  std::vector<Bin> samples() const;
 };
 
 struct Ensemble {
+  struct Component {
+    double share;  ///< Of the number of particles. The shares may have any sum.
+    Shape shape;
+  };
   std::optional<SizeDistribution> sizes;
   std::optional<Index> realizations;  ///< Of a random particle, by consecutive seeds.
+  std::vector<Component> mixture;     ///< In place of the particle's shape.
+  /// The variables of a sweep that change the distribution and nothing else, so that their values share all solves.
+  std::vector<std::string> weighing_variables;
 
-  bool is_wanted() const { return sizes || realizations; }
+  bool is_wanted() const { return sizes || realizations || !mixture.empty(); }
 };
 
 }  // namespace aureole

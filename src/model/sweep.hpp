@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,6 +22,12 @@ struct Sweep {
   std::vector<SweepVariable> variables;
   /// Each is given a value for every variable, and puts them where they belong.
   std::vector<std::function<void(Config&, std::span<const double>)>> setters;
+
+  /// One of several jobs that share the points. They count from 0.
+  struct Part {
+    int number, count;
+  };
+  std::optional<Part> part;
 
   /// One variable, with a setter of its own.
   void add(std::string name, std::vector<double> values, std::function<void(Config&, double)> set) {

@@ -262,6 +262,18 @@ void check_results(const WantedResults& wanted) {
   exclude(!wanted.mueller, "-scat_matr ampl", {{wanted.phi_multipliers != 0, "-phi_integr"}});
 }
 
+void check_expansion(const Config& config) {
+  const WantedResults& wanted = config.wanted;
+  const auto& rule = config.light.average;
+  const bool turns_about_beam = rule && rule->listed.empty() && rule->alpha.max - rule->alpha.min == 360;
+  require(turns_about_beam && config.light.beam.kind == BeamKind::plane, "-expansion or -export",
+          "only a plane wave and random orientation, by -orient avg, give a matrix that depends on one angle");
+  exclude(!wanted.mueller, "-expansion or -export", {{true, "-scat_matr none or ampl"}});
+  exclude(wanted.needs_grid() && !wanted.plane, "-expansion or -export", {{true, "a grid of angles, unless with -yz"}});
+  constexpr Index most_steps = 3600;  // the work goes as their square
+  require(wanted.theta_steps.value_or(0) <= most_steps, "-expansion or -export", "-ntheta may be at most 3600");
+}
+
 }  // namespace
 
 std::vector<std::string> validate(const Config& config) {
@@ -278,6 +290,7 @@ std::vector<std::string> validate(const Config& config) {
   check_light(config);
   check_instruments(config);
   check_results(config.wanted);
+  if (config.wanted.expansion) check_expansion(config);
   const SolverConfig& solver = config.solver;
   exclude(
       solver.preconditioner == PreconditionerUse::circulant, "-precond circulant",

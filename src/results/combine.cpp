@@ -5,9 +5,11 @@
 #include <algorithm>
 #include <limits>
 #include <map>
+#include <ranges>
 
 #include "core/error.hpp"
 #include "core/memory.hpp"
+#include "results/cross_sections.hpp"
 
 namespace aureole {
 namespace {
@@ -77,16 +79,6 @@ void allocate(Dataset& stacked) {
                         array.rule == Rule::count ? 0 : std::numeric_limits<double>::quiet_NaN());
     if (!array.errors.empty()) array.errors = array.values;
   }
-}
-
-std::string place_of(const Dataset& stacked, Index point) {
-  std::vector<std::string> parts;
-  for (Index i = stacked.swept_axes; i-- > 0;) {
-    const Axis& axis = stacked.axes[i];
-    parts.insert(parts.begin(), fmt::format("{} = {:g}", axis.name, axis.values[point % axis.size]));
-    point /= axis.size;
-  }
-  return fmt::format("{}", fmt::join(parts, ", "));
 }
 
 /// Warnings that differ only in their numbers are told once, for the first point that has them.
@@ -163,6 +155,45 @@ Dataset stack(const std::vector<Axis>& swept, const std::function<Dataset(Index)
   }
   summarise_warnings(stacked);
   return stacked;
+}
+
+std::string place_of(const Dataset& stacked, Index point) {
+  std::vector<std::string> parts;
+  for (Index i = stacked.swept_axes; i-- > 0;) {
+    const Axis& axis = stacked.axes[i];
+    parts.insert(parts.begin(), fmt::format("{} = {:g}", axis.name, axis.values[point % axis.size]));
+    point /= axis.size;
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+Dataset point_of(const Dataset& stacked, Index point) {
+  Dataset results;
+  results.axes.assign(stacked.axes.begin() + stacked.swept_axes, stacked.axes.end());
+  results.warnings = stacked.swept_axes > 0 ? stacked.point_warnings.at(point) : stacked.warnings;
+  const Index points = stacked.points();
+  for (const Array& array : stacked.arrays) {
+    const auto part_of = [&](const std::vector<double>& all) {
+      const Index each = std::ssize(all) / points;
+      return std::vector(all.begin() + point * each, all.begin() + (point + 1) * each);
+    };
+    results.set({array,
+                 {array.axes.begin() + stacked.swept_axes, array.axes.end()},
+                 part_of(array.values),
+                 part_of(array.errors)});
+  }
+  double wavelength = 0, radius = 0;
+  for (const Axis& axis : stacked.swept() | std::views::reverse) {
+    if (axis.name == "wavelength") wavelength = axis.values[point % axis.size];
+    if (axis.name == "eq_rad") radius = axis.values[point % axis.size];
+    point /= axis.size;
+  }
+  // The axis has the radius without a coating.
+  if (radius > 0 && results.contains("Qext")) radius = std::sqrt(results.value("Cext") / results.value("Qext") / pi);
+  for (Array& array : size_dataset(wavelength, radius).arrays) {
+    if (!results.contains(array.name)) results.set(std::move(array));
+  }
+  return results;
 }
 
 void gather_voxels(Dataset& results, Communicator& ranks) {

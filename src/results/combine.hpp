@@ -16,6 +16,12 @@ void add_weighted(Dataset& mean, double weight, Dataset term);
 /// named like any other array or axis, its name gains the ending _swept.
 Dataset stack(const std::vector<Axis>& swept, const std::function<Dataset(Index point)>& at);
 
+/// The inverse, for one point. It has the arrays wavelength and eq_rad, also where axes took their place.
+Dataset point_of(const Dataset& stacked, Index point);
+
+/// Where a point of a sweep lies, as "eq_rad = 0.1, wavelength = 0.55".
+std::string place_of(const Dataset& stacked, Index point);
+
 /// Gives every rank the whole of the arrays that were split among them by voxels. Collective.
 void gather_voxels(Dataset& results, Communicator& ranks);
 

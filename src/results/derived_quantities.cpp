@@ -1,4 +1,4 @@
-// Albedo, backscatter, depolarization, circular dichroism and mass absorption.
+// Albedo, backscatter, lidar ratio, depolarization, circular dichroism and mass coefficients.
 #include "results/derived_quantities.hpp"
 
 #include "results/cross_sections.hpp"
@@ -46,8 +46,11 @@ void derive_ratios(const Config& config, Dataset& results, const std::string& en
     const double mass =
         results.contains("mass") ? results.value("mass") : *density * 4 * pi / 3 * cube(results.value("eq_rad"));
     // um^2 over um^3 g/cm^3 is m^2/g.
+    results.set({"MEC" + ending, "m^2/g", "Mass extinction coefficient", Rule::ratio}, value("Cext") / mass);
     results.set({"MAC" + ending, "m^2/g", "Mass absorption coefficient", Rule::ratio}, value("Cabs") / mass);
+    results.set({"MSC" + ending, "m^2/g", "Mass scattering coefficient", Rule::ratio}, value("Csca_whole") / mass);
   }
+  results.set({"lidar_ratio" + ending, "sr", "4 pi Cext over Cbk", Rule::ratio}, 4 * pi * value("Cext") / value("Cbk"));
   results.set({"depolarization" + ending, "1", "Cbk_cross over Cbk_co", Rule::ratio, Goal::fraction},
               value("Cbk_cross") / value("Cbk_co"));
   if (ending.empty()) {
