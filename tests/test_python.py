@@ -359,6 +359,31 @@ def test_ctrl_c_ends_a_run_and_leaves_the_solver_usable(job):
     assert fractions[-1] == 1
 
 
+def test_ctrl_c_does_not_wait_for_a_step_that_cannot_stop():
+    solver, entered, released = aureole.Solver(), threading.Event(), threading.Event()
+
+    def stuck(wavelength):
+        entered.set()
+        released.wait()
+        return 1.5
+
+    def interrupt(fraction):
+        if entered.is_set():
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        solver.solve(progress=interrupt, m=stuck, wavelength=6, size=1, **TINY)
+    released.set()
+    assert solver.solve(m=1.2, size=1, **TINY)["Cext"] == aureole.solve(m=1.2, size=1, **TINY)["Cext"]
+
+
+def test_a_cancelled_run_stops_before_its_first_iteration():
+    library = aureole._core.Solver()
+    library.set_cancelled(True)
+    with pytest.raises(aureole.Error, match="cancelled"):
+        library.solve(aureole.request.request_of({"grid": 8, "prognosis": True}))
+
+
 def test_the_callback_sees_progress_and_can_end_the_run():
     def give_up(fraction):
         if fraction > 0:

@@ -6,6 +6,7 @@ import os
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from dataclasses import dataclass, field
 from threading import Lock, Thread
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 Progress = Callable[[float], object]
 
 _PROGRESS_SECONDS = 0.1
+_CANCELLING_SECONDS = 0.5  # a step that takes longer to stop, such as reading a huge file, ends in the background
 
 
 class NotConvergedError(Error):
@@ -36,6 +38,13 @@ class NotConvergedError(Error):
         return in_keywords("\n".join(self.result.warnings[0 if self.result.swept else -1 :]))
 
 
+@dataclass
+class _Library:
+    solver: _core.Solver = field(default_factory=_core.Solver)
+    turn: Lock = field(default_factory=Lock)
+    cancelled_job: Future[_core.Outcome] | None = None
+
+
 class Solver:
     """Solves one problem after another, and keeps the tensors and the device that the next one can use.
 
@@ -44,7 +53,7 @@ class Solver:
 
     def __init__(self) -> None:
         # By process: a forked child can neither use nor release its parent's threads and device, so it starts afresh.
-        self._libraries: dict[int, tuple[_core.Solver, Lock]] = {}
+        self._libraries: dict[int, _Library] = {}
 
     def solve(self, *, progress: Progress | None = None, **options: Unpack[Options]) -> Result:
         """The same as `aureole.solve`."""
@@ -64,26 +73,30 @@ class Solver:
         return result
 
     def _wait_for(self, request: Request, progress: Progress | None) -> _core.Outcome:
-        library, turn = self._libraries.setdefault(os.getpid(), (_core.Solver(), Lock()))
+        library = self._libraries.setdefault(os.getpid(), _Library())
         job: Future[_core.Outcome] = Future()
 
         def work() -> None:
             try:
-                job.set_result(library.solve(request))
+                job.set_result(library.solver.solve(request))
             except BaseException as error:
                 job.set_exception(error)
 
-        with turn:
-            library.set_cancelled(False)
+        with library.turn:
+            if library.cancelled_job:
+                wait([library.cancelled_job])
+                library.cancelled_job = None
+            library.solver.set_cancelled(False)
             # The library runs on a thread of its own, so that the caller's is free for signals and the callback.
             Thread(target=work, name="aureole").start()
             try:
                 while not wait([job], _PROGRESS_SECONDS).done:
                     if progress:
-                        progress(library.progress())
+                        progress(library.solver.progress())
             except BaseException:
-                library.set_cancelled(True)
-                wait([job])
+                library.solver.set_cancelled(True)
+                library.cancelled_job = job
+                wait([job], _CANCELLING_SECONDS)
                 raise
         return job.result()
 

@@ -86,6 +86,7 @@ Outcome Solver::run(Invocation invocation) {
     outcome.record = results_json(simulation, record, &outcome.results);
     return outcome;
   } catch (const std::exception& error) {
+    state_->session.grids.clear();  // a table in them may be half filled
     if (files) files->abandon(error);
     throw;
   }

@@ -14,8 +14,14 @@
 namespace aureole {
 namespace {
 
+/// Nearly all work goes through the team's loops, so that is where a run learns that it was cancelled.
 std::shared_ptr<Threads> team_of(int count, Session& session) {
-  if (!session.threads || session.threads->count() != count) session.threads = std::make_shared<Threads>(count);
+  if (session.threads && session.threads->count() == count) return session.threads;
+  const auto check = [cancelled = session.cancelled] {
+    if (*cancelled) throw Cancelled();
+  };
+  const Threads team(count);
+  session.threads = std::make_shared<Threads>(session.cancelled != nullptr ? team.checking(check) : team);
   return session.threads;
 }
 
