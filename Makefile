@@ -1,7 +1,7 @@
-# A thin front to CMake. Only `demo` and `test` install missing system packages, and not inside a conda environment.
+# A thin front to CMake. Only `demo`, `dist` and `test` install missing system packages, and not inside a conda environment.
 JOBS ?= $(shell nproc)
 
-.PHONY: all packages demo python test clean
+.PHONY: all packages demo python dist test clean
 .NOTPARALLEL:
 
 all: build/CMakeCache.txt
@@ -25,9 +25,12 @@ python: .venv/installed build/CMakeCache.txt
 	cmake build -DAUREOLE_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/.venv/bin/python
 	cmake --build build -j $(JOBS)
 
+dist: packages python
+	.venv/bin/python scripts/package.py build dist
+
 test: packages python
 	ctest --test-dir build --output-on-failure -j $(JOBS)
 	.venv/bin/pytest -q -n $(JOBS)
 
 clean:
-	rm -rf build build-sanitize .venv
+	rm -rf build build-sanitize dist .venv

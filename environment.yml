@@ -25,4 +25,5 @@ dependencies:
   - assimp
   - yaml-cpp
   - gtest
+  - patchelf
   - python

@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import subprocess
 
 import pytest
@@ -74,6 +75,19 @@ def test_a_typed_config_gives_what_its_options_give_and_is_checked(run, programs
     assert load(tmp_path / "swept.nc")["Cext"][1, 0] == pytest.approx(float(said["swept"]), rel=1e-5)
     refusals = {name.removeprefix("refuses "): text for name, text in said.items() if name.startswith("refuses")}
     assert len(refusals) == 14 and all(text.startswith(option) for option, text in refusals.items()), refusals
+
+
+def test_the_archive_needs_only_the_c_library_and_has_the_licences(run, tmp_path):
+    packaging = runpy.run_path(ROOT / "scripts" / "package.py")
+    packaging["install_with_libraries"](BUILD, tmp_path / "first")
+    prefix = (tmp_path / "first").rename(tmp_path / "moved")
+    parts = [path for path in prefix.glob("lib/*.so") if "mpi" not in path.name]
+    loaded = dict(re.findall(r"(\S+) => (\S+)", output("ldd", prefix / "bin" / "aureole", *parts)))
+    outside = {name.partition(".")[0] for name, path in loaded.items() if not path.startswith(str(prefix))}
+    assert "libc" in outside and outside <= {"libc", "libm", "libdl", "libpthread", "libresolv", "librt", "libgcc_s"}
+    listed = (prefix / packaging["LICENCES"] / "README").read_text()
+    assert all(path.name.partition("-aureole")[0] in listed for path in (prefix / packaging["BUNDLED"]).iterdir())
+    assert run("-grid 8", program=prefix / "bin" / "aureole")["Qext"] == run("-grid 8")["Qext"]
 
 
 def test_libraries_in_the_working_folder_are_not_loaded(run, prefix, tmp_path):
