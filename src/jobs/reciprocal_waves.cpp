@@ -32,9 +32,8 @@ bool conserves_energy(const Problem& problem) {
 }
 
 /// The folding, if the operators work on its classes.
-Folding* usable_folding(const Problem& problem) {
-  const bool is_usable =
-      problem.folding && problem.folding->signs(0) != Int3{} && problem.config.hardware.fft == FftKind::fused;
+Folding* usable_folding(Problem& problem) {
+  const bool is_usable = problem.folding && problem.convolutions.interaction(Precision::fp64)->takes_classes();
   return is_usable ? problem.folding.get() : nullptr;
 }
 
@@ -123,7 +122,7 @@ class ReciprocalWaves::Sector final : public LinearSystem {
   ScaledSystem whole_;
 };
 
-double ReciprocalWaves::stored_bytes(const Problem& problem, double modes) {
+double ReciprocalWaves::stored_bytes(Problem& problem, double modes) {
   const Folding* const folding = usable_folding(problem);
   return modes * 3 * double(complex_bytes(stored_precision(problem)) * problem.particle.voxels.total) /
          (folding != nullptr ? folding->classes() : 1);

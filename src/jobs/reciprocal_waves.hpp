@@ -17,7 +17,7 @@ class ReciprocalWaves {
   /// `by_direction` asks for the absorption of each plane wave, and not only for its mean. Collective.
   static std::optional<ReciprocalWaves> if_possible(Problem& problem, const WaveBasis& modes, bool by_direction);
   /// The bytes that the solutions take, for about so many modes.
-  static double stored_bytes(const Problem& problem, double modes);
+  static double stored_bytes(Problem& problem, double modes);
 
   /// The work, in solves of a plane wave to `-eps`.
   double cost() const;

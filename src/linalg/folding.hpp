@@ -23,14 +23,21 @@ class Folding {
   using Parts = std::array<Part, max_classes>;
 
   virtual ~Folding() = default;
-  virtual int classes() const = 0;
+  /// Those that the planes are across, ascending.
+  virtual std::span<const int> axes() const = 0;
+  int classes() const { return 1 << axes().size(); }
   /// Of the vectors of one class.
   virtual Space& space() = 0;
-  /// The sign with which each mirror gives a class's field back, and zero along an axis that is not folded. All are
-  /// zero if the classes' space does not know its voxels' places and materials, so that no operator can work in it.
-  virtual Int3 signs(int /*number*/) const { return {}; }
+  /// The sign with which each mirror gives a class's field back, and zero along an axis that is not folded.
+  Int3 signs(int number) const {
+    Int3 all;
+    for (int plane = 0; const int axis : axes()) all[axis] = (number >> plane++ & 1) == 0 ? 1 : -1;
+    return all;
+  }
+  /// Whether the classes should take their steps together, because they then share a device's launches and waits.
+  virtual bool joins_classes() const { return false; }
   /// Of the vectors of one class. It may be null.
-  virtual const BlockAlgebra* block_algebra() const { return nullptr; }
+  virtual const BlockAlgebra* block_algebra() const = 0;
   /// Calls work(i) for each i below count, on threads of their own if the classes are too small to share well.
   virtual void for_classes(Index count, const std::function<void(Index)>& work) {
     for (Index i = 0; i < count; ++i) work(i);

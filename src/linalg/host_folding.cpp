@@ -41,12 +41,6 @@ std::vector<FoldPiece> fold_pieces(const Voxels& voxels, std::span<const int> ax
   return pieces;
 }
 
-Voxels class_voxels(std::span<const FoldPiece> pieces) {
-  Voxels voxels;
-  if (!pieces.empty()) voxels.count = pieces.back().first + pieces.back().count;
-  return voxels;
-}
-
 Voxels upper_part(const Voxels& voxels, std::span<const int> axes) {
   Int3 first;
   for (const int axis : axes) first[axis] = voxels.box[axis] / 2;
@@ -72,12 +66,6 @@ HostFolding::HostFolding(const Context& context, const Voxels& voxels, std::span
       octant_(upper_part(voxels, axes)),
       space_(context, octant_, set),
       algebra_(context, octant_, kernels_for<HostKernels>(set)) {}
-
-Int3 HostFolding::signs(int number) const {
-  Int3 signs;
-  for (std::size_t plane = 0; plane < axes_.size(); ++plane) signs[axes_[plane]] = (number >> plane & 1) == 0 ? 1 : -1;
-  return signs;
-}
 
 void HostFolding::for_classes(Index count, const std::function<void(Index)>& work) {
   // Threads share the loops of a class well from the first size for each. Each lane takes a work array of its own.

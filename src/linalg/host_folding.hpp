@@ -9,8 +9,6 @@ namespace aureole {
 
 /// The voxels of one class, which lives in the upper half along each of the axes.
 std::vector<FoldPiece> fold_pieces(const Voxels& voxels, std::span<const int> axes);
-/// Only their count is of use.
-Voxels class_voxels(std::span<const FoldPiece> pieces);
 
 /// The voxels of one class, in a box of their own: along each of the axes, those from the mirror plane up.
 Voxels upper_part(const Voxels& voxels, std::span<const int> axes);
@@ -21,9 +19,8 @@ class HostFolding final : public Folding {
   /// The voxels must be symmetric along each of `axes`, within this rank's slab.
   HostFolding(const Context& context, const Voxels& voxels, std::span<const int> axes, InstructionSet set);
 
-  int classes() const override { return 1 << axes_.size(); }
+  std::span<const int> axes() const override { return axes_; }
   Space& space() override { return space_; }
-  Int3 signs(int number) const override;
   const BlockAlgebra* block_algebra() const override { return &algebra_; }
   void for_classes(Index count, const std::function<void(Index)>& work) override;
   void fold(const Vector& whole, const Parts& parts) override { transform(whole, parts, true); }

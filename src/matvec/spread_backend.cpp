@@ -54,6 +54,9 @@ class SpreadConvolution final : public Convolution {
   void apply_mirrored(const Vector& x, Vector& y, Complex factor, const Vector* addend, Parity parity) override {
     own_->apply_mirrored(x, y, factor, addend, parity);
   }
+  bool takes_classes() const override {
+    return std::ranges::all_of(own_.parts, [](const auto& part) { return part->takes_classes(); });
+  }
 
  private:
   ByLane<std::unique_ptr<Convolution>> own_;
@@ -61,15 +64,19 @@ class SpreadConvolution final : public Convolution {
 
 class SpreadFolding final : public Folding {
  public:
-  explicit SpreadFolding(ByLane<std::unique_ptr<Folding>> own) : own_(std::move(own)) {}
+  explicit SpreadFolding(ByLane<std::unique_ptr<Folding>> own)
+      : own_(std::move(own)), space_(own_.each([](const auto& part) { return &part->space(); })) {}
 
-  int classes() const override { return own_->classes(); }
-  Space& space() override { return own_->space(); }
+  std::span<const int> axes() const override { return own_->axes(); }
+  Space& space() override { return space_; }
+  const BlockAlgebra* block_algebra() const override { return own_->block_algebra(); }
+  bool joins_classes() const override { return own_->joins_classes(); }
   void fold(const Vector& whole, const Parts& parts) override { own_->fold(whole, parts); }
   void unfold(const Parts& parts, Vector& whole) override { own_->unfold(parts, whole); }
 
  private:
   ByLane<std::unique_ptr<Folding>> own_;
+  SpreadSpace space_;
 };
 
 class SpreadBackend final : public Backend {

@@ -5,6 +5,7 @@
 #include "linalg/distributed.hpp"
 #include "ocl/device_algebra.hpp"
 #include "ocl/device_convolution.hpp"
+#include "ocl/device_folding.hpp"
 #include "ocl/device_speed.hpp"
 #include "ocl/split_backend.hpp"
 
@@ -31,9 +32,7 @@ class DeviceBackend final : public Backend {
     return make_device_convolution(spec, fft_, workspace_);
   }
   const BlockAlgebra* block_algebra() const override { return algebra_.get(); }
-  std::unique_ptr<Folding> folding(std::span<const int> axes) override {
-    return make_device_folding(workspace_.context, workspace_.voxels, axes, open_->device);
-  }
+  std::unique_ptr<Folding> folding(std::span<const int> axes) override { return make_device_folding(workspace_, axes); }
   void finish() override { open_->device.finish(); }
   bool is_reentrant() const override { return workspace_.context.ranks.size() == 1; }
 

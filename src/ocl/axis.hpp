@@ -9,6 +9,16 @@
 
 namespace aureole {
 
+/// What a product knows of a field along one axis.
+struct Mirror {
+  /// With one, the minus branch is left out, as it mirrors the plus branch. Only a fused axis can do that.
+  int branches = 2;
+  /// What multiplies the minus branch on the way back. With one branch it is the field's parity.
+  int sign = 1;
+  Index first = 0;  ///< A mirror class stores a line from this element on.
+  int axis = 0;
+};
+
 /// `count` bundles of `lanes` lines of `size` elements in space, and their spectra.
 struct Lines {
   Index count, lanes, size;
@@ -17,15 +27,22 @@ struct Lines {
   DeviceArray plus, minus;  ///< Without `minus`, forward() gives the plus branch alone.
   View spectrum;
   DeviceArray map = {};  ///< Set if `values` is a vector.
-  int y_branches = 2;    ///< 1 on a fused axis along y, for a field whose parity is backward()'s sign.
+  Mirror mirror = {};
 };
 
-/// Lines along x of three components each; see row_of_line in common.cl.
+/// As in common.cl.
+struct RowLayout {
+  cl_long pitch, y_branch_step;
+  cl_int y_bits, z_bits;
+};
+
+/// Lines along x of three components each.
 struct Rows {
   DeviceArray values;
-  Index count, size, pitch, y_branch_step;
+  Index count, size;
+  RowLayout layout;
   Index first_in_tables;
-  int y_branches;  ///< 1 only on a fused axis.
+  Mirror mirror;
 };
 
 using Tables = std::array<DeviceArray, 6>;
@@ -35,9 +52,9 @@ class AxisTransform {
   virtual ~AxisTransform() = default;
   virtual void forward(const Lines& lines) = 0;
   /// values = addend + factor * (plus + sign * minus), after the inverse transforms.
-  virtual void backward(const Lines& lines, double sign, Complex factor, const DeviceArray& addend) = 0;
+  virtual void backward(const Lines& lines, Complex factor, const DeviceArray& addend) = 0;
   /// Forward, multiply by the tables, and backward, in place.
-  virtual void convolve(const Rows& rows, double sign, const Tables& tables) = 0;
+  virtual void convolve(const Rows& rows, const Tables& tables) = 0;
   /// The number of the frequency at each place of a spectrum.
   virtual std::vector<Index> frequencies() const = 0;
 };

@@ -6,9 +6,11 @@
 #if SINGLE
 typedef float real;
 typedef float2 cplx;
+#define ROOT_HALF M_SQRT1_2_F
 #else
 typedef double real;
 typedef double2 cplx;
+#define ROOT_HALF M_SQRT1_2
 #endif
 
 #define INLINE static inline __attribute__((always_inline))
@@ -36,17 +38,23 @@ typedef struct {
   long offset, outer, step, lane, branch;
 } View;
 
+// The lines of a launch have `size` elements along this axis. Of a mirror class only those from `first` on are stored.
+typedef struct {
+  int size, first, axis;
+} Extent;
+
 // One line on the side of space. With a map, the view counts the box's cells three times over, and the map gives each
-// cell's voxel or -1.
+// cell's voxel or -1. Where the minus branch is left out, the line's mirror image is `sign` times itself.
 typedef struct {
   __global const int* map;
   long start, step;
-  int component, size;
+  int component, size, first;
+  real sign;
 } Line;
 
 INLINE Line line_of(View view, __global const int* map, long outer, int lane, int size) {
   const long start = view.offset + outer * view.outer;
-  Line line = {map, start + lane * view.lane, view.step, 0, size};
+  Line line = {map, start + lane * view.lane, view.step, 0, size, 0, 0};
   if (map) {
     line.start = start / 3 + lane / 3;
     line.step = view.step / 3;
@@ -55,14 +63,32 @@ INLINE Line line_of(View view, __global const int* map, long outer, int lane, in
   return line;
 }
 
-// Where element j is, or a negative number if it has no place.
+// A mirror reverses the component across it.
+INLINE Line with_mirror(Line line, Extent extent, int component, real parity) {
+  line.first = extent.first;
+  line.sign = component == extent.axis ? -parity : parity;
+  return line;
+}
+
+// Where element j is stored, or a negative number if it is not.
 INLINE long place(Line line, int j) {
-  if (j >= line.size) return -1;
-  const long at = line.start + j * line.step;
+  if (j >= line.size || (line.first > 0 && j < line.first)) return -1;
+  const long at = line.start + (j - line.first) * line.step;
   return line.map ? 3L * line.map[at] + line.component : at;
 }
 
 INLINE cplx fetch(__global const cplx* values, long at) { return at < 0 ? (cplx)(0) : values[at]; }
+
+// A class has the norm of the whole field, so it holds a value in the mirror plane at 1/sqrt(2) of the others' scale.
+INLINE real scale_in_class(Line line, int j) { return line.first > 0 && 2 * j + 1 == line.size ? ROOT_HALF : 1; }
+
+// Element j, from its mirror image if need be.
+INLINE cplx element_of(__global const cplx* values, Line line, int j) {
+  if (line.first == 0) return fetch(values, place(line, j));
+  const bool is_image = j < line.first;
+  const real factor = is_image ? line.sign : 2 * j + 1 == line.size ? 2 * ROOT_HALF : 1;
+  return factor * fetch(values, place(line, is_image ? line.size - 1 - j : j));
+}
 
 // The spectra of Octant's tables: the diagonal and the other elements, each by ky, kz, element and kx.
 #define TABLE_PARAMETERS                                                              \
@@ -72,29 +98,48 @@ INLINE cplx fetch(__global const cplx* values, long at) { return at < 0 ? (cplx)
 #define TABLES diagonal0, across0, diagonal1, across1, diagonal2, across2
 
 // The three kernels of a fused axis, general or special, begin alike. Without `minus` only the plus branch is kept.
+// After the factor, a field's record has the sign of its minus branch, or its parity where that branch is left out.
+#define SIGN_OF_FIELD ((real)(int)RECORD[2])
 #define FORWARD_PARAMETERS                                                                                 \
   __global const cplx *restrict values, __global const int *restrict map, View space, __global cplx *plus, \
-      __global cplx *minus, View spectrum, int size, int lanes, __global const cplx *restrict twiddles
-#define SHIFT_FORWARD SHIFT(values, 2), SHIFT(map, 3), SHIFT(plus, 4), SHIFT(minus, 5), SHIFT(twiddles, 6)
+      __global cplx *minus, View spectrum, Extent extent, int lanes, __global const cplx *restrict twiddles
+#define SHIFT_FORWARD SHIFT(values, 3), SHIFT(map, 4), SHIFT(plus, 5), SHIFT(minus, 6), SHIFT(twiddles, 7)
 #define BACKWARD_PARAMETERS                                                                                      \
   __global const cplx *restrict plus, __global const cplx *restrict minus, View spectrum, __global cplx *values, \
-      __global const int *restrict map, View space, int size, int lanes, real sign, __global const cplx *addend, \
+      __global const int *restrict map, View space, Extent extent, int lanes, __global const cplx *addend,       \
       __global const cplx *restrict twiddles
 #define SHIFT_BACKWARD \
-  SHIFT(plus, 2), SHIFT(minus, 3), SHIFT(values, 4), SHIFT(map, 5), SHIFT(addend, 6), SHIFT(twiddles, 7)
+  SHIFT(plus, 3), SHIFT(minus, 4), SHIFT(values, 5), SHIFT(map, 6), SHIFT(addend, 7), SHIFT(twiddles, 8)
 #define CONVOLVE_PARAMETERS                                                                            \
-  __global cplx *rows, long row, long y_branch_step, long lines, int size, real sign, long first_line, \
-      TABLE_PARAMETERS, __global const cplx *restrict twiddles
+  __global cplx *rows, RowLayout layout, long lines, Extent extent, long first_line, TABLE_PARAMETERS, \
+      __global const cplx *restrict twiddles
 #define SHIFT_CONVOLVE                                                                                                 \
-  SHIFT(rows, 2), SHIFT(diagonal0, 3), SHIFT(across0, 4), SHIFT(diagonal1, 5), SHIFT(across1, 6), SHIFT(diagonal2, 7), \
-      SHIFT(across2, 8), SHIFT(twiddles, 9)
+  SHIFT(rows, 3), SHIFT(diagonal0, 4), SHIFT(across0, 5), SHIFT(diagonal1, 6), SHIFT(across1, 7), SHIFT(diagonal2, 8), \
+      SHIFT(across2, 9), SHIFT(twiddles, 10)
 
-// With one branch of y, the lines of the other are left out of the count.
-INLINE long in_both_branches(long line, int y_branches) { return y_branches == 2 ? line : 2 * line - (line & 1); }
+// Deals out the groups so that the fields take turns. They then find each other's part of a shared table in the cache.
+#define GROUP_IN_TURN                                                                                           \
+  const uint turn_of_group = get_group_id(1) * get_num_groups(0) + get_group_id(0), fields = get_num_groups(1); \
+  const long group = turn_of_group / fields;                                                                    \
+  first_record += ((int)(turn_of_group % fields) - (int)get_group_id(1)) * record_words
 
-// Lines along x are numbered by plane and kz, the branch of y, and the branch of z.
-INLINE long row_of_line(long line, long row, long y_branch_step) {
-  return (line >> 1 & 1) * y_branch_step + (2 * (line >> 2) + (line & 1)) * row;
+// Lines along x are numbered by plane and kz, the branch of y, and the branch of z. The bits of a branch are 1 where
+// there are two, and 0 where there is one.
+typedef struct {
+  long pitch, y_branch_step;
+  int y_bits, z_bits;
+} RowLayout;
+
+INLINE long row_of_line(long line, RowLayout layout) {
+  const long z_branch = line & layout.z_bits, y_branch = line >> layout.z_bits & layout.y_bits;
+  const long frequency = line >> (layout.y_bits + layout.z_bits);
+  return y_branch * layout.y_branch_step + ((frequency << layout.z_bits) + z_branch) * layout.pitch;
+}
+
+// The number that a line would have with all four branches.
+INLINE long in_all_branches(long line, RowLayout layout) {
+  return 4 * (line >> (layout.y_bits + layout.z_bits)) + 2 * (line >> layout.z_bits & layout.y_bits) +
+         (line & layout.z_bits);
 }
 
 // Multiplies the fields at one frequency: [line][branch of x][component], for one line or, over a substrate, for it and

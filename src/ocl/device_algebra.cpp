@@ -1,56 +1,9 @@
 #include "ocl/device_algebra.hpp"
 
-#include "linalg/host_folding.hpp"
 #include "ocl/device_space.hpp"
 
 namespace aureole {
 namespace {
-
-class DeviceFolding final : public Folding {
- public:
-  DeviceFolding(const Context& context, std::span<const FoldPiece> pieces, std::span<const int> axes, Device& device)
-      : timer_(context.timer),
-        device_(device),
-        classes_(1 << axes.size()),
-        piece_count_(std::ssize(pieces)),
-        pieces_(device.upload(std::as_bytes(pieces))),
-        octant_(class_voxels(pieces)),
-        space_(context, octant_, device, false) {
-    for (int plane = 0; const int axis : axes) mirrors_ |= 1 << (3 * axis + plane++);
-    device.finish();  // other threads may use it
-  }
-
-  int classes() const override { return classes_; }
-  Space& space() override { return space_; }
-  void fold(const Vector& whole, const Parts& parts) override { transform(whole, parts, true); }
-  void unfold(const Parts& parts, Vector& whole) override { transform(whole, parts, false); }
-
- private:
-  void transform(const Vector& whole, const Parts& parts, bool folds) const {
-    constexpr Index items_per_piece = 32;  // as in vectors.cl
-    const PhaseTimer::Scope scope(timer_, Phase::vectors);
-    Operands operands;
-    operands.add(pieces_);
-    operands.add(array_of(whole));
-    for (const auto& [vector, scale] : std::span(parts).first(classes_)) {
-      operands.add(array_or_null(vector));
-      operands.add(Scalar(folds ? 1 / scale : scale, whole.precision));
-    }
-    Launch launch =
-        std::move(operands).launch(device_.vector_kernel(whole.precision, "fold_classes"),
-                                   ceil_div(piece_count_ * items_per_piece, device_.usual_group), device_.usual_group);
-    launch.add_all(cl_long{piece_count_}, classes_, mirrors_, cl_int(folds));
-    device_.queue.record(std::move(launch));
-  }
-
-  PhaseTimer& timer_;
-  Device& device_;
-  cl_int classes_, mirrors_ = 0;
-  Index piece_count_;
-  DeviceArray pieces_;
-  Voxels octant_;
-  Distributed<DeviceSpace> space_;
-};
 
 class DeviceBlockAlgebra final : public BlockAlgebra {
  public:
@@ -105,11 +58,6 @@ class DeviceBlockAlgebra final : public BlockAlgebra {
 };
 
 }  // namespace
-
-std::unique_ptr<Folding> make_device_folding(const Context& context, const Voxels& voxels, std::span<const int> axes,
-                                             Device& device) {
-  return std::make_unique<DeviceFolding>(context, fold_pieces(voxels, axes), axes, device);
-}
 
 std::unique_ptr<BlockAlgebra> make_device_block_algebra(const Context& context, const Voxels& voxels, Device& device) {
   if (device.usual_group < square(BlockAlgebra::max_columns)) return nullptr;

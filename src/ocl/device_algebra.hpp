@@ -1,15 +1,10 @@
-// Folding and products of blocks on a device.
+// Products of blocks on a device.
 #pragma once
 
 #include "linalg/block_algebra.hpp"
-#include "linalg/folding.hpp"
 #include "ocl/device.hpp"
 
 namespace aureole {
-
-/// See HostFolding.
-std::unique_ptr<Folding> make_device_folding(const Context& context, const Voxels& voxels, std::span<const int> axes,
-                                             Device& device);
 
 /// Null on a device whose work-groups are too small. A BLAS would need the columns in one array, could not join the
 /// launches of several threads, and gives a product of two long, thin blocks to a single work-group.

@@ -11,7 +11,7 @@ namespace {
 
 // As in vectors.cl.
 constexpr Index elements_per_item = 4;
-constexpr std::size_t max_dots = 4;
+constexpr std::size_t max_dots = 7;
 
 /// What one launch does of a pass.
 struct PassPiece {

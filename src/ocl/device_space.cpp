@@ -11,7 +11,6 @@ DeviceSpace::DeviceSpace(const Context& context, const Voxels& voxels, Device& d
     : timer_(context.timer), voxels_(voxels), device_(device), size_(3 * voxels.count), uses_blas_(uses_blas) {
   if (size_ > std::numeric_limits<cl_int>::max())
     throw Error("one OpenCL device takes at most 715 million voxels; use more ranks");
-  if (voxels.runs.empty() && voxels.count > 0) return;
   runs_ = device.upload(std::as_bytes(std::span(voxels.runs)));
   if (std::ranges::any_of(voxels.runs, [](const Run& run) { return run.material != 0; }))
     materials_ = device.allocate(voxels.count * Index(sizeof(cl_int)));

@@ -10,8 +10,7 @@ namespace aureole {
 /// Vectors on an OpenCL device. Threads may use one space at the same time, on different vectors.
 class DeviceSpace : public Space {
  public:
-  /// With `uses_blas`, CLBlast takes the passes that are one of its routines. Voxels without runs serve for passes
-  /// alone.
+  /// With `uses_blas`, CLBlast takes the passes that are one of its routines.
   DeviceSpace(const Context& context, const Voxels& voxels, Device& device, bool uses_blas);
 
   Vector make(Precision precision) override;

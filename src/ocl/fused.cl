@@ -3,11 +3,10 @@
 //   FIRST, LAST           the outer radices   PAD    1 to pad blocks of LAST  WRAPS  1 if lines exceed M
 //   CONVOLVES             1 for the kernel along x, 0 for those along y and z
 //   LINES, REFLECTED      for `convolve`: the lines of a group, and whether there is a substrate
-//   Y_BRANCHES            2, or 1 for a field that is symmetric along y, where the minus branch mirrors the plus one
-//   FORWARD_STAGES(F), BACKWARD_STAGES(F)   F(radix, span, offset of the twiddles) for each stage between the outer
-//   ones LAST_TWIDDLES, LARGEST, first_twiddles[] and dft(radix, inverse, v).
+//   BRANCHES              2, or 1 for a field that is symmetric along the line: its minus branch mirrors the plus one
+//   FORWARD_STAGES(F), BACKWARD_STAGES(F)   F(radix, span, offset of the twiddles) for each inner stage
+//   LAST_TWIDDLES, LARGEST, first_twiddles[] and dft(radix, inverse, v).
 
-#define BRANCHES (CONVOLVES ? 2 : Y_BRANCHES)
 #define SPAN (M / FIRST)
 #define SLOT(e) (((e) + (e) / LAST * PAD) * W)
 #define BRANCH SLOT(M)
@@ -44,9 +43,9 @@ INLINE void later_butterfly(cplx* v, int radix, int blocks, __global const cplx*
 INLINE void begin_line(__global const cplx* values, Line line, int i, __local cplx* tile, int lane) {
   cplx plus[LARGEST], minus[LARGEST];
   FOR_PARTS(a, FIRST) {
-    plus[a] = minus[FIRST - 1 - a] = fetch(values, place(line, a * SPAN + i));
+    plus[a] = minus[FIRST - 1 - a] = element_of(values, line, a * SPAN + i);
     if (WRAPS) {
-      const cplx wrapped = times_i(fetch(values, place(line, a * SPAN + i + M)));
+      const cplx wrapped = times_i(element_of(values, line, a * SPAN + i + M));
       plus[a] -= wrapped;
       minus[FIRST - 1 - a] += wrapped;
     }
@@ -96,16 +95,31 @@ INLINE cplx plus_at(__local const cplx* tile, int j) {
   return j < M ? tile[SLOT(max(j, 0))] : times_i(tile[SLOT(j - M)]);
 }
 
-// Stores the plus branch and sign times its mirror image.
-INLINE void end_mirrored_line(__local const cplx* tile, int i, real sign, cplx factor, __global const cplx* addend,
+// Element j of the plus branch and of its mirror image, as the line stores it.
+INLINE cplx mirrored_sum(__local const cplx* tile, Line line, int j) {
+  return scale_in_class(line, j) * (plus_at(tile, j) + line.sign * plus_at(tile, line.size - 1 - j));
+}
+
+INLINE void end_mirrored_line(__local const cplx* tile, int i, bool scaled, cplx factor, __global const cplx* addend,
                               Line line, __global cplx* values) {
   cplx sum[LARGEST], other[LARGEST];
   FOR_PARTS(a, FIRST) {
-    const int j = a * SPAN + i;
-    sum[a] = plus_at(tile, j) + sign * plus_at(tile, line.size - 1 - j);
-    if (WRAPS) other[FIRST - 1 - a] = plus_at(tile, j + M) + sign * plus_at(tile, line.size - 1 - j - M);
+    sum[a] = mirrored_sum(tile, line, a * SPAN + i);
+    if (WRAPS) other[FIRST - 1 - a] = mirrored_sum(tile, line, a * SPAN + i + M);
   }
-  store_parts(sum, other, i, true, factor, addend, line, values);
+  store_parts(sum, other, i, scaled, factor, addend, line, values);
+}
+
+// The last stage of the way back, in place: a lone branch is needed whole, since each element goes with its image.
+INLINE void finish_lone_branches(__local cplx* tiles) {
+  FOR_TASKS(t, LINES * SPAN * W) {
+    __local cplx* data = tiles + t / (SPAN * W) * BRANCH + SLOT(t / W % SPAN) + t % W;
+    cplx v[LARGEST];
+    FOR_PARTS(a, FIRST) v[a] = data[a * SLOT(SPAN)];
+    first_butterfly(v, true);
+    FOR_PARTS(a, FIRST) data[a * SLOT(SPAN)] = v[a];
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
 }
 
 INLINE void local_stage(__local cplx* tiles, int branches, int radix, int span, __global const cplx* restrict twiddles,
@@ -126,17 +140,18 @@ INLINE void local_stage(__local cplx* tiles, int branches, int radix, int span, 
 #define STAGE_BACKWARD(radix, span, offset) local_stage(tiles, BRANCHES* LINES, radix, span, twiddles + (offset), true);
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
+#define MIRRORED(line, component) (BRANCHES == 1 ? with_mirror(line, extent, component, SIGN_OF_FIELD) : line)
+
 #if !CONVOLVES
+
+#define LINE_ACROSS(lane) MIRRORED(line_of(space, map, outer, lane, (lane) < lanes ? extent.size : 0), (lane) % 3)
 
 KERNEL forward(FORWARD_PARAMETERS, FIELD_PARAMETERS) {
   SHIFT_FORWARD;
   __local cplx tiles[BRANCHES * BRANCH];
   const int tile_count = (lanes + W - 1) / W, first_lane = (uint)get_group_id(0) % tile_count * W;
   const long outer = (uint)get_group_id(0) / tile_count;
-  FOR_TASKS(t, SPAN * W) {
-    const int lane = first_lane + t % W;
-    begin_line(values, line_of(space, map, outer, lane, lane < lanes ? size : 0), t / W, tiles, t % W);
-  }
+  FOR_TASKS(t, SPAN * W) { begin_line(values, LINE_ACROSS(first_lane + t % W), t / W, tiles, t % W); }
   barrier(CLK_LOCAL_MEM_FENCE);
   FORWARD_STAGES(STAGE_FORWARD)
   FOR_TASKS(t, (minus ? 2 : 1) * M / LAST * W) {
@@ -166,66 +181,67 @@ KERNEL backward(BACKWARD_PARAMETERS, FIELD_PARAMETERS) {
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   BACKWARD_STAGES(STAGE_BACKWARD)
-#if BRANCHES == 1
+  if (BRANCHES == 1) finish_lone_branches(tiles);
   FOR_TASKS(t, SPAN * W) {
-    cplx v[LARGEST];
-    FOR_PARTS(a, FIRST) v[a] = tiles[SLOT(t / W) + a * SLOT(SPAN) + t % W];
-    first_butterfly(v, true);
-    FOR_PARTS(a, FIRST) tiles[SLOT(t / W) + a * SLOT(SPAN) + t % W] = v[a];
-  }
-  barrier(CLK_LOCAL_MEM_FENCE);
-#endif
-  FOR_TASKS(t, SPAN * W) {
-    const int lane = first_lane + t % W;
-    const Line line = line_of(space, map, outer, lane, lane < lanes ? size : 0);
+    const Line line = LINE_ACROSS(first_lane + t % W);
     if (BRANCHES == 1) {
-      end_mirrored_line(tiles + t % W, t / W, lane % 3 == 1 ? -sign : sign, FACTOR, addend, line, values);
+      end_mirrored_line(tiles + t % W, t / W, true, FACTOR, addend, line, values);
     } else {
-      end_line(tiles, t % W, t / W, sign, true, FACTOR, addend, line, values);
+      end_line(tiles, t % W, t / W, SIGN_OF_FIELD, true, FACTOR, addend, line, values);
     }
   }
 }
 
 #else
 
-#define LINE_ALONG_X(own, component)                                                                       \
-  line_along_x(row_of_line(in_both_branches(first + (own), Y_BRANCHES), row, y_branch_step) + (component), \
-               first + (own) < lines ? size : 0)
+#define LINE_ALONG_X(own, component)                                                                                \
+  MIRRORED(line_along_x(row_of_line(first + (own), layout) + (component), first + (own) < lines ? extent.size : 0), \
+           component)
 
 INLINE Line line_along_x(long start, int size) {
-  const Line result = {0, start, 3, 0, size};
+  const Line result = {0, start, 3, 0, size, 0, 0};
   return result;
 }
 
-#define FIELD(i) data[(i) / 3 * BRANCH + ((i) / 3 % 2 ? MINUS_LANE((i) % 3) : (i) % 3)]
+// Field i is a line or its image over a substrate, a branch, and a component.
+#define FOR_FIELDS UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i)
+#define IS_HELD (i / 3 % 2 < BRANCHES)
+#define FIELD data[(i / 6 * BRANCHES + i / 3 % 2) * BRANCH + (i / 3 % 2 ? MINUS_LANE(i % 3) : i % 3)]
 
 // Along x, in place, with the three components as lanes: transform, multiply, transform back.
 KERNEL convolve(CONVOLVE_PARAMETERS, FIELD_PARAMETERS) {
+  GROUP_IN_TURN;
   SHIFT_CONVOLVE;
-  __local cplx tiles[LINES * 2 * BRANCH];
-  const long first = get_group_id(0) * LINES;
+  __local cplx tiles[LINES * BRANCHES * BRANCH];
+  const long first = group * LINES;
   FOR_TASKS(t, LINES * SPAN * 3) {
     const int own = t / (SPAN * 3);
-    begin_line(rows, LINE_ALONG_X(own, t % 3), t / 3 % SPAN, tiles + own * 2 * BRANCH, t % 3);
+    begin_line(rows, LINE_ALONG_X(own, t % 3), t / 3 % SPAN, tiles + own * BRANCHES * BRANCH, t % 3);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   FORWARD_STAGES(STAGE_FORWARD)
   if (LAST > 1) STAGE_FORWARD(LAST, 1, LAST_TWIDDLES)
   FOR_POINTS(t, LINES / (1 + REFLECTED) * M) {
     const int own = t / M * (1 + REFLECTED);
-    __local cplx* data = tiles + own * 2 * BRANCH + SLOT(t % M);
+    __local cplx* data = tiles + own * BRANCHES * BRANCH + SLOT(t % M);
     cplx f[2][2][3];
-    UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) f[i / 6][i / 3 % 2][i % 3] = FIELD(i);
-    multiply_fields(TABLES, first_line + in_both_branches(min(first + own, lines - 1 - REFLECTED), Y_BRANCHES), t % M,
-                    M, REFLECTED, f);
-    UNROLL for (int i = 0; i < 6 * (1 + REFLECTED); ++i) FIELD(i) = f[i / 6][i / 3 % 2][i % 3];
+    FOR_FIELDS f[i / 6][i / 3 % 2][i % 3] = IS_HELD ? FIELD : (cplx)(0);
+    multiply_fields(TABLES, first_line + in_all_branches(min(first + own, lines - 1 - REFLECTED), layout), t % M, M,
+                    REFLECTED, f);
+    FOR_FIELDS if (IS_HELD) FIELD = f[i / 6][i / 3 % 2][i % 3];
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   if (LAST > 1) STAGE_BACKWARD(LAST, 1, LAST_TWIDDLES)
   BACKWARD_STAGES(STAGE_BACKWARD)
+  if (BRANCHES == 1) finish_lone_branches(tiles);
   FOR_TASKS(t, LINES * SPAN * 3) {
     const int own = t / (SPAN * 3);
-    end_line(tiles + own * 2 * BRANCH, t % 3, t / 3 % SPAN, sign, false, (cplx)(0), 0, LINE_ALONG_X(own, t % 3), rows);
+    const Line line = LINE_ALONG_X(own, t % 3);
+    if (BRANCHES == 1) {
+      end_mirrored_line(tiles + own * BRANCH + t % 3, t / 3 % SPAN, false, (cplx)(0), 0, line, rows);
+    } else {
+      end_line(tiles + own * 2 * BRANCH, t % 3, t / 3 % SPAN, SIGN_OF_FIELD, false, (cplx)(0), 0, line, rows);
+    }
   }
 }
 

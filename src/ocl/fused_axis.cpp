@@ -3,6 +3,13 @@
 namespace aureole {
 namespace {
 
+/// As in common.cl.
+struct Extent {
+  Extent(Index elements, const Mirror& mirror)
+      : size(cl_int(elements)), first(cl_int(mirror.first)), axis(mirror.axis) {}
+  cl_int size, first, axis;
+};
+
 /// Launches the special kernels where they are at hand, and the general ones until then.
 class FusedAxis final : public AxisTransform {
  public:
@@ -11,28 +18,27 @@ class FusedAxis final : public AxisTransform {
 
   void forward(const Lines& l) override {
     across(l, "forward", 0, from(l.values, l.space), l.map, at_origin(l.space), from(l.plus, l.spectrum),
-           from(l.minus, l.spectrum), at_origin(l.spectrum), cl_int(l.size), cl_int(l.lanes));
+           from(l.minus, l.spectrum), at_origin(l.spectrum), Extent(l.size, l.mirror), cl_int(l.lanes));
   }
 
-  void backward(const Lines& l, double sign, Complex factor, const DeviceArray& addend) override {
+  void backward(const Lines& l, Complex factor, const DeviceArray& addend) override {
     across(l, "backward", factor, from(l.plus, l.spectrum), from(l.minus, l.spectrum), at_origin(l.spectrum),
-           from(l.values, l.space), l.map, at_origin(l.space), cl_int(l.size), cl_int(l.lanes),
-           Scalar(sign, spec_.precision), from(addend, l.space));
+           from(l.values, l.space), l.map, at_origin(l.space), Extent(l.size, l.mirror), cl_int(l.lanes),
+           from(addend, l.space));
   }
 
-  void convolve(const Rows& rows, double sign, const Tables& tables) override {
-    const Program* const special = special_.if_ready(rows.y_branches);
-    const GeneralLines::Tile tile = general_.row_tile(rows.y_branches);
+  void convolve(const Rows& rows, const Tables& tables) override {
+    const Program* const special = special_.if_ready(rows.mirror.branches);
+    const GeneralLines::Tile tile = general_.row_tile(rows.mirror.branches);
     const Tiling tiling = special != nullptr ? special_.tiling : general_.tiling(tile);
     const Program& program = chosen(special, spec_.reflected ? General::rows_over_substrate : General::rows);
-    Launch launch = field_launch(program.kernel("convolve"), ceil_div(rows.count, tiling.width), tiling.group,
-                                 Scalar(0.0, spec_.precision));
-    launch.add_all(rows.values, cl_long{rows.pitch}, cl_long{rows.y_branch_step}, cl_long{rows.count},
-                   cl_int(rows.size), Scalar(sign, spec_.precision), cl_long{rows.first_in_tables});
+    Launch launch = launch_for(program.kernel("convolve"), ceil_div(rows.count, tiling.width), tiling, 0, rows.mirror);
+    launch.add_all(rows.values, rows.layout, cl_long{rows.count}, Extent(rows.size, rows.mirror),
+                   cl_long{rows.first_in_tables});
     for (const DeviceArray& table : tables) launch.add(table);
     launch.add(special != nullptr ? special_.twiddles : general_.twiddles);
     if (special == nullptr) {
-      launch.add(general_.takes_turns() ? device_.allocate(rows.values->bytes) : nullptr);
+      launch.add(general_.takes_turns(rows.mirror.branches) ? device_.allocate(rows.values->bytes) : nullptr);
       general_.add_arguments(tile, launch);
     }
     device_.queue.record(std::move(launch));
@@ -50,6 +56,13 @@ class FusedAxis final : public AxisTransform {
     return view;
   }
 
+  /// The sign goes into the field's record, so that all classes can share a launch.
+  Launch launch_for(cl_kernel kernel, Index groups, const Tiling& tiling, Complex factor, const Mirror& mirror) const {
+    Launch launch = field_launch(kernel, groups, tiling.group, Scalar(factor, spec_.precision));
+    launch.fields.back().record.push_back(mirror.sign);
+    return launch;
+  }
+
   const Program& chosen(const Program* special, General kind) const {
     return special != nullptr ? *special : device_.programs.get(kind, spec_.precision);
   }
@@ -58,13 +71,12 @@ class FusedAxis final : public AxisTransform {
   void across(const Lines& lines, const char* name, Complex factor, const auto&... arguments) {
     // Only a tensor's spectrum lacks the minus branch of a line without symmetry. It is made once, by the general
     // kernel.
-    const bool is_for_tensor = !lines.minus && lines.y_branches == 2;
-    const Program* const special = is_for_tensor ? nullptr : special_.if_ready(lines.y_branches);
+    const bool is_for_tensor = !lines.minus && lines.mirror.branches == 2;
+    const Program* const special = is_for_tensor ? nullptr : special_.if_ready(lines.mirror.branches);
     const GeneralLines::Tile tile = general_.strided_tile(lines.lanes, lines.minus ? 2 : 1);
     const Tiling tiling = special != nullptr ? special_.tiling : general_.tiling(tile);
-    Launch launch =
-        field_launch(chosen(special, General::lines).kernel(name), lines.count * ceil_div(lines.lanes, tiling.width),
-                     tiling.group, Scalar(factor, spec_.precision));
+    Launch launch = launch_for(chosen(special, General::lines).kernel(name),
+                               lines.count * ceil_div(lines.lanes, tiling.width), tiling, factor, lines.mirror);
     launch.add_all(arguments..., special != nullptr ? special_.twiddles : general_.twiddles);
     if (special == nullptr) general_.add_arguments(tile, launch);
     device_.queue.record(std::move(launch));

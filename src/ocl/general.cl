@@ -6,7 +6,7 @@
 typedef struct {
   int length, stages, wraps;
   int width;  // lanes, or lines along x
-  int columns, pitch, y_branches;
+  int columns, pitch, branches;
 } Tile;
 
 // `plan` has an int4 for each stage: radix, span, blocks, and 2^32 / span rounded up. Then it has the element of the
@@ -59,9 +59,9 @@ INLINE void load_line(__global const cplx* values, Line line, Tile tile, int sta
                       int plus, int minus) {
   FOR_ELEMENTS(first, start, step) {
     cplx value[AT_ONCE];
-    EACH(j, first, step) value[n] = fetch(values, place(line, j));
+    EACH(j, first, step) value[n] = element_of(values, line, j);
     EACH(j, first, step) if (j < tile.length) {
-      const cplx wrapped = times_i(fetch(values, tile.wraps ? place(line, j + tile.length) : -1));
+      const cplx wrapped = tile.wraps ? times_i(element_of(values, line, j + tile.length)) : (cplx)(0);
       if (plus >= 0) data[j * tile.pitch + plus] = value[n] - wrapped;
       if (minus >= 0) data[(tile.length - 1 - j) * tile.pitch + minus] = value[n] + wrapped;
     }
@@ -75,17 +75,19 @@ INLINE cplx branch_at(__local const cplx* data, Tile tile, int column, int j) {
   return j < 0 ? -times_i(value) : j < tile.length ? value : times_i(value);
 }
 
-// Stores addend + factor * (plus[j] + sign * minus[mirror - j]).
+// Stores addend + factor * (plus + sign * minus). With one branch, the mirror image of `plus` stands for `minus`.
 INLINE void store_line(__global cplx* values, Line line, Tile tile, int start, int step, __local const cplx* data,
-                       int plus, int minus, int mirror, real sign, cplx factor, __global const cplx* addend) {
-  for (int first = start; first < line.size; first += AT_ONCE * step) {
+                       int plus, int minus, real sign, cplx factor, __global const cplx* addend) {
+  const int mirror = (tile.branches == 1 ? line.size : tile.length) - 1;
+  if (tile.branches == 1) minus = plus, sign = line.sign;
+  for (int first = line.first + start; first < line.size; first += AT_ONCE * step) {
     long at[AT_ONCE];
     cplx sum[AT_ONCE];
     EACH(j, first, step) at[n] = place(line, j);
     EACH(j, first, step) sum[n] = fetch(addend, addend ? at[n] : -1);
     EACH(j, first, step) if (at[n] >= 0) {
-      values[at[n]] =
-          mul_add(sum[n], factor, branch_at(data, tile, plus, j) + sign * branch_at(data, tile, minus, mirror - j));
+      const cplx both = branch_at(data, tile, plus, j) + sign * branch_at(data, tile, minus, mirror - j);
+      values[at[n]] = mul_add(sum[n], factor, scale_in_class(line, j) * both);
     }
   }
 }
@@ -96,14 +98,15 @@ INLINE void store_line(__global cplx* values, Line line, Tile tile, int start, i
 #define FIND_LANE                                                                                         \
   const int tile_count = (lanes + tile.width - 1) / tile.width, own = get_local_id(0) & (tile.width - 1); \
   const int lane = (uint)get_group_id(0) % tile_count * tile.width + own,                                 \
-            other = tile.y_branches == 2 ? tile.width + own : -1;                                         \
+            other = tile.branches == 2 ? tile.width + own : -1;                                           \
   const long outer = (uint)get_group_id(0) / tile_count;                                                  \
   const int start = (int)get_local_id(0) / tile.width, step = (int)get_local_size(0) / tile.width;        \
   const long in_spectrum = spectrum.offset + outer * spectrum.outer + lane * spectrum.lane;               \
-  const Line line = line_of(space, map, outer, lane, lane < lanes ? size : 0)
+  const Line line =                                                                                       \
+      with_mirror(line_of(space, map, outer, lane, lane < lanes ? extent.size : 0), extent, lane % 3, SIGN_OF_FIELD)
 
 __kernel void forward(FORWARD_PARAMETERS, GENERAL_PARAMETERS, FIELD_PARAMETERS) {
-  SHIFT_FORWARD, SHIFT(plan, 7);
+  SHIFT_FORWARD, SHIFT(plan, 8);
   FIND_LANE;
   load_line(values, line, tile, start, step, data, own, other);
   transform(data, tile, plan, twiddles, false);
@@ -115,7 +118,7 @@ __kernel void forward(FORWARD_PARAMETERS, GENERAL_PARAMETERS, FIELD_PARAMETERS) 
 }
 
 __kernel void backward(BACKWARD_PARAMETERS, GENERAL_PARAMETERS, FIELD_PARAMETERS) {
-  SHIFT_BACKWARD, SHIFT(plan, 8);
+  SHIFT_BACKWARD, SHIFT(plan, 9);
   FIND_LANE;
   FOR_ELEMENTS(first, start, step) {
     cplx in_plus[AT_ONCE], in_minus[AT_ONCE];
@@ -131,10 +134,7 @@ __kernel void backward(BACKWARD_PARAMETERS, GENERAL_PARAMETERS, FIELD_PARAMETERS
     }
   }
   transform(data, tile, plan, twiddles, true);
-  // With one branch, the mirror image of the plus branch stands for the other. It reverses the y component.
-  const bool mirrored = other < 0;
-  store_line(values, line, tile, start, step, data, own, mirrored ? own : other, (mirrored ? size : tile.length) - 1,
-             mirrored && lane % 3 == 1 ? -sign : sign, FACTOR, addend);
+  store_line(values, line, tile, start, step, data, own, other, SIGN_OF_FIELD, FACTOR, addend);
 }
 
 #else
@@ -142,20 +142,24 @@ __kernel void backward(BACKWARD_PARAMETERS, GENERAL_PARAMETERS, FIELD_PARAMETERS
 // The columns go by line, branch and component. Where both branches would not fit, they take turns, and the first
 // leaves its part of the result in `spare`, which is laid out like `rows`.
 __kernel void convolve(CONVOLVE_PARAMETERS, __global cplx* spare, GENERAL_PARAMETERS, FIELD_PARAMETERS) {
-  SHIFT_CONVOLVE, SHIFT(spare, 10), SHIFT(plan, 11);
-  const int per_line = spare ? 3 : 6, items = (int)get_local_size(0) / tile.width;
+  GROUP_IN_TURN;
+  SHIFT_CONVOLVE, SHIFT(spare, 11), SHIFT(plan, 12);
+  const int per_line = spare ? 3 : 3 * tile.branches, items = (int)get_local_size(0) / tile.width;
   const int own = (int)get_local_id(0) / items, item = (int)get_local_id(0) - own * items;
-  const long first = get_group_id(0) * tile.width;
-  const Line line = {0, row_of_line(in_both_branches(first + own, tile.y_branches), row, y_branch_step) + item % 3, 3,
-                     0, first + own < lines ? size : 0};
+  const long first = group * tile.width;
+  const Line plain = {0, row_of_line(first + own, layout) + item % 3, 3, 0, first + own < lines ? extent.size : 0, 0,
+                      0};
+  const Line line = with_mirror(plain, extent, item % 3, SIGN_OF_FIELD);
   _Pragma("unroll 1") for (int turn = 0; turn < (spare ? 2 : 1); ++turn) {
-    const int branch_starts[2] = {turn == 0 ? 0 : -1, !spare ? 3 : turn == 1 ? 0 : -1};  // among a line's columns
+    const int branch_starts[2] = {turn == 0 ? 0 : -1, per_line == 6 ? 3
+                                                      : turn == 1   ? 0
+                                                                    : -1};  // among a line's columns
     const int plus = branch_starts[0] < 0 ? -1 : own * per_line + item % 3,
               minus = branch_starts[1] < 0 ? -1 : own * per_line + branch_starts[1] + item % 3;
     load_line(rows, line, tile, item / 3, items / 3, data, plus, minus);
     transform(data, tile, plan, twiddles, false);
     const int lead = own & ~REFLECTED;  // over a substrate a line goes with its mirror image
-    const long number = first_line + in_both_branches(min(first + lead, lines - 1 - REFLECTED), tile.y_branches);
+    const long number = first_line + in_all_branches(min(first + lead, lines - 1 - REFLECTED), layout);
     _Pragma("unroll 1") for (int kx = item + (own - lead) * items; kx < tile.length; kx += items << REFLECTED) {
       __local cplx* element = data + ORDER(kx) * tile.pitch + lead * per_line;
 #define FOR_FIELDS UNROLL for (int i = 0; i < 6 << REFLECTED; ++i)
@@ -167,8 +171,8 @@ __kernel void convolve(CONVOLVE_PARAMETERS, __global cplx* spare, GENERAL_PARAME
       FOR_FIELDS if (IS_HELD) IN_TILE = f[i / 6][i / 3 % 2][i % 3];
     }
     transform(data, tile, plan, twiddles, true);
-    store_line(spare && turn == 0 ? spare : rows, line, tile, item / 3, items / 3, data, plus, minus, tile.length - 1,
-               sign, (cplx)(1, 0), turn == 1 ? spare : 0);
+    store_line(spare && turn == 0 ? spare : rows, line, tile, item / 3, items / 3, data, plus, minus, SIGN_OF_FIELD,
+               (cplx)(1, 0), turn == 1 ? spare : 0);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 }

@@ -33,21 +33,28 @@ GeneralLines::GeneralLines(Device& device, const AxisSpec& spec, const std::vect
   plan_ = device.upload(std::as_bytes(std::span(plan)), Device::Lifetime::device);
 }
 
-GeneralLines::Tile GeneralLines::strided_tile(Index lanes, int y_branches) const {
+GeneralLines::Tile GeneralLines::strided_tile(Index lanes, int branches) const {
   const auto width = cl_int(std::min(lanes_in_tile(device_, spec_), Index(std::bit_ceil(std::size_t(lanes)))));
-  return {cl_int(spec_.length), cl_int(stages.size()), cl_int(spec_.wraps), width,
-          y_branches * width,   y_branches * width,    y_branches};
+  return {cl_int(spec_.length),
+          cl_int(stages.size()),
+          cl_int(spec_.wraps),
+          width,
+          branches * width,
+          branches * width,
+          branches};
 }
 
-bool GeneralLines::takes_turns() const { return line_bytes(spec_, spec_.reflected ? 6 : 3) > device_.local_bytes; }
+bool GeneralLines::takes_turns(int branches) const {
+  return branches == 2 && line_bytes(spec_, spec_.reflected ? 6 : 3) > device_.local_bytes;
+}
 
-GeneralLines::Tile GeneralLines::row_tile(int y_branches) const {
+GeneralLines::Tile GeneralLines::row_tile(int branches) const {
   constexpr Index most_lines = 8;
   Index lines = spec_.reflected ? 2 : 1;
   while (lines < std::min(most_lines, device_.usual_group / 8) &&
          2 * lines * line_bytes(spec_, 3) <= row_tile_bytes(device_))
     lines *= 2;
-  const Index columns = lines * (takes_turns() ? 3 : 6);
+  const Index columns = lines * (takes_turns(branches) ? 3 : 3 * branches);
   // With an odd pitch, work-items that take neighbouring elements reach different banks.
   const bool has_room = (columns | 1) * spec_.length * complex_bytes(spec_.precision) <= device_.local_bytes;
   return {cl_int(spec_.length),
@@ -56,7 +63,7 @@ GeneralLines::Tile GeneralLines::row_tile(int y_branches) const {
           cl_int(lines),
           cl_int(columns),
           cl_int(has_room ? columns | 1 : columns),
-          y_branches};
+          branches};
 }
 
 /// One size of group for each kernel, as some drivers compile anew for every size. Each column gets as many work-items.

@@ -24,17 +24,17 @@ inline Int3 device_lengths(const Int3& least) { return choose_lengths(least, gpu
 
 /// The work arrays of a product. A row has the three components of a line along x, and fills whole memory transactions.
 struct ProductLayout {
-  ProductLayout(const Int3& box, Index layers, const Int3& lengths, Precision precision)
+  ProductLayout(const Int3& box, Index layers, const Int3& lengths, Precision precision, Index branches = 4)
       : row(round_up(3 * box.x, 128 / complex_bytes(precision))),
         row_bytes(row * complex_bytes(precision)),
         branch_bytes(lengths.y * layers * row_bytes),
-        batch(ceil_div(lengths.y, ceil_div(lengths.y * 4 * lengths.z * row_bytes, plane_batch_bytes))),
-        batch_bytes(batch * 4 * lengths.z * row_bytes) {}
+        batch(ceil_div(lengths.y, ceil_div(lengths.y * branches * lengths.z * row_bytes, plane_batch_bytes))),
+        batch_bytes(batch * branches * lengths.z * row_bytes) {}
 
   Index row, row_bytes;
   Index branch_bytes;  ///< Of each of the two branches of y.
   Index batch;         ///< The planes of ky that are transformed along z together,
-  Index batch_bytes;   ///< with both branches of y and of z.
+  Index batch_bytes;   ///< with so many branches of y and z in all.
 };
 
 }  // namespace aureole

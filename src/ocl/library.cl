@@ -12,7 +12,8 @@ INLINE cplx twist(int j, int length) { return (cplx)(cospi(0.5 * j / length), -s
 
 // With a positive y_branch_step, `outer` numbers lines along x.
 INLINE Line batch_line(View space, __global const int* map, long y_branch_step, long outer, int lane, int size) {
-  if (y_branch_step > 0) space.offset = row_of_line(outer, space.outer, y_branch_step);
+  const RowLayout both_branches = {space.outer, y_branch_step, 1, 1};
+  if (y_branch_step > 0) space.offset = row_of_line(outer, both_branches);
   return line_of(space, map, y_branch_step > 0 ? 0 : outer, lane, size);
 }
 

@@ -79,7 +79,8 @@ class LibraryAxis final : public AxisTransform {
     });
   }
 
-  void backward(const Lines& l, double sign, Complex factor, const DeviceArray& addend) override {
+  void backward(const Lines& l, Complex factor, const DeviceArray& addend) override {
+    const double sign = l.mirror.sign;
     for_batches(l.count * l.lanes, [&](const DeviceArray& batch, cl_long first, Index items) {
       device_.run(move_, items, batch, first, length_, cl_int(l.lanes), l.plus, l.minus, l.spectrum, cl_int{1});
       transform(batch, CLFFT_BACKWARD);
@@ -88,17 +89,18 @@ class LibraryAxis final : public AxisTransform {
     });
   }
 
-  void convolve(const Rows& rows, double sign, const Tables& t) override {
-    const View view{.outer = rows.pitch, .step = 3};
+  void convolve(const Rows& rows, const Tables& t) override {
+    const double sign = rows.mirror.sign;
+    const View view{.outer = rows.layout.pitch, .step = 3};
     const DeviceArray none;
     for_batches(3 * rows.count, [&](const DeviceArray& batch, cl_long first, Index items) {
-      device_.run(split_, items, batch, first, length_, cl_int{3}, rows.values, none, view, cl_long{rows.y_branch_step},
+      device_.run(split_, items, batch, first, length_, cl_int{3}, rows.values, none, view, rows.layout.y_branch_step,
                   cl_int(rows.size));
       transform(batch, CLFFT_FORWARD);
       device_.run(multiply_, items / (t[2] ? 6 : 3), batch, length_, cl_long{rows.first_in_tables + first / 3}, t[0],
                   t[1], t[2], t[3], t[4], t[5]);
       transform(batch, CLFFT_BACKWARD);
-      device_.run(merge_, items, batch, first, length_, cl_int{3}, rows.values, none, view, cl_long{rows.y_branch_step},
+      device_.run(merge_, items, batch, first, length_, cl_int{3}, rows.values, none, view, rows.layout.y_branch_step,
                   cl_int(rows.size), Scalar(sign, precision_), Scalar(Complex{1}, precision_), none);
     });
   }

@@ -38,18 +38,18 @@ class SpecialLines {
   SpecialLines& operator=(const SpecialLines&) = delete;
 
   /// Null while it is not compiled, or if there is none.
-  const Program* if_ready(int y_branches) const;
+  const Program* if_ready(int branches) const;
 
   const std::vector<LineStage> stages;
   const DeviceArray twiddles;
   const Tiling tiling;
 
  private:
-  std::string source(int y_branches) const;
+  std::string source(int branches) const;
 
   Device& device_;
   AxisSpec spec_;
-  std::array<SpecialProgram*, 2> programs_{};  // for one branch of y and for two
+  std::array<SpecialProgram*, 2> programs_{};  // for one branch and for two
 };
 
 /// The kernels of general.cl, for one length.
@@ -60,12 +60,12 @@ class GeneralLines {
 
   /// As in general.cl.
   struct Tile {
-    cl_int length, stages, wraps, width, columns, pitch, y_branches;
+    cl_int length, stages, wraps, width, columns, pitch, branches;
   };
-  Tile strided_tile(Index lanes, int y_branches) const;
-  Tile row_tile(int y_branches) const;
+  Tile strided_tile(Index lanes, int branches) const;
+  Tile row_tile(int branches) const;
   /// Whether the branches of a line along x must take turns in local memory.
-  bool takes_turns() const;
+  bool takes_turns(int branches) const;
   Tiling tiling(const Tile& tile) const;
   /// Adds GENERAL_PARAMETERS.
   void add_arguments(const Tile& tile, Launch& launch) const;

@@ -51,12 +51,12 @@ SpecialLines::SpecialLines(Device& device, const AxisSpec& spec)
     programs_.at(branches - 1) = &device.programs.add_special([this, branches] { return source(branches); });
 }
 
-const Program* SpecialLines::if_ready(int y_branches) const {
-  SpecialProgram* const program = programs_.at(y_branches - 1);
+const Program* SpecialLines::if_ready(int branches) const {
+  SpecialProgram* const program = programs_.at(branches - 1);
   return program != nullptr ? device_.programs.if_ready(*program) : nullptr;
 }
 
-std::string SpecialLines::source(int y_branches) const {
+std::string SpecialLines::source(int branches) const {
   std::set<int> radices;
   std::string forward, backward, first_twiddles = "(cplx)(1, 0)";
   for (std::size_t i = 0; i < stages.size(); ++i) {
@@ -74,7 +74,7 @@ std::string SpecialLines::source(int y_branches) const {
   const bool padded =
       last % 2 == 0 && lanes * complex_bytes(spec_.precision) < 128 && bytes + bytes / last <= device_.local_bytes;
   const std::pair<const char*, Index> constants[] = {{"M", spec_.length},
-                                                     {"Y_BRANCHES", y_branches},
+                                                     {"BRANCHES", branches},
                                                      {"W", lanes},
                                                      {"GROUP", tiling.group},
                                                      {"FIRST", stages.front().radix},

@@ -25,7 +25,7 @@ typedef struct {
 // Each work-item has this many elements in flight.
 #define ELEMENTS 4
 #define EACH_ELEMENT UNROLL for (int n = 0; n < ELEMENTS; ++n)
-#define MAX_DOTS 4
+#define MAX_DOTS 7
 
 INLINE void load_elements(__global const char* address, int flags, long first, int count, cplx* values) {
   if (!SINGLE && (flags & NARROW)) {

@@ -1,6 +1,16 @@
 #include "ocl/workspace.hpp"
 
+#include "linalg/host_folding.hpp"
+
 namespace aureole {
+
+ClassSpace::ClassSpace(const Context& context, const Voxels& whole, std::span<const int> axes, Device& device)
+    : voxels(upper_part(whole, axes)), space(context, voxels, device, false) {}
+
+ClassSpace& DeviceWorkspace::class_space(const std::vector<int>& axes) {
+  const std::scoped_lock lock(mutex_);
+  return class_spaces_.try_emplace(axes, context, voxels, axes, device).first->second;
+}
 
 void DeviceWorkspace::copy(const Branches& branches, std::byte* host, Index rows, Index row_bytes, bool to_host) {
   const PhaseTimer::Scope scope(context.timer, Phase::communication);

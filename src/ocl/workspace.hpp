@@ -1,5 +1,6 @@
 #pragma once
 
+#include "linalg/distributed.hpp"
 #include "ocl/axis.hpp"
 #include "ocl/device_space.hpp"
 #include "parallel/plane_exchange.hpp"
@@ -10,6 +11,14 @@ namespace aureole {
 struct Branches {
   std::array<DeviceArray, 2> buffers;
   Index count;
+};
+
+/// The voxels of one class of a Folding, and their vectors.
+struct ClassSpace {
+  ClassSpace(const Context& context, const Voxels& whole, std::span<const int> axes, Device& device);
+
+  const Voxels voxels;
+  Distributed<DeviceSpace> space;
 };
 
 /// What the convolutions of one particle share on a device.
@@ -26,6 +35,9 @@ class DeviceWorkspace {
   Branches branches(Index count, Index bytes) const {
     return {{device.allocate(bytes), count > 1 ? device.allocate(bytes) : nullptr}, count};
   }
+
+  /// For the mirror planes across these axes. Any thread may call this.
+  ClassSpace& class_space(const std::vector<int>& axes);
 
   /// Gets whole planes, the first of them at number `first` of the buffers.
   using Process = std::function<void(Range planes, const Branches& whole, Index first)>;
@@ -46,6 +58,8 @@ class DeviceWorkspace {
   void copy(const Branches& branches, std::byte* host, Index rows, Index row_bytes, bool to_host);
 
   Buffer host_;
+  std::mutex mutex_;
+  std::map<std::vector<int>, ClassSpace> class_spaces_;
 };
 
 }  // namespace aureole

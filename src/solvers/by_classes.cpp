@@ -80,9 +80,7 @@ class ByClasses final : public Method {
 }  // namespace
 
 std::unique_ptr<Method> by_classes(const MethodEntry& method, const Krylov& krylov) {
-  const auto takes_classes = [&](Operator* op) { return op == nullptr || op->on_class(*krylov.folding, 0) != nullptr; };
-  if (krylov.folding == nullptr || !takes_classes(&krylov.matrix) || !takes_classes(krylov.preconditioner))
-    return nullptr;
+  if (!krylov.takes_classes()) return nullptr;
   return std::make_unique<ByClasses>(method, krylov);
 }
 

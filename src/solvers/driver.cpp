@@ -205,7 +205,8 @@ class Driver {
                   r_,
                   square(target * b_norm_ / scale),
                   stage.uses_folding() ? system_.folding() : nullptr};
-    auto method = by_classes(*stage.method, krylov);
+    const bool joins_classes = stage.folds && krylov.folding != nullptr && krylov.folding->joins_classes();
+    auto method = joins_classes ? nullptr : by_classes(*stage.method, krylov);
     if (!stage.folds) krylov.folding = nullptr;
     if (!method) method = stage.method->make(krylov);
     const auto solution = [&] {

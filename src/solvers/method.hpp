@@ -21,6 +21,11 @@ struct Krylov {
 
   Vector make() const { return space.make(r.precision); }
   Vector zero() const { return space.clone({}, r.precision); }
+  /// Whether there is a folding, and both operators can work on its classes where they lie.
+  bool takes_classes() const {
+    const auto takes = [&](Operator* op) { return op == nullptr || op->on_class(*folding, 0) != nullptr; };
+    return folding != nullptr && takes(&matrix) && takes(preconditioner);
+  }
 };
 
 struct Step {

@@ -44,7 +44,7 @@ class ScaledMatrix final : public Operator {
   }
 
   std::unique_ptr<Operator> on_class(Folding& folding, int number) override {
-    if (!is_symmetric_ || !interaction_->takes_classes() || folding.signs(number) == Int3{}) return nullptr;
+    if (!is_symmetric_ || !interaction_->takes_classes()) return nullptr;
     auto result = std::make_unique<ScaledMatrix>(*this);
     result->space_ = &folding.space();
     result->parity_ = Parity::of_class(folding.signs(number));
@@ -127,7 +127,7 @@ class CirculantInverse final : public SymmetricOperator {
   }
 
   std::unique_ptr<Operator> on_class(Folding& folding, int number) override {
-    if (!parts_.inverses.front()->takes_classes() || folding.signs(number) == Int3{}) return nullptr;
+    if (!parts_.inverses.front()->takes_classes()) return nullptr;
     return std::make_unique<CirculantInverse>(parts_, folding.space(), Parity::of_class(folding.signs(number)));
   }
 

@@ -62,9 +62,8 @@ int count_sharers(const DeviceInfo* own, Communicator& job) {
 DeviceSavings fit_into(const DeviceInfo& device, int sharers, const Config& config, const Plan& plan, int ranks,
                        bool doubles_on_host) {
   DeviceEstimate estimate;
-  for (const auto& [rebuilds, unfolded] : {std::pair{false, false}, {true, false}, {true, true}}) {
-    const DeviceSavings savings{rebuilds || (config.solver.save_memory && !config.has_many_solves()), unfolded,
-                                doubles_on_host};
+  for (const bool rebuilds : {false, true}) {
+    const DeviceSavings savings{rebuilds || (config.solver.save_memory && !config.has_many_solves()), doubles_on_host};
     estimate = estimate_device_memory(config, plan, ranks, savings);
     if (estimate.total() > own_share(device, sharers)) continue;
     if (estimate.largest_array <= device.largest_buffer_bytes) return savings;

@@ -8,9 +8,17 @@
 namespace aureole {
 namespace {
 
+/// Whether every field that the run solves for has a parity which passes this test.
+bool has_parity(const Config& config, const Plan& plan, bool (*test)(const Parity&)) {
+  return !config.has_many_solves() && std::ranges::all_of(plan.polarizations, [&](Polarization polarization) {
+    return test(field_parity(config, plan.particle, plan.frame, polarization));
+  });
+}
+
 /// The arrays of ocl/, in one precision.
 struct ArrayBytes {
-  ArrayBytes(const Config& config, const Plan& plan, int ranks, Precision precision) {
+  /// The products are of a class of the planes across `folded`, or of whole fields if there are none.
+  ArrayBytes(const Config& config, const Plan& plan, int ranks, Precision precision, std::span<const int> folded = {}) {
     const Particle& particle = plan.particle;
     const Voxels& voxels = particle.voxels;
     const auto number = double(complex_bytes(precision));
@@ -25,17 +33,21 @@ struct ArrayBytes {
     table = table_of(lengths);
     circulant = table_of(device_lengths(ConvolutionSpec{nullptr, precision, {}, CVec3{}}.min_lengths(voxels.box)));
     if (plan.cell) circulant = table;
-    const ProductLayout layout(voxels.box, voxels.slab.size(), lengths, precision);
-    const bool mirrored = !config.has_many_solves() && config.hardware.fft == FftKind::fused &&
-                          std::ranges::all_of(plan.polarizations, [&](Polarization polarization) {
-                            return field_parity(config, particle, plan.frame, polarization).y != 0;
-                          });
+    const bool mirrored = config.hardware.fft == FftKind::fused &&
+                          has_parity(config, plan, [](const Parity& parity) { return parity.y != 0; });
+    Int3 stored{voxels.box.x, voxels.box.y, voxels.slab.size()}, branches{2, mirrored ? 1 : 2, 2};
+    for (const int axis : folded) {
+      stored[axis] = ceil_div(stored[axis], 2);
+      branches[axis] = 1;
+    }
+    const ProductLayout layout(stored, stored.z, lengths, precision, branches.y * branches.z);
     // Long lines take turns through a second batch, ranks stage their planes, and clFFT has a batch of its own.
     constexpr Index least_local_bytes = 32 << 10;
-    const bool takes_turns = (plan.substrate ? 12 : 6) * lengths.x * complex_bytes(precision) >= least_local_bytes;
+    const bool takes_turns =
+        branches.x == 2 && (plan.substrate ? 12 : 6) * lengths.x * complex_bytes(precision) >= least_local_bytes;
     const double batches = 1 + (takes_turns ? 1 : 0) + (ranks > 1 ? 0.5 : 0);
     const double library = config.hardware.fft == FftKind::library ? 2 * number * double(library_batch_elements) : 0;
-    work = (mirrored ? 1 : 2) * double(layout.branch_bytes) + batches * double(layout.batch_bytes) + library;
+    work = double(branches.y * layout.branch_bytes) + batches * double(layout.batch_bytes) + library;
     largest = std::max(table / 2, double(layout.branch_bytes));
   }
 
@@ -48,7 +60,14 @@ DeviceEstimate estimate_device_memory(const Config& config, const Plan& plan, in
   const Voxels& voxels = plan.particle.voxels;
   const SolverStage& stage = plan.solver.stages.front();
   const bool mixed = stage.precision == Precision::fp32;
-  const ArrayBytes iterated(config, plan, ranks, stage.precision);
+  const bool folds = stage.uses_folding() && !savings.doubles_on_host;
+  const bool excites_few_classes = stage.keeps_to_class || has_parity(config, plan, [](const Parity& parity) {
+                                     return parity.x != 0 && parity.y != 0;
+                                   });
+  const bool on_classes =
+      folds && excites_few_classes && config.hardware.fft == FftKind::fused && ranks == 1 && !plan.cell;
+  const std::vector<int> folded = on_classes ? mirror_axes(config, plan) : std::vector<int>{};
+  const ArrayBytes iterated(config, plan, ranks, stage.precision, folded);
   ArrayBytes full(config, plan, ranks, Precision::fp64);
   if (savings.doubles_on_host) full.vector = full.material_tensors = full.table = full.work = full.largest = 0;
 
@@ -65,20 +84,24 @@ DeviceEstimate estimate_device_memory(const Config& config, const Plan& plan, in
   const double rebuilt = savings.rebuilds_tables ? 1 : 0;
 
   // A solve has three stages, and the largest counts.
-  const double vectors = stage.folds && !savings.unfolded && !savings.doubles_on_host ? folded_vectors(config, plan)
-                                                                                      : stage.method->vectors;
+  double vectors = stage.method->vectors;
+  if (on_classes) vectors = folded_vectors(config, plan) - 1;  // they need no product of the whole
+  if (!on_classes && folds && stage.folds) vectors = folded_vectors(config, plan);
   const double iterating = vectors * iterated.vector + (mixed ? full.vector : 0) + iterated.work +
                            rebuilt * iteration_tables +
                            (is_weighted ? double(media.size()) * iterated.material_tensors : 0);
-  const double checking = 2 * full.vector + full.work + rebuilt * check_tables;
+  const double checked_vectors = config.solver.method != nullptr ? 3 : 2;  // a named solver checks x = b, and keeps b
+  const double checking = checked_vectors * full.vector + full.work + rebuilt * check_tables;
   const double observing =
       4 * full.vector + full.material_tensors + (config.wanted.needs_forces() ? full.table + full.work : 0);
   const double stored_beam = config.light.beam.kind == BeamKind::plane && !config.has_many_solves() ? 0 : 1;
 
   DeviceEstimate estimate;
-  estimate.particle =
-      kept_tables + double(voxels.runs.size() * sizeof(Run)) +
+  const double maps =
+      double(voxels.runs.size() * sizeof(Run)) +
       sizeof(std::int32_t) * (double(voxels.box.x * voxels.box.y * voxels.slab.size()) + double(voxels.count));
+  const double classes = 1 << folded.size();
+  estimate.particle = kept_tables + maps + (on_classes ? maps / classes : 0);
   estimate.each_solve = std::max({iterating, checking, observing}) + (stored_beam + systems - 1) * full.vector +
                         systems * (full.material_tensors + (mixed ? iterated.material_tensors : 0));
   estimate.largest_array = std::max({iterated.largest, iterated.vector, full.largest, full.vector});

@@ -7,7 +7,6 @@ namespace aureole {
 /// What a run does to save a device's memory.
 struct DeviceSavings {
   bool rebuilds_tables = false;  ///< Those of the iterations and those of the check are never held together.
-  bool unfolded = false;
   bool doubles_on_host = false;
 };
 

@@ -206,7 +206,6 @@ Hardware choose_hardware(const Config& config, Plan& plan, const Context& contex
     return cpu;
   }
   plan.solver.rebuilds_operators = context.ranks.total(savings.rebuilds_tables ? 1 : 0) > 0;
-  if (context.ranks.total(savings.unfolded ? 1 : 0) > 0) plan.solver.stages.front().folds = false;
 
   const int count = int(offer.devices.size()), threads = context.ranks.size() > 1 ? 1 : context.threads.count() / count;
   const DeviceEstimate estimate = estimate_device_memory(config, plan, context.ranks.size(), savings);

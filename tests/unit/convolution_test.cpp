@@ -140,36 +140,56 @@ TEST(Convolution, AParitySavesWorkAndChangesNothing) {
   }
 }
 
+void expect_classes_to_equal_whole(const Scene& scene, Backend& backend, std::span<const int> axes,
+                                   const ConvolutionSpec& spec, Random& random) {
+  const auto folding = backend.folding(axes);
+  Space &space = backend.space(), &class_space = folding->space();
+  const auto convolution = backend.convolution(spec);
+  const Vector x = vector_of(space, random.numbers(3 * scene.voxels.count), spec.precision);
+  Vector whole = space.make(spec.precision), joined = space.make(spec.precision);
+  convolution->apply(x, whole, {3, -2}, &x);
+  Block classes(folding->classes());
+  Folding::Parts parts;
+  for (int n = 0; n < folding->classes(); ++n) parts.at(n).vector = &(classes[n] = class_space.make(spec.precision));
+  folding->fold(x, parts);
+  for (int n = 0; n < folding->classes(); ++n)
+    convolution->apply_mirrored(classes[n], classes[n], {3, -2}, &classes[n], Parity::of_class(folding->signs(n)));
+  folding->unfold(parts, joined);
+  EXPECT_LT(relative_error(values_of(space, joined), values_of(space, whole)),
+            spec.precision == Precision::fp64 ? 1e-13 : 1e-5)
+      << scene.voxels.box.x << "x" << scene.voxels.box.y << "x" << scene.voxels.box.z;
+}
+
 TEST(Convolution, OnAClassItEqualsTheWholeProductFolded) {
   Random random(9);
   Tensor tensor(make_interaction({}, lattice), lattice);
+  const Reflection image = image_reflection({0, Complex{1.5, 0.2}}, lattice.k);
   const std::vector<std::vector<int>> axes_sets{{0, 1, 2}, {2}, {0, 1}, {1, 2}, {0}};
   for (int trial = 0; const Int3& box : {Int3{7, 6, 5}, {6, 35, 3}, {13, 9, 4}, {1, 70, 2}, {12, 3, 2}, {9, 1, 1}}) {
     const Scene scene(box, cell_count(box), random);
-    const auto backend = scene.host();
-    const auto folding = backend->folding(axes_sets[trial++ % axes_sets.size()]);
-    Space &space = backend->space(), &class_space = folding->space();
-    for (const ConvolutionSpec& spec :
-         {ConvolutionSpec{&tensor},
-          {&tensor, Precision::fp32},
-          {&tensor, Precision::fp64, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}}}) {
-      const auto convolution = backend->convolution(spec);
-      const Vector x = vector_of(space, random.numbers(3 * scene.voxels.count), spec.precision);
-      Vector whole = space.make(spec.precision), joined = space.make(spec.precision);
-      convolution->apply(x, whole, {3, -2}, &x);
-      Block classes(folding->classes());
-      Folding::Parts parts;
-      for (int n = 0; n < folding->classes(); ++n)
-        parts.at(n).vector = &(classes[n] = class_space.make(spec.precision));
-      folding->fold(x, parts);
-      for (int n = 0; n < folding->classes(); ++n)
-        convolution->apply_mirrored(classes[n], classes[n], {3, -2}, &classes[n], Parity::of_class(folding->signs(n)));
-      folding->unfold(parts, joined);
-      EXPECT_LT(relative_error(values_of(space, joined), values_of(space, whole)),
-                spec.precision == Precision::fp64 ? 1e-13 : 1e-5)
-          << "trial " << trial;
+    const std::vector<int>& axes = axes_sets[trial++ % axes_sets.size()];
+    std::vector<ConvolutionSpec> specs{{&tensor},
+                                       {&tensor, Precision::fp32},
+                                       {&tensor, Precision::fp64, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}}};
+    if (axes.back() != 2)
+      specs.push_back(
+          {&tensor, Precision::fp64, [&](const Int3& cell) { return image(to_real(cell) + Vec3{0, 0, 1.3}); }});
+    for (const auto& backend : std::array{scene.host(), scene.device()}) {
+      if (!backend) continue;
+      for (const ConvolutionSpec& spec : specs) expect_classes_to_equal_whole(scene, *backend, axes, spec, random);
     }
   }
+}
+
+TEST(Convolution, TheSpecialKernelsWorkOnClasses) {
+  Random random(10);
+  const Int3 box{9, 9, 9};  // its circulant's lines wrap round, and have a voxel in each mirror plane
+  const Scene scene(box, cell_count(box), random);
+  const auto backend = scene.device({.special_kernels = true});
+  if (!backend) GTEST_SKIP() << "no OpenCL device";
+  Tensor tensor(make_interaction({}, lattice), lattice);
+  const ConvolutionSpec circulant{&tensor, Precision::fp32, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}};
+  expect_classes_to_equal_whole(scene, *backend, std::array{0, 1, 2}, circulant, random);
 }
 
 TEST(Convolution, CirculantInverseIsSymmetricAndTheSameOnAllBackEnds) {

@@ -25,7 +25,6 @@ struct Planned {
   std::vector<Complex> solve(const Hardware& hardware, const DeviceSavings& savings = {}) const {
     Plan plan = run.plan();
     plan.solver.rebuilds_operators = savings.rebuilds_tables;
-    if (savings.unfolded) plan.solver.stages.front().folds = false;
     BackendCache backend(hardware, run.config().hardware, run.context(), plan.particle.voxels, {});
     Problem problem(run.config(), plan, run.context(), backend);
     std::vector<Complex> dipoles;
@@ -98,7 +97,7 @@ TEST(DeviceChoice, ARunSavesNoMoreMemoryThanItMust) {
   EXPECT_FALSE(fit(1.1 * needs({})).rebuilds_tables);
   EXPECT_TRUE(fit(needs({})).rebuilds_tables);
   EXPECT_TRUE(fit(2 * needs({}), 2).rebuilds_tables);
-  EXPECT_THROW(fit(needs({true, true})), OutOfMemory);
+  EXPECT_THROW(fit(needs({.rebuilds_tables = true})), OutOfMemory);
   EXPECT_THROW(fit(gigabyte, 1, megabyte), OutOfMemory);
 }
 
@@ -109,13 +108,14 @@ TEST(Device, TakesTheMemoryThatWasEstimated) {
        {"-shape prism 6 1 -grid 20 -size 3 -m 1.3 0 -orient 10 50 20 -scheme accurate -eps 2",
         "-shape box -grid 20 -size 3 -m 1.3 0 -eps 2", "-grid 20 -size 2 -m 1.2 0 -iter qmr -eps 2"}) {
     const Planned planned(options);
-    for (const DeviceSavings savings : {DeviceSavings{}, {true, true}}) {
+    for (const DeviceSavings savings : {DeviceSavings{}, {.rebuilds_tables = true}}) {
       // Without room in the arena, recorded launches hold no arrays beyond their use: as in a large problem.
       hardware.accelerators->reserve(0, 1, 0);
       hardware.accelerators->take_peak_bytes(0);
       planned.solve(hardware, savings);
       const double estimate = estimate_device_memory(planned.run.config(), planned.run.plan(), 1, savings).total();
-      EXPECT_NEAR(hardware.accelerators->take_peak_bytes(0) / estimate, 0.95, 0.08) << options << savings.unfolded;
+      EXPECT_NEAR(hardware.accelerators->take_peak_bytes(0) / estimate, 0.95, 0.08)
+          << options << savings.rebuilds_tables;
     }
   }
 }
