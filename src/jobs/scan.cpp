@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <limits>
 
+#include "jobs/electron_map.hpp"
 #include "model/instruments.hpp"
 #include "observables/great_circles.hpp"
 #include "results/convergence.hpp"
+#include "results/electron_spectra.hpp"
 
 namespace aureole {
 namespace {
@@ -36,6 +38,14 @@ std::vector<Axis> scan_axes(const FieldPoints& scan) {
   return axes;
 }
 
+/// The name that a scan's map of this array has after scan_. None if it has no map.
+std::optional<std::string> mapped_name(const Dataset& results, const Array& array, const std::string& ending) {
+  if (!array.name.ends_with(ending) || !array.is_listed || !results.is_scalar_or_vector(array)) return {};
+  std::string stem = array.name.substr(0, array.name.size() - ending.size());
+  if (array.rule != Rule::additive && stem != "Cpr") return {};  // which alone among the ratios is linear
+  return stem;
+}
+
 class Scan {
  public:
   Scan(Problem& problem, Observer& observer, CheckpointStore& checkpoints)
@@ -43,6 +53,8 @@ class Scan {
         where_(problem.config.light.scan),
         config_(without_tables(problem.config)),
         observables_(config_),
+        observer_(observer),
+        checkpoints_(checkpoints),
         sources_(problem, observables_, observer, checkpoints) {
     const std::vector<double> buried = places_in_particle();
     for (Index i = 0; i < std::ssize(buried); ++i) {
@@ -50,11 +62,16 @@ class Scan {
     }
   }
 
-  const SolveReport& solves() const { return sources_.solves(); }
+  SolveReport solves() const {
+    SolveReport all = sources_.solves();
+    all.absorb(shared_solves_);
+    return all;
+  }
 
-  /// Its names lack the polarization's ending.
-  Dataset measure(Polarization polarization) {
+  /// Its names lack the polarization's ending. `single` has the results at the beam's own place.
+  Dataset measure(Polarization polarization, const Dataset& single) {
     if (solved_.empty()) throw Error("-scan: every place of the dipole is within the particle");
+    if (std::optional<Dataset> maps = from_shared_solves(single)) return std::move(*maps);
     std::vector<Vec3> places;
     places.reserve(solved_.size());
     for (const Index i : solved_) places.push_back(where_.points[i]);
@@ -68,11 +85,7 @@ class Scan {
       observables_.derive(sample);
       for (const std::string& warning : sample.warnings) maps.warn(warning);
       for (const Array& array : sample.arrays) {
-        if (!array.name.ends_with(ending) || !array.is_listed || !sample.is_scalar_or_vector(array)) continue;
-        const std::string stem = array.name.substr(0, array.name.size() - ending.size());
-        if (array.rule != Rule::additive && stem != "Cpr") continue;  // which alone among the ratios is linear
-        if (i == 0) add_map(array, "scan_" + stem, maps);
-        std::ranges::copy(array.values, &maps.find("scan_" + stem)->values[solved_[i] * array.values.size()]);
+        if (const auto stem = mapped_name(sample, array, ending)) put(array, "scan_" + *stem, solved_[i], maps);
       }
     }
     if (problem_.config.light.power && where_.counts != Int3{} && where_.points.size() > 1)
@@ -81,6 +94,32 @@ class Scan {
   }
 
  private:
+  /// An electron's maps, if they are only of what follows from the cross sections.
+  std::optional<Dataset> from_shared_solves(const Dataset& single) {
+    if (config_.light.beam.kind != BeamKind::electron) return {};
+    const auto results_of = [&](const CrossSections& sections) {
+      Dataset results = to_dataset(sections, config_);
+      results.merge(electron_probabilities(sections, config_));
+      return results;
+    };
+    const Dataset given = results_of({});
+    for (const Array& array : single.arrays) {
+      const auto stem = mapped_name(single, array, ending_of(Polarization::y));
+      if (stem && !(given.contains(*stem) && given.at(*stem).is_listed)) return {};
+    }
+    const std::optional<ElectronMap> map = electron_map(problem_, observer_, checkpoints_);
+    if (!map) return {};
+    shared_solves_ = map->solves;
+    Dataset maps;
+    for (Index place = 0; const CrossSections& sections : map->sections) {
+      for (const Array& array : results_of(sections).arrays) {
+        if (array.is_listed) put(array, "scan_" + array.name, place, maps);
+      }
+      ++place;
+    }
+    return maps;
+  }
+
   std::vector<Dataset> at(std::span<const Vec3> places, Polarization polarization) {
     std::vector<Lighting> lights(places.size(), {problem_.plan.laboratory});
     for (std::size_t i = 0; i < places.size(); ++i)
@@ -110,6 +149,11 @@ class Scan {
     });
     problem_.context.ranks.sum(counts);
     return counts;
+  }
+
+  void put(const Array& array, const std::string& name, Index place, Dataset& maps) const {
+    if (!maps.contains(name)) add_map(array, name, maps);
+    std::ranges::copy(array.values, &maps.find(name)->values[place * array.values.size()]);
   }
 
   void add_map(const Array& like, std::string name, Dataset& maps) const {
@@ -189,7 +233,10 @@ class Scan {
   const FieldPoints& where_;
   Config config_;
   Observables observables_;
+  Observer& observer_;
+  CheckpointStore& checkpoints_;
   ManySources sources_;
+  SolveReport shared_solves_;
   std::vector<Index> solved_;
 };
 
@@ -206,10 +253,10 @@ void add_scan(Problem& problem, Observer& observer, CheckpointStore& checkpoints
                 std::vector(first, first + 3 * light.scan.points.size()));
   }
   Scan scan(problem, observer, checkpoints);
-  Dataset y = scan.measure(Polarization::y);
+  Dataset y = scan.measure(Polarization::y, results);
   results.merge(y, "_Y");
-  results.merge(has_one_polarization(light.beam) ? std::move(y) : scan.measure(Polarization::x), "_X");
-  if (light.jones) results.merge(scan.measure(Polarization::given), "_P");
+  results.merge(has_one_polarization(light.beam) ? std::move(y) : scan.measure(Polarization::x, results), "_X");
+  if (light.jones) results.merge(scan.measure(Polarization::given, results), "_P");
   add_solves(results, scan.solves());
   Observables(problem.config).derive(results);
 }

@@ -20,60 +20,91 @@ double loss_function(const Mat3& eps, const Frame& frame) {
   return (-1.0 / (std::sqrt(mean + split + Complex{}) * std::sqrt(mean - split + Complex{}))).imag();
 }
 
-}  // namespace
-
-/// With u = kR / (beta gamma), a point charge has E = 2k / (beta^2 gamma) exp(ikz/beta) [i K0(u) z/gamma - K1(u)
-/// R/|R|]. The Gaussian takes E1(s)/2 from K0 and exp(-s)/u from K1, where s is R^2 over twice its variance.
-std::function<CVec3(const Vec3&)> electron_field(const Problem& problem, const Frame& frame) {
-  const LightConfig& light = problem.config.light;
-  const double beta = light.host_index * light.beam.electron.speed(), gamma = 1 / std::sqrt(1 - square(beta));
-  const double k = problem.particle.lattice.k, amplitude = 2 * k / problem.particle.scale.side / (square(beta) * gamma);
-  return [=](const Vec3& r) {
-    const double z = dot(r - frame.centre, frame.direction);
-    const Vec3 across = r - frame.centre - z * frame.direction;
-    constexpr double nearest = 1e-5;  // within which both parts have their values on the path
-    const double distance = std::max(length(across), nearest), u = k * distance / (beta * gamma);
-    const double s = square(distance / charge_width) / 2;
-    double k0 = std::exp(-u) * gsl_sf_bessel_K0_scaled(u), k1 = std::exp(-u) * gsl_sf_bessel_K1_scaled(u);
-    if (s < charge_ends) {
-      k0 -= gsl_sf_expint_E1(s) / 2;
-      k1 -= std::exp(-s) / u;
-    }
-    return amplitude * cis(k * z / beta) *
-           (Complex{0, k0 / gamma} * frame.direction - to_complex(k1 / distance * across));
-  };
+double charge_density(double distance) {
+  const double s = square(distance / charge_width) / 2;
+  return s < charge_ends ? std::exp(-s) / (2 * pi * square(charge_width)) : 0;
 }
 
-/// A length L loses 4 pi k L Im(-1/eps) / beta^2 for each unit of ln q^2, where q is the wavenumber across the path.
-/// The Gaussian has those up to q^2 = exp(-Euler's constant) / width^2, and the spectrometer takes them up to its
-/// aperture.
-std::vector<double> bulk_losses(const Problem& problem, const Frame& frame) {
+/// By domain, for a whole voxel at unit density. A length L loses 4 pi k L Im(-1/eps) / beta^2 for each unit of ln q^2,
+/// where q is the wavenumber across the path. The Gaussian has those up to q^2 = exp(-Euler's constant) / width^2, and
+/// the spectrometer takes them up to its aperture.
+std::vector<double> bulk_loss_rates(const Problem& problem, const Frame& frame) {
   const LightConfig& light = problem.config.light;
-  if (light.beam.kind != BeamKind::electron) return {};
   const Particle& particle = problem.particle;
-  std::vector<double> losses(particle.indices.size());  // at first, the length of the path in each domain
-  const double per_voxel = particle.lattice.voxel_volume() / (2 * pi * square(charge_width));
-  particle.voxels.for_each({0, particle.voxels.count}, [&](Index, const Int3& cell, int material) {
-    const Vec3 across = cross(particle.voxels.position(cell, particle.lattice.sides) - frame.centre, frame.direction);
-    const double s = dot(across, across) / (2 * square(charge_width));
-    if (s >= charge_ends) return;
-    if (material < std::ssize(losses)) {
-      losses[material] += per_voxel * std::exp(-s);
-      return;
-    }
-    for (const auto& [domain, fraction] : particle.cuts[material - losses.size()].shares) {
-      if (domain != outside) losses[domain - 1] += fraction * per_voxel * std::exp(-s);
-    }
-  });
-  problem.context.ranks.sum(losses);
   const Electron& electron = light.beam.electron;
   const double logarithm =
       2 * std::log(electron.widest_wavenumber() * particle.scale.side * charge_width) + std::numbers::egamma;
-  const double rate = 4 * pi * particle.lattice.k * logarithm / square(light.host_index * electron.speed());
-  for (int domain = 0; domain < std::ssize(losses); ++domain) {
-    if (losses[domain] != 0)
-      losses[domain] *= rate * loss_function(problem.config.particle.permittivity_of(domain).matrix(), frame);
+  const double rate = 4 * pi * particle.lattice.k * particle.lattice.voxel_volume() * logarithm /
+                      square(light.host_index * electron.speed());
+  std::vector<double> rates(particle.indices.size());
+  for (int domain = 0; domain < std::ssize(rates); ++domain)
+    rates[domain] = rate * loss_function(problem.config.particle.permittivity_of(domain).matrix(), frame);
+  return rates;
+}
+
+/// Calls visit(domain, fraction) for what a voxel of this material holds. Domains count from 0.
+void for_contents(const Particle& particle, Index material, auto visit) {
+  if (material < std::ssize(particle.indices)) return visit(material, 1.0);
+  for (const auto& [domain, fraction] : particle.cuts[material - particle.indices.size()].shares) {
+    if (domain != outside) visit(domain - 1, fraction);
   }
+}
+
+}  // namespace
+
+ElectronProfile::ElectronProfile(const Problem& problem) {
+  const LightConfig& light = problem.config.light;
+  const double beta = light.host_index * light.beam.electron.speed();
+  wavenumber_ = problem.particle.lattice.k / beta;
+  gamma_ = 1 / std::sqrt(1 - square(beta));
+  amplitude_ = 2 * wavenumber_ / problem.particle.scale.side / (beta * gamma_);
+}
+
+/// With u = kR / (beta gamma), a point charge has E = 2k / (beta^2 gamma) exp(ikz/beta) [i K0(u) z/gamma - K1(u)
+/// R/|R|]. The Gaussian takes E1(s)/2 from K0 and exp(-s)/u from K1, where s is R^2 over twice its variance.
+ElectronProfile::Value ElectronProfile::at(double distance) const {
+  constexpr double nearest = 1e-5;  // within which both parts have their values on the path
+  distance = std::max(distance, nearest);
+  const double u = wavenumber_ * distance / gamma_, s = square(distance / charge_width) / 2;
+  double k0 = std::exp(-u) * gsl_sf_bessel_K0_scaled(u), k1 = std::exp(-u) * gsl_sf_bessel_K1_scaled(u);
+  if (s < charge_ends) {
+    k0 -= gsl_sf_expint_E1(s) / 2;
+    k1 -= std::exp(-s) / u;
+  }
+  return {amplitude_ * k0 / gamma_, -amplitude_ * k1 / distance, charge_density(distance)};
+}
+
+std::function<CVec3(const Vec3&)> electron_field(const Problem& problem, const Frame& frame) {
+  return [frame, profile = ElectronProfile(problem)](const Vec3& r) {
+    const double z = dot(r - frame.centre, frame.direction);
+    const Vec3 offset = r - frame.centre - z * frame.direction;
+    const ElectronProfile::Value value = profile.at(length(offset));
+    return cis(profile.wavenumber() * z) *
+           (Complex{0, value.along} * frame.direction + to_complex(value.across * offset));
+  };
+}
+
+std::vector<double> bulk_losses(const Problem& problem, const Frame& frame) {
+  if (problem.config.light.beam.kind != BeamKind::electron) return {};
+  const Particle& particle = problem.particle;
+  const std::vector<double> rates = bulk_loss_rates(problem, frame);
+  std::vector<double> losses(rates.size());
+  particle.voxels.for_each({0, particle.voxels.count}, [&](Index, const Int3& cell, int material) {
+    const Vec3 across = cross(particle.voxels.position(cell, particle.lattice.sides) - frame.centre, frame.direction);
+    if (const double density = charge_density(length(across)); density > 0)
+      for_contents(particle, material,
+                   [&](Index domain, double share) { losses[domain] += density * share * rates[domain]; });
+  });
+  problem.context.ranks.sum(losses);
+  return losses;
+}
+
+std::vector<double> bulk_loss_by_material(const Problem& problem, const Frame& frame) {
+  const Particle& particle = problem.particle;
+  const std::vector<double> rates = bulk_loss_rates(problem, frame);
+  std::vector<double> losses(particle.indices.size() + particle.cuts.size());
+  for (Index material = 0; material < std::ssize(losses); ++material)
+    for_contents(particle, material, [&](Index domain, double share) { losses[material] += share * rates[domain]; });
   return losses;
 }
 
