@@ -154,10 +154,11 @@ def test_the_polarizations_of_a_focus():
     assert abs(azimuthal[0]).max() < 1e-6 < 0.3 < abs(azimuthal[1, 1])
 
 
-def test_circular_light_gives_its_spin_to_an_absorbing_sphere():
-    result = solve(shape="sphere", polarization=(1, 1j), power=2, torque=True, scheme="classic")
+@pytest.mark.parametrize("method", [{"scheme": "classic"}, {"boundary": "smooth"}, {"boundary": "filtered"}])
+def test_circular_light_gives_its_spin_to_an_absorbing_sphere(method):
+    result = solve(shape="sphere", polarization=(1, 1j), power=2, torque=True, **method)
     photons = 2 * PN_PER_MW * result["Cabs_P"]
-    assert result["torque_P"] == pytest.approx([0, 0, photons * 0.6 / (2 * np.pi)], rel=0.01, abs=1e-7)
+    assert result["torque_P"] == pytest.approx([0, 0, photons * 0.6 / (2 * np.pi)], rel=1e-3, abs=1e-7)
 
 
 def test_the_image_of_a_beam_without_a_particle_has_its_power():

@@ -9,14 +9,24 @@
 namespace aureole {
 namespace {
 
+/// The field of the light and of all other voxels, as point dipoles. The forces are theirs, and the torques that the
+/// voxels exert on each other cancel only if the field is too.
+Vector field_of_points(const Solution& solution, bool keeps_table) {
+  Problem& problem = solution.problem;
+  if (problem.plan.interaction.kind == InteractionKind::poi) return solution.exciting_field();
+  Vector field = solution.light->field();
+  problem.convolutions.point_interaction(keeps_table)->apply(solution.dipoles(), field, 1, &field);
+  return field;
+}
+
 /// About the box's centre: the moments of the forces, and Re(conj(P) x E)/2 with the field of radiation reaction in E.
-Vec3 total_torque(const Solution& solution, std::span<const Vec3> forces) {
+Vec3 total_torque(const Solution& solution, std::span<const Vec3> forces, bool keeps_table) {
   Problem& problem = solution.problem;
   const Particle& particle = problem.particle;
   const Complex reaction{0, 2 * cube(particle.lattice.k) / 3};
   const std::vector<Complex> p = problem.space.read(solution.dipoles());
   const std::vector<Complex> e = problem.space.read(
-      problem.space.clone(solution.exciting_field() + reaction * solution.dipoles(), Precision::fp64));
+      problem.space.clone(field_of_points(solution, keeps_table) + reaction * solution.dipoles(), Precision::fp64));
   Vec3 torque;
   particle.voxels.for_each({0, particle.voxels.count}, [&](Index i, const Int3& cell, int) {
     const CVec3 spin = cross(CVec3{std::conj(p[3 * i]), std::conj(p[3 * i + 1]), std::conj(p[3 * i + 2])},
@@ -31,8 +41,8 @@ Vec3 total_torque(const Solution& solution, std::span<const Vec3> forces) {
 Dataset measure_forces(const Solution& solution) {
   Problem& problem = solution.problem;
   const WantedResults& wanted = problem.config.wanted;
-  // Three more tables in full precision, which many solves share if they fit.
-  constexpr double bytes_per_cell = 3 * 3 * sizeof(Sym3);
+  // Up to four more tables in full precision, which many solves share if they fit.
+  constexpr double bytes_per_cell = 4 * 3 * sizeof(Sym3);
   const bool keeps = bytes_per_cell * cell_count(problem.particle.grid.box) < problem.spare_bytes / 4;
   const Forces forces = radiation_forces(
       problem.space, [&](int axis) { return problem.convolutions.gradient(axis, keeps); }, solution.dipoles(),
@@ -55,7 +65,7 @@ Dataset measure_forces(const Solution& solution) {
                 in_piconewtons * view.components(forces.incident + forces.scattered));
   }
   if (wanted.torque) {
-    const Vec3 own = total_torque(solution, forces.by_voxel), torque = as_area(problem.particle.lattice.k * own);
+    const Vec3 own = total_torque(solution, forces.by_voxel, keeps), torque = as_area(problem.particle.lattice.k * own);
     for (int axis = 0; axis < 3; ++axis) {
       results.set({std::string("Ctrq.") + "XYa"[axis], "um^2", "8 pi k times a component of the torque"}, torque[axis]);
     }

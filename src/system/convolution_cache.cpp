@@ -64,24 +64,31 @@ std::function<Sym3(const Int3&)> ConvolutionCache::by_cells(Reflection reflectio
   };
 }
 
-std::shared_ptr<Convolution> ConvolutionCache::gradient(int axis, bool keep) {
+std::shared_ptr<Convolution> ConvolutionCache::gradient(int axis, bool keep) { return of_points(axis, keep); }
+
+std::shared_ptr<Convolution> ConvolutionCache::point_interaction(bool keep) { return of_points(-1, keep); }
+
+std::shared_ptr<Convolution> ConvolutionCache::of_points(int axis, bool keep) {
   const std::scoped_lock lock(mutex_);
-  if (gradients_.at(axis)) return gradients_.at(axis);
+  std::shared_ptr<Convolution>& kept = of_points_.at(axis + 1);
+  if (kept) return kept;
   const Lattice& lattice = plan_.particle.lattice;
-  std::optional<Tensor>& tensor = derivatives_.at(axis);
+  std::optional<Tensor>& tensor = point_tensors_.at(axis + 1);
   const bool is_new = !tensor;
   if (is_new) {
-    tensor.emplace(Interaction{[k = lattice.k, axis](const Vec3& r) { return point_tensor_derivative(k, r, axis); }},
-                   lattice, axis);
+    const auto derivative = [k = lattice.k, axis](const Vec3& r) { return point_tensor_derivative(k, r, axis); };
+    tensor.emplace(axis < 0 ? make_interaction({}, lattice) : Interaction{derivative}, lattice, axis);
   }
   ConvolutionSpec spec{&*tensor};
   if (!background_.is_uniform()) {
-    const ReturnedTensor slope = tensor_derivative(background_, voxel_pairs(plan_.particle), axis, context_.threads);
-    spec.reflection = by_cells(slope.by_sum);
-    if (is_new) tensor->add(slope.by_difference);
+    const PairDomain pairs = voxel_pairs(plan_.particle);
+    const ReturnedTensor returned = axis < 0 ? background_.tensor(pairs, context_.threads)
+                                             : tensor_derivative(background_, pairs, axis, context_.threads);
+    spec.reflection = by_cells(returned.by_sum);
+    if (is_new) tensor->add(returned.by_difference);
   }
   std::shared_ptr<Convolution> convolution = make(spec);
-  if (keep) gradients_.at(axis) = convolution;
+  if (keep) kept = convolution;
   return convolution;
 }
 

@@ -34,6 +34,8 @@ class ConvolutionCache {
   std::shared_ptr<Convolution> circulant(const ReferenceMedium& medium, Precision precision);
   /// The derivative of the point dipoles' interaction along an axis. `keep` holds it for the forces of later solves.
   std::shared_ptr<Convolution> gradient(int axis, bool keep);
+  /// That interaction itself, in full precision.
+  std::shared_ptr<Convolution> point_interaction(bool keep);
   std::unique_ptr<Convolution> make(const ConvolutionSpec& spec);
 
  private:
@@ -42,6 +44,8 @@ class ConvolutionCache {
                                       const std::function<ConvolutionSpec()>& spec);
   /// A reflection by the offset in cells and the sum of two layers' numbers.
   std::function<Sym3(const Int3&)> by_cells(Reflection reflection) const;
+  /// An axis of -1 asks for no derivative.
+  std::shared_ptr<Convolution> of_points(int axis, bool keep);
   ConvolutionSpec interaction_spec(Precision precision);
   PeriodicTensors periodic_tensors(const PeriodicSetting& setting);
   /// The plan's own; null without a period.
@@ -56,8 +60,8 @@ class ConvolutionCache {
   std::optional<Tensor> echoing_;  // with what a floor and a ceiling return after an even number of reflections
   std::function<Sym3(const Int3&)> reflection_;
   PeriodicTensors periodic_, reversed_periodic_;
-  std::array<std::optional<Tensor>, 3> derivatives_;
-  std::array<std::shared_ptr<Convolution>, 3> gradients_;
+  std::array<std::optional<Tensor>, 4> point_tensors_;  // plain, and then its derivatives
+  std::array<std::shared_ptr<Convolution>, 4> of_points_;
   std::mutex mutex_;
   std::string tensor_name_, interaction_name_;
   std::map<std::string, std::weak_ptr<Convolution>> built_;
