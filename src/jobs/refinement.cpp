@@ -51,9 +51,6 @@ class Ladder {
     const DatasetPack::Key key{double(rung), 0};
     const std::shared_ptr<Simulation> simulation = simulation_on(rung);
     observer_.regridded(simulation);
-    // The last rung is kept as a solution, not as a result, so its fields can always be had again.
-    if (!grids.empty() && !finished_.contains({double(last_rung), 0}))
-      finished_.add({double(last_rung), 0}, grids.back().results);
     Dataset results = finished_.contains(key) ? finished_.at(key) : solve(*simulation, rung);
 
     const Particle& particle = simulation->plan().particle;
@@ -69,6 +66,7 @@ class Ladder {
         fmt::format("on this grid Cext = {:.8g} and Cabs = {:.8g}", results.value("Cext"), results.value("Cabs")));
     grids.push_back({particle.scale.side, is_wave_limited, std::move(results)});
     finest_warnings_ = simulation->plan().warnings;
+    keys_.push_back(key);
     last_rung = rung;
   }
 
@@ -111,6 +109,12 @@ class Ladder {
     RungObserver observer(observer_);
     StageCheckpoints checkpoints(checkpoints_, fmt::format("grid {} ", rung), "grids", finished_,
                                  simulation.context().job.is_root());
+    // This rung is kept as a solution, not as a result, so its fields can always be had again.
+    checkpoints.before_saving = [this] {
+      for (std::size_t i = 0; i < grids.size(); ++i) {
+        if (!finished_.contains(keys_[i])) finished_.add(keys_[i], grids[i].results);
+      }
+    };
     Dataset results = simulation.run(observer, checkpoints);
     at_voxels_ = {};
     for (Array& array : results.arrays) {
@@ -125,6 +129,7 @@ class Ladder {
   Observer& observer_;
   CheckpointStore& checkpoints_;
   DatasetPack finished_;
+  std::vector<DatasetPack::Key> keys_;  // of the grids
   Dataset at_voxels_;
   SolveReport solves_;
   std::vector<std::string> finest_warnings_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "jobs/checkpoint_store.hpp"
 
 namespace aureole {
@@ -18,11 +20,15 @@ class StageCheckpoints final : public CheckpointStore {
   bool is_planned() const override { return run_.is_planned(); }
   bool wants_last() const override { return run_.wants_last(); }
   void save(std::span<const Entry> own, bool last) override {
+    if (before_saving) before_saving();
     const PackEntries finished(name_, finished_, is_root_);
     std::vector<Entry> entries = finished.entries();
     for (const auto& [name, numbers] : own) entries.push_back({prefix_ + name, numbers});
     run_.save(entries, last);
   }
+
+  /// For an owner that adds its results to the finished ones only when they are needed there.
+  std::function<void()> before_saving;
 
  private:
   CheckpointStore& run_;

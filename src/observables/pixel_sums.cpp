@@ -14,21 +14,21 @@ class SpreadingWindow {
  public:
   static constexpr int taps = 6;
   static constexpr double oversampling = 1.5;
-  using Weights = std::array<double, taps>;
+  using Weights = std::array<float, taps>;
 
-  SpreadingWindow() : table_(steps + 2) {
+  SpreadingWindow() : table_(steps + 1) {
     for (std::size_t i = 0; i < table_.size(); ++i) {
-      for (int tap = 0; tap < taps; ++tap) table_[i][tap] = value(tap + 1 - taps / 2.0 - double(i) / steps);
+      for (int tap = 0; tap < taps; ++tap) table_[i][tap] = float(value(tap + 1 - taps / 2.0 - double(i) / steps));
     }
   }
 
-  /// For a place u on the grid. Returns the node of the first weight.
+  /// For a positive place u on the grid. Returns the node of the first weight.
   Index weigh(double u, Weights& weights) const {
-    const double below = std::floor(u), place = (u - below) * steps;
-    const auto row = std::size_t(place);
-    for (int tap = 0; tap < taps; ++tap)
-      weights[tap] = table_[row][tap] + (place - double(row)) * (table_[row + 1][tap] - table_[row][tap]);
-    return Index(below) + 1 - taps / 2;
+    const auto step = Index(u * steps);
+    const auto beyond = float(u * steps - double(step));
+    const Weights low = table_[step % steps], high = table_[step % steps + 1];
+    for (int tap = 0; tap < taps; ++tap) weights[tap] = low[tap] + beyond * (high[tap] - low[tap]);
+    return step / steps + 1 - taps / 2;
   }
 
   /// One over its Fourier transform at each pixel, for a transform of this length.
@@ -58,10 +58,17 @@ Index quick_length(Index least) {
   return power / 4 * 3 >= least ? power / 4 * 3 : power;
 }
 
-/// The waves on nodes from -half to half along each axis, by ky and then kx.
+/// The real and imaginary parts of x and y, in single precision, which has the window's digits and fills a register.
+using ShortJones = std::array<float, 4>;
+
+ShortJones shortened(const Jones& field) {
+  return {float(field.x.real()), float(field.x.imag()), float(field.y.real()), float(field.y.imag())};
+}
+
+/// The waves on nodes from -half to half along each axis, by kx and then ky.
 struct WaveTable {
   Index half;
-  std::vector<Jones> nodes;
+  std::vector<ShortJones> nodes;
   Index side() const { return 2 * half + 1; }
 };
 
@@ -70,20 +77,25 @@ WaveTable spread_waves(std::span<const PupilRing> rings, double z, double nodes_
   const SpreadingWindow window;
   WaveTable table{Index(nodes_per_q * std::ranges::max(rings, {}, &PupilRing::q).q) + taps, {}};
   const Index side = table.side();
+  const auto middle = double(table.half);
   table.nodes.resize(square(side));
-  SpreadingWindow::Weights in_x, in_y;
   for (const auto& [q, kz, turns, fields] : rings) {
     const Complex phase = cis(kz * z);
     for (std::size_t j = 0; j < turns.size(); ++j) {
-      const Complex lateral = q * turns[j];
-      const Index x = window.weigh(nodes_per_q * lateral.real(), in_x) + table.half,
-                  y = window.weigh(nodes_per_q * lateral.imag(), in_y) + table.half;
-      const Jones field{phase * fields[j].x, phase * fields[j].y};
-      std::array<Jones, taps> line;
-      for (int i = 0; i < taps; ++i) line[i] = {in_x[i] * field.x, in_x[i] * field.y};
-      for (int row = 0; row < taps; ++row) {
-        Jones* node = &table.nodes[(y + row) * side + x];
-        for (int i = 0; i < taps; ++i) node[i] = {node[i].x + in_y[row] * line[i].x, node[i].y + in_y[row] * line[i].y};
+      const Complex lateral = nodes_per_q * q * turns[j];
+      SpreadingWindow::Weights in_x, in_y;
+      const Index x = window.weigh(middle + lateral.real(), in_x), y = window.weigh(middle + lateral.imag(), in_y);
+      const ShortJones field = shortened({phase * fields[j].x, phase * fields[j].y});
+      std::array<ShortJones, taps> line;
+      for (int i = 0; i < taps; ++i) {
+        for (int part = 0; part < 4; ++part) line[i][part] = in_y[i] * field[part];
+      }
+      for (int column = 0; column < taps; ++column) {
+        ShortJones* const nodes = &table.nodes[(x + column) * side + y];
+#pragma GCC unroll 6
+        for (int i = 0; i < taps; ++i) {
+          for (int part = 0; part < 4; ++part) nodes[i][part] += in_x[column] * line[i][part];
+        }
       }
     }
   }
@@ -103,30 +115,30 @@ void pixel_sums(std::span<const PupilRing> rings, double z, Index pixels, double
   for (Index node = -table.half; node <= table.half; ++node)
     slots.emplace_back((node % length + length) % length, cis(-pi * double(node * (pixels - 1)) / double(length)));
 
-  // `source` takes a line's number and a node along it.
-  const FftwPlan plan({{length, 2}}, 2, FftwPlan::Direction::backward);
-  const auto transform = [&](Index lines, auto source, const RowSink& target) {
-    threads.for_ranges(lines, 32, [&](Range part) {
-      std::vector<Jones> buffer(length);
+  // Each line has `side` nodes.
+  const FftwPlan plan({{length, 1}}, 1, FftwPlan::Direction::backward);
+  const auto transform = [&](const std::vector<ShortJones>& lines, const RowSink& target) {
+    threads.for_ranges(std::ssize(lines) / side, 32, [&](Range part) {
+      std::vector<Complex> of_x(length), of_y(length);
+      std::vector<Jones> values(pixels);
       for (Index line = part.begin; line < part.end; ++line) {
-        std::ranges::fill(buffer, Jones{});
-        for (Index node = 0; const auto& [slot, phase] : slots) {
-          const Jones& value = source(line, node++);
-          buffer[slot] = {buffer[slot].x + phase * value.x, buffer[slot].y + phase * value.y};
+        for (std::vector<Complex>* buffer : {&of_x, &of_y}) std::ranges::fill(*buffer, 0);
+        for (const ShortJones* node = &lines[line * side]; const auto& [slot, phase] : slots) {
+          const ShortJones& parts = *node++;
+          of_x[slot] += phase * Complex{parts[0], parts[1]};
+          of_y[slot] += phase * Complex{parts[2], parts[3]};
         }
-        plan.run(&buffer.front().x);
-        for (Index i = 0; i < pixels; ++i) buffer[i] = {corrections[i] * buffer[i].x, corrections[i] * buffer[i].y};
-        target(line, std::span(buffer).first(pixels));
+        for (std::vector<Complex>* buffer : {&of_x, &of_y}) plan.run(buffer->data());
+        for (Index i = 0; i < pixels; ++i) values[i] = {corrections[i] * of_x[i], corrections[i] * of_y[i]};
+        target(line, values);
       }
     });
   };
-  std::vector<Jones> rows(pixels * side);  // by y, then kx
-  transform(
-      side, [&](Index kx, Index ky) -> const Jones& { return table.nodes[ky * side + kx]; },
-      [&](Index kx, std::span<const Jones> column) {
-        for (Index y = 0; y < pixels; ++y) rows[y * side + kx] = column[y];
-      });
-  transform(pixels, [&](Index y, Index kx) -> const Jones& { return rows[y * side + kx]; }, take);
+  std::vector<ShortJones> rows(pixels * side);  // by y, then kx
+  transform(table.nodes, [&](Index kx, std::span<const Jones> column) {
+    for (Index y = 0; y < pixels; ++y) rows[y * side + kx] = shortened(column[y]);
+  });
+  transform(rows, take);
 }
 
 }  // namespace aureole

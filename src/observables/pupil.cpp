@@ -1,6 +1,7 @@
 #include "observables/pupil.hpp"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace aureole {
@@ -75,16 +76,18 @@ PupilField::Harmonics PupilField::on_ring(double theta) const {
   return sums;
 }
 
-Jones PupilField::at(const Harmonics& harmonics, Complex turn) {
-  Jones sum = harmonics[0];
+std::pair<Jones, Jones> PupilField::at_opposites(const Harmonics& harmonics, Complex turn) {
+  Jones sum{}, other = harmonics[0];  // of the odd and the even orders, by turns
   const double twice_cosine = 2 * turn.real();
   Complex before = 1, power = turn;
   for (std::size_t term = 1; term < harmonics.size(); term += 2) {
     sum.x += power.real() * harmonics[term].x + power.imag() * harmonics[term + 1].x;
     sum.y += power.real() * harmonics[term].y + power.imag() * harmonics[term + 1].y;
     before = std::exchange(power, twice_cosine * power - before);
+    std::swap(sum, other);
   }
-  return sum;
+  const double sign = harmonics.size() / 2 % 2 == 0 ? 1 : -1;  // of `other` on the opposite side
+  return {{other.x + sum.x, other.y + sum.y}, {sign * (other.x - sum.x), sign * (other.y - sum.y)}};
 }
 
 std::vector<PupilRing> scattered_pupil(std::vector<DirectionRing> rings, const PupilField& field, double k, double m,
@@ -95,9 +98,10 @@ std::vector<PupilRing> scattered_pupil(std::vector<DirectionRing> rings, const P
     PupilField::Harmonics harmonics = field.on_ring(std::atan2(ring.sine, ring.cosine));
     const double factor = -lens_factor(m, ring.cosine) * ring.weights.front() / (2 * pi);
     for (Jones& term : harmonics) term = {factor * term.x, factor * term.y};
-    std::vector<Jones> fields;
-    fields.reserve(ring.turns.size());
-    for (const Complex turn : ring.turns) fields.push_back(PupilField::at(harmonics, turn));
+    const std::size_t half = ring.turns.size() / 2;  // the second half is opposite the first
+    std::vector<Jones> fields(2 * half);
+    for (std::size_t j = 0; j < half; ++j)
+      std::tie(fields[j], fields[half + j]) = PupilField::at_opposites(harmonics, ring.turns[j]);
     pupil[i] = {k * m * ring.sine, k * m * ring.cosine, std::move(ring.turns), std::move(fields)};
   });
   return pupil;

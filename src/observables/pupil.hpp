@@ -28,7 +28,8 @@ class PupilField {
   PupilField(const Stack& stack, double k, const Cone& cone, const Reach& sources, const Amplitudes& amplitudes);
 
   Harmonics on_ring(double theta) const;
-  static Jones at(const Harmonics& harmonics, Complex turn);
+  /// At this azimuth, and half a turn from it.
+  static std::pair<Jones, Jones> at_opposites(const Harmonics& harmonics, Complex turn);
 
  private:
   struct Panel : PolarPanel {

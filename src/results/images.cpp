@@ -65,14 +65,14 @@ class Microscope {
         const PupilField::Harmonics harmonics = field.on_ring(axis_.z > 0 ? angle : pi - angle);
         const double factor = scale / std::cos(angle);
         const auto fill = [&](Index x, Index y) {
-          const Jones f = PupilField::at(harmonics, aperture > 0 ? Complex{steps[x], steps[y]} / aperture : 1);
+          const auto [f, g] =
+              PupilField::at_opposites(harmonics, aperture > 0 ? Complex{steps[x], steps[y]} / aperture : 1);
           values[y * pixels + x] = factor * (std::norm(f.x) + std::norm(f.y));
+          values[square(pixels) - 1 - y * pixels - x] = factor * (std::norm(g.x) + std::norm(g.y));
         };
-        for (const Index a : {i, pixels - 1 - i}) {
-          for (const Index b : {j, pixels - 1 - j}) {
-            fill(a, b);
-            fill(b, a);
-          }
+        for (const Index other : {j, pixels - 1 - j}) {
+          fill(i, other);
+          fill(other, i);
         }
       }
     });
@@ -214,16 +214,19 @@ void turn_y_to_x(const Problem& problem, const Frame& /*frame*/, Dataset& result
   x.name = stem + "_X";
   mean.name = stem;
   const Index side = problem.config.wanted.image.pixels.value(), width = y.is_complex ? 2 : 1;
+  constexpr Index strip = 8;  // columns, whose rows in the other image stay in the cache
   for (Index first = 0; first < std::ssize(y.values); first += width * square(side)) {
-    for (Index row = 0, at = first; row < side; ++row) {
-      for (Index column = 0; column < side; ++column) {
-        for (Index part = 0; part < width; ++part, ++at) {
-          x.values[at] = y.values[first + width * (column * side + side - 1 - row) + part];
-          mean.values[at] = (y.values[at] + x.values[at]) / 2;
+    for (Index left = 0; left < side; left += strip) {
+      for (Index row = 0; row < side; ++row) {
+        for (Index column = left; column < std::min(left + strip, side); ++column) {
+          const Index to = first + width * (row * side + column),
+                      from = first + width * (column * side + side - 1 - row);
+          for (Index part = 0; part < width; ++part) x.values[to + part] = y.values[from + part];
         }
       }
     }
   }
+  std::ranges::transform(y.values, x.values, mean.values.begin(), [](double a, double b) { return (a + b) / 2; });
   results.set(std::move(x));
   results.set(std::move(mean));
   for (const char* ending : {"", "_Y", "_X", "_P"}) derive_phase(problem.config, results, ending);
