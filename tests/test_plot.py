@@ -146,3 +146,15 @@ def test_no_label_falls_off_its_figure(run):
         figure.draw_without_rendering()
         drawn, (width, height) = figure.get_tightbbox(), figure.get_size_inches()
         assert min(drawn.x0, drawn.y0, width - drawn.x1, height - drawn.y1) >= 0, name
+
+
+def test_every_multipole_is_drawn_alone_and_in_a_sweep():
+    single = solve(multipoles=2, size=3, **TINY)
+    names = ["Csca_E1", "Csca_E2", "Csca_M1", "Csca_M2"]
+    (bars,) = axes_of(single, "multipoles")
+    assert [bar.get_height() for bar in bars.patches] == [single[name] for name in names]
+    sweep = solve(multipoles=4, size=3, wavelength=[5, 6], **TINY)
+    (curves,) = axes_of(sweep, "multipoles")
+    assert len({(line.get_color(), line.get_linestyle()) for line in curves.lines}) == 8
+    (line,) = (line for line in curves.lines if line.get_label() == "M4")
+    np.testing.assert_array_equal(line.get_ydata(), sweep["Csca_M4"])

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure, FigureBase
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from aureole.folder import load
-from aureole.plot import curves, fields, instruments, maps, particle, sweeps
+from aureole.plot import curves, fields, instruments, maps, multipoles, particle, sweeps
 from aureole.plot.style import PANEL_INCHES, STYLE
 from aureole.result import Result
 
@@ -95,6 +95,8 @@ def _drawings(result: Result, unit: str) -> dict[str, Drawing]:
     for key in instruments.scans_of(result):
         drawings[key] = partial(instruments.draw_scan, result, key, unit)
     if not result.swept:
+        if "Csca_E1" in result:
+            drawings["multipoles"] = partial(multipoles.draw, result, unit)
         if source := next((name for name in ("mueller", "ampl", "mueller_integr") if name in result), None):
             drawings["scattering"] = partial(curves.draw_scattering, result, source)
         if source := next((name for name in ("mueller_scatgrid", "ampl_scatgrid") if name in result), None):

@@ -166,7 +166,8 @@ def draw_scalars(result: Result, names: Sequence[str], title: str | None, unit: 
             _curve(axes, x, values[i], None if errors is None else errors[i], color=colour, label=legend)
     elif len(names) > 1:
         label = _label(result, names[0], unit, title)
-        for name, colour, dashes in zip(names, COLOURS, DASHES, strict=False):
+        for i, name in enumerate(names):
+            colour, dashes = COLOURS[i % len(COLOURS)], DASHES[(i + i // len(COLOURS)) % len(DASHES)]
             _curve(axes, x, *section.scalar(name), color=colour, linestyle=dashes, label=_short_name(name))
     else:
         label = _label(result, names[0], unit, title)
@@ -190,7 +191,7 @@ def draw_scalars(result: Result, names: Sequence[str], title: str | None, unit: 
 
 
 def _short_name(name: str) -> str:
-    return _LABELS.get(stem_of(name), name.removeprefix("decay_"))
+    return _LABELS.get(stem_of(name), name.removeprefix("decay_").removeprefix("Csca_"))
 
 
 def _draw_one_scalar(section: _Section, name: str, axes: Axes) -> None:
