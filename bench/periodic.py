@@ -2,6 +2,7 @@
 """The processor time to R and T within 0.005, on one core: against DDSCAT, and against the RCWA package fmmax.
 
 Each peer climbs its own ladder of resolutions, and is charged only for the first step that is within the tolerance.
+aureole is timed twice: by that rule, and with its own refinement, which solves on several grids and states an error.
 """
 
 import argparse
@@ -21,6 +22,7 @@ import numpy as np
 from runs import AUREOLE, print_row, run, scratch_folder
 
 TOLERANCE = 0.005
+GRIDS = (8, 12, 16, 24, 32, 48, 64)
 
 
 class Array(NamedTuple):
@@ -114,10 +116,14 @@ def children_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def by_aureole(array: Array, tolerance: float) -> Answer:
-    start = children_seconds()
-    values = run([AUREOLE], f"{array.arguments} -refine {tolerance}").values
-    return Answer((values["R"], values["T"]), children_seconds() - start)
+def by_aureole(array: Array, options: str, repeats: int = 3) -> Answer:
+    """The quickest of some runs."""
+    times = []
+    for _ in range(repeats):
+        start = children_seconds()
+        values = run([AUREOLE], f"{array.arguments} {options}").values
+        times.append(children_seconds() - start)
+    return Answer((values["R"], values["T"]), min(times))
 
 
 def by_ddscat(program: str, array: Array, grid: int) -> Answer:
@@ -199,18 +205,25 @@ def score_errors(seeds: range) -> None:
 
 
 def race(name: str, array: Array, peer: Callable[[int], Answer], ladder: Iterable[int], patience: float) -> None:
-    exact = array.exact or by_aureole(array, TOLERANCE / 5).shares
+    exact = array.exact or by_aureole(array, f"-refine {TOLERANCE / 5}", 1).shares
 
     def error(answer: Answer) -> float:
         return float(np.max(np.abs(np.subtract(answer.shares, exact))))
 
-    ours = min((by_aureole(array, TOLERANCE) for _ in range(3)), key=lambda answer: answer.seconds)
-    for resolution in ladder:
-        theirs = peer(resolution)
-        if error(theirs) <= TOLERANCE or theirs.seconds > patience:
-            break
-    ratio = f"{'' if error(theirs) <= TOLERANCE else 'over '}{theirs.seconds / ours.seconds:.1f}"
-    print_row([name, ours.seconds, error(ours), resolution, theirs.seconds, error(theirs), ratio])
+    def climb(solve: Callable[[int], Answer], resolutions: Iterable[int]) -> tuple[int, Answer]:
+        for resolution in resolutions:
+            answer = solve(resolution)
+            if error(answer) <= TOLERANCE or answer.seconds > patience:
+                break
+        return resolution, answer
+
+    refined = by_aureole(array, f"-refine {TOLERANCE}")
+    grid, alone = climb(lambda grid: by_aureole(array, f"-grid {grid} -eps 3"), GRIDS)
+    resolution, theirs = climb(peer, ladder)
+    over = "" if error(theirs) <= TOLERANCE else "over "
+    for way, ours in (("refined", refined), (f"grid {grid}", alone)):
+        ratio = f"{over}{theirs.seconds / ours.seconds:.1f}"
+        print_row([f"{name}, {way}", ours.seconds, error(ours), resolution, theirs.seconds, error(theirs), ratio])
 
 
 def main() -> None:
@@ -224,7 +237,7 @@ def main() -> None:
         return score_errors(range(100, 120))
     print_row(["Array", "aureole, s", "Error", "Resolution", "Peer, s", "Error", "Ratio"], header=True)
     for name, array in SPHERES.items() if options.ddscat else ():
-        race(name, array, partial(by_ddscat, options.ddscat, array), (8, 12, 16, 24, 32, 48, 64), options.patience)
+        race(name, array, partial(by_ddscat, options.ddscat, array), GRIDS, options.patience)
     for name, array in DISCS.items() if options.rcwa else ():
         race(name, array, partial(by_rcwa, array), (50, 100, 200, 400, 800), options.patience)
 

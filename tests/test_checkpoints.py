@@ -100,6 +100,12 @@ def test_a_job_that_is_stopped_again_and_again_gives_the_whole(run, tmp_path, jo
     assert_same(resumed, run(problem))
 
 
+def test_a_refinement_does_not_solve_its_finished_grids_again(run):
+    whole, resumed = (run(f"-size 2 -m 1.5 0.1 {option}") for option in ("-chp_type always", "-chp_load"))
+    assert resumed.log.count("here we go") == 1 < whole.log.count("here we go")
+    assert [resumed["Cext"], resumed["Cabs"]] == pytest.approx([whole["Cext"], whole["Cabs"]], rel=1e-4)
+
+
 def test_a_sweep_resumes_only_from_its_own_problem(run, tmp_path):
     stop_midway(tmp_path, f"{SWEEP} -sym enf")
     other = run(SWEEP)

@@ -251,6 +251,25 @@ def test_back_ends_agree(run, cell, options, ranks):
     assert shares(other, ["Cext", "Cabs"]) == pytest.approx(shares(usual, ["Cext", "Cabs"]), rel=1e-6)
 
 
+@needs_opencl
+def test_a_devices_library_of_transforms_takes_a_period(run):
+    test_back_ends_agree(run, CELLS[1], "-backend opencl -fft library", None)
+
+
+@pytest.mark.parametrize("job", ["-grid 10 -eps 8", "-grid 8 -eps 8 -sweep incidence 150 180 5", "-refine 0.02 -eps 8"])
+def test_a_stopped_run_resumes_and_only_with_its_own_periods(run, job):
+    common = f"-size 0.3 -lambda 0.6 -m 2 0.1 -substrate 1.5 -threads 1 -netcdf {job}"
+    problem = f"{common} -period 0.45 0.5"
+    assert run(f"{problem} -chpoint 1e-6").record["status"] == "stopped"
+    assert "checkpoint" in run(f"{common} -period 0.45 0.55 -chp_load", status=1).stderr
+    assert run(f"{problem} -chpoint 1e-6 -chp_load").record["status"] == "stopped"
+    resumed, whole = run(f"{problem} -chp_load"), run(problem)
+    assert "resuming from the checkpoint" in resumed.log
+    found, right = (aureole.load(each.folder) for each in (resumed, whole))
+    for name in ("R_Y", "T_X", "order_efficiency"):
+        assert found[name] == pytest.approx(right[name], abs=1e-6, nan_ok=True)
+
+
 def test_a_sweep_equals_its_points(run):
     common = "-shape cylinder 0.8 -period 0.5 0.5 -m 2.5 0 -grid 10 -eps 8 -substrate 1.5 -threads 1"
     sweep = run(f"{common} -size 0.3 0.5 -lambda 0.6 0.9 -sweep angle list 150 180 -incidence @angle")
