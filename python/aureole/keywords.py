@@ -124,6 +124,8 @@ class Options(TypedDict, total=False):
     # The results
     scat_matr: str | None
     ntheta: Whole | None
+    elevation: float | Sequence[float] | Array | None
+    elevation_range: Range | None
     yz: bool | None
     scat_plane: bool | None
     store_scat_grid: bool | None
@@ -206,7 +208,8 @@ _PYTHON_HELP = {  # where Python takes more than the option does, or takes it in
     "layers": "Films on the substrate, from the top down: a list of (thickness, material).",
     "orient": 'The Euler angles (alpha, beta, gamma) of the particle in degrees (z-y-z); "avg" for random orientation; '
     '("avg", file) for the rule in a file; or ("list", rows or a file) for the mean over rows of the three angles and '
-    "perhaps a weight.",
+    'perhaps a weight. ("horizontal", spread) lays the body flat, and ("spin", spread, tilt) turns it about its z '
+    "axis, with Gaussian tilts; these give radar quantities and polarized extinction at each elevation.",
     "near_field": 'The total E and H at points in the particle\'s frame: ("plane", axis, at, half_width, count), '
     '("box", then min, max and count for x, y and z), or ("points", rows or a file).',
     "scan": 'Also move the beam or the dipole through these places in the laboratory: ("plane", axis, at, half_width, '

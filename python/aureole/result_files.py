@@ -15,7 +15,8 @@ from aureole.variables import Variable
 
 CROSS_SECTIONS_NAME = re.compile(r"CrossSec(-[YXP])?")
 TABLE_NAME = re.compile(
-    r"(mueller|ampl)(_scatgrid|_integr(_[cs][24])?)?(_error)?|(IntField|DipPol|IncBeam|RadForce|NearField)-[YXP]"
+    r"(mueller|ampl)(_scatgrid|_integr(_[cs][24])?)?(_error)?|phase_matrix(_error)?"
+    r"|(IntField|DipPol|IncBeam|RadForce|NearField)-[YXP]"
     r"|NearField-[YXP](\.npy|_error)"
 )
 IMAGE_NAME = re.compile(r"Image(-[YXP])?(_error)?\.npy")
@@ -24,8 +25,10 @@ CSV_COLUMNS = {  # those that each must have
     "spectrum.csv": ("lambda", "Cext", "Cabs", "Csca", "eq_rad", "status"),
     "orientations.csv": ("alpha", "beta", "gamma", "Cext"),
     "expansion.csv": ("l", "alpha1"),
+    "elevations.csv": ("elevation", "Cext_h", "ZDR"),
     "orders.csv": ("side", "m", "n", "efficiency"),
 }
+PHASE_MATRIX_ANGLES = ("elevation", "zenith", "azimuth")
 T_MATRIX_NAME = "particle.tmat.h5"
 NETCDF_NAME = "results.nc"
 NETCDF_VERSION = 1
@@ -114,6 +117,8 @@ def read_table(path: Path) -> Table:
     delimiter = "," if path.name in CSV_COLUMNS else None
     columns = tuple(first_lines(path, 1)[0].strip().split(delimiter))
     needed = CSV_COLUMNS.get(path.name, ("theta",) if path.name.startswith(("mueller", "ampl")) else ("x", "y", "z"))
+    if path.name.startswith("phase_matrix"):
+        needed = PHASE_MATRIX_ANGLES
     if not set(needed) <= set(columns):
         raise FormatError(path, f"expected a heading that names {', '.join(needed)}", 1)
     spelt = "side" if path.name == "orders.csv" else "status"

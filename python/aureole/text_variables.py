@@ -9,11 +9,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from aureole.result_files import PHASE_MATRIX_ANGLES
 from aureole.table import ComplexArray, RealArray, Table
 from aureole.variables import ERROR, POLARIZATIONS, Variable, stem_of
 
 _UNITS = {  # by the start of a name; all others are numbers without a unit
-    r"C|RadForce|orientation_C": "um^2",
+    r"C|RadForce|orientation_C|sigma_|phase_matrix": "um^2",
+    r"ZDR|LDR": "dB",
+    r"KDP": "degree um^2",
+    r"elevation|zenith|azimuth|delta_hv": "degree",
     r"(row|column|element)$": "",
     r"DipPol": "um^3",
     r"M[EAS]C": "m^2/g",
@@ -147,10 +151,17 @@ class TextVariables:
             return
         if name.startswith(("mueller", "ampl")):
             self._add_matrices(name, table)
+        elif name.startswith("phase_matrix"):
+            angles = {axis: _in_order(table[axis])[0] for axis in PHASE_MATRIX_ANGLES}
+            self._set_matrices(name, table, angles, {axis: len(values) for axis, values in angles.items()})
         elif name == "orientations":
             for column in table.columns[table.columns.index("alpha") :]:
                 if column not in ("Cext", "Cabs", "Csca"):
                     self._set_at_each_point(f"orientation_{column}", ("orientation",), (-1,), table[column])
+        elif name == "elevations":
+            self.set("elevation", ("elevation",), _in_order(table["elevation"])[0])
+            for column in table.columns[table.columns.index("elevation") + 1 :]:
+                self._set_at_each_point(column, ("elevation",), (-1,), table[column])
         elif name.startswith("NearField"):
             self._add_near_field(name.removeprefix("NearField").replace("-", "_"), table, is_grid)
         else:
@@ -173,6 +184,9 @@ class TextVariables:
         sizes = {axis: len(values) for axis, values in coordinates.items()} or {"direction": len(theta)}
         if "RMSE(integr)" in table and not name.endswith(ERROR):
             self._set_at_each_point(f"RMSE_{name}", tuple(sizes), (-1,), table["RMSE(integr)"])
+        self._set_matrices(name, table, coordinates, sizes)
+
+    def _set_matrices(self, name: str, table: Table, coordinates: dict[str, RealArray], sizes: dict[str, int]) -> None:
         if "s11" in table:
             values, own_axes = table.stack(*(f"s{i}{j}" for i in "1234" for j in "1234")), ["row", "column"]
         else:

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/list_files.hpp"
-#include "model/config.hpp"
+#include "model/alignment.hpp"
 #include "shapes/cell_bodies.hpp"
 #include "shapes/mesh.hpp"
 #include "shapes/sampled_field.hpp"

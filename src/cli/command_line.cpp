@@ -168,6 +168,7 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
                                    {"eq_rad", "eq_rad_range"},
                                    {"prop", "incidence"},
                                    {"defocus", "defocus_range"},
+                                   {"elevation", "elevation_range"},
                                    {"m", "m_file"},
                                    {"m", "eps_tensor"},
                                    {"m_file", "eps_tensor"},

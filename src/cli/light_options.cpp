@@ -4,6 +4,7 @@
 #include "io/list_files.hpp"
 #include "io/material_file.hpp"
 #include "io/parameter_files.hpp"
+#include "model/alignment.hpp"
 
 namespace aureole {
 namespace {
@@ -49,6 +50,10 @@ void parse_orientation(Args& args, Invocation& invocation) {
   } else if (args.take("avg")) {
     light.average = read_orientation_rule(args.empty() ? std::nullopt : std::optional(args.word("filename")));
     if (invocation.config.follows_adda) light.average->automatic = false;
+  } else if (const bool spins = args.take("spin"); spins || args.take("horizontal")) {
+    Alignment alignment{args.empty() ? 0 : args.non_negative("spread")};
+    if (spins) alignment.tilt = args.empty() ? 0 : args.within("tilt", 0, 180);
+    light.average = partial_orientation(alignment);
   } else {
     light.orientation = {args.real("alpha"), args.real("beta"), args.real("gamma")};
   }
@@ -131,10 +136,13 @@ constexpr Option light_rows[] = {
        i.config.light.power = a.positive("mW");
        i.config.wanted.pressure = true;
      }},
-    {"orient", "{<alpha> <beta> <gamma>|avg [<filename>]|list <filename>}",
+    {"orient",
+     "{<alpha> <beta> <gamma>|avg [<filename>]|list <filename>|horizontal [<spread>]|spin [<spread> [<tilt>]]}",
      "Euler angles of the particle in degrees (z-y-z), or an average over them by the rule in the file. Default file: "
      "avg_params.dat; without one the program chooses the orientations, or under ADDA's names takes ADDA's stock rule. "
-     "A list has rows of alpha, beta, gamma and perhaps a weight; it gives their mean, and orientations.csv.",
+     "A list has rows of alpha, beta, gamma and perhaps a weight; it gives their mean, and orientations.csv. With "
+     "horizontal the body lies flat, and with spin it turns about its z axis, which is at this tilt from the vertical; "
+     "the spread is that of Gaussian tilts. Both give radar quantities and polarized extinction at each -elevation.",
      parse_orientation},
     {"surf", "<h> {<re> <im>|<material>|inf}",
      "A substrate with this refractive index, or a mirror, at depth h below the particle's centre. A negative h buries "

@@ -1,5 +1,6 @@
 #include "cli/instrument_options.hpp"
 #include "cli/option.hpp"
+#include "cli/sweep_options.hpp"
 #include "io/list_files.hpp"
 
 namespace aureole {
@@ -86,8 +87,17 @@ constexpr Option result_rows[] = {
     {"scat_matr", "<which>", "Scattering matrices to write.", parse_matrices, choices_of<matrices>},
     {"ntheta", "<steps>",
      "Steps of the scattering angle from 0 to 180 degrees. Default: 180, doubled until it resolves the pattern; with "
-     "the classic scheme 90 to 720, by the size of the box.",
+     "the classic scheme 90 to 720, by the size of the box; for partly oriented particles 18.",
      [](Args& a, Invocation& i) { i.config.wanted.theta_steps = a.integer("steps", 1, 1'000'000); }},
+    {"elevation", "<degrees>...",
+     "For -orient horizontal or spin: angles of the light's path above the horizontal. Default: 0 to 90 in steps of "
+     "15.",
+     [](Args& a, Invocation& i) {
+       do i.config.wanted.elevations.push_back(a.within("degrees", -90, 90));
+       while (!a.empty());
+     }},
+    {"elevation_range", "<min> <max> <count>", "The same, in equal steps.",
+     [](Args& a, Invocation& i) { i.config.wanted.elevations = parse_range(a, false); }},
     {"yz", "", "Scattering in the plane of the propagation and the Y polarization (default without -surf).",
      parse_plane<ScatteringPlane::yz>},
     {"scat_plane", "", "Scattering in the plane of the propagation and the z axis (default with -surf).",

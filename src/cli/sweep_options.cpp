@@ -93,7 +93,8 @@ void add_implied_settings(std::span<const SweepVariable> variables, std::vector<
 std::vector<std::string> bind_variables(const Option& option, const std::vector<std::string>& words, Sweep& sweep) {
   const std::vector<Index> numbers = variables_in(words, sweep);
   if (std::ranges::all_of(numbers, [](Index number) { return number < 0; })) return words;
-  if (option.name == "scan") throw Error("-scan is a list of its own, and cannot take a variable");
+  if (option.name == "scan" || option.name == "elevation")
+    throw Error("-{} is a list of its own, and cannot take a variable", option.name);
   if (is_in(result_options, option) || is_in(run_options, option))
     throw Error("-{} cannot be swept: it is no input of the problem", option.name);
   if (words.size() > 1 && (option.name == "lambda" || option.name == "size" || option.name == "eq_rad"))

@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include "core/memory.hpp"
+#include "model/alignment.hpp"
 #include "model/instruments.hpp"
 #include "model/periodic_grid.hpp"
 #include "results/convergence.hpp"
@@ -205,6 +206,9 @@ std::string sweep_line(const Simulation& simulation, const Dataset& results) {
 }
 
 std::string section_title(const Simulation& simulation, const std::string& ending) {
+  if (simulation.config().is_aligned())
+    return fmt::format("\nMean over orientations, at the elevation {:g}; Y is horizontal\n\n",
+                       elevations_of(simulation.config().wanted).front());
   if (ending.empty())
     return simulation.config().light.average ? "\nMean over orientations\n\n" : "\nUnpolarized light\n\n";
   if (ending == "_P") return "\nThe light of -polarization\n\n";

@@ -127,6 +127,7 @@ void add_outputs(const Config& config, IdentityText& identity) {
   if (const auto& rule = config.light.average) {
     identity.add(rule->automatic, rule->alpha, rule->beta, rule->gamma);
     for (const auto& [orientation, weight] : rule->listed) identity.add(orientation, weight);
+    if (rule->alignment) identity.add(rule->alignment->spread, rule->alignment->tilt, w.elevations);
   }
 }
 

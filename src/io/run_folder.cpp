@@ -45,6 +45,8 @@ bool is_result_name(const std::string& name) {
                              "sizes.nc",
                              "orders.csv",
                              "scan.csv",
+                             "elevations.csv",
+                             "phase_matrix",
                              "Image",
                              "orientations.csv"};
   if (std::ranges::any_of(export_formats(), [&](const ExportFormat& format) { return format.has_written(name); }))

@@ -304,11 +304,14 @@ void RunReport::print_summary(const Dataset& results) {
     print(sweep_line(*simulation_, results) + "\n" + spectrum_summary(results));
     print(fmt::format("\nspectrum.csv has every row and column{}\n",
                       writes_netcdf_ ? ", and results.nc all results" : ""));
+    if (simulation_->config().is_aligned()) print("These are for the first elevation; elevations.csv has all\n");
     return;
   }
   print(summary_line(*simulation_, results));
   for (const std::string& ending : section_endings(simulation_->config(), simulation_->plan()))
     print(section_title(*simulation_, ending) + sections_.at(ending));
+  if (simulation_->config().is_aligned())
+    print("\n" + elevation_summary(results) + "\nelevations.csv has every column\n");
   if (needs_netcdf(simulation_->config(), points_)) print("\nresults.nc has the means at each voxel or point\n");
 }
 

@@ -22,7 +22,8 @@ const Array* Section::listed(const std::string& name) const {
 }
 
 std::vector<std::string> Section::names() const {
-  const bool is_oriented = ending_.empty() && results_.contains("orientation_alpha");
+  const bool is_oriented =
+      ending_.empty() && (results_.contains("orientation_alpha") || results_.contains("extinction_matrix"));
   std::vector<std::string> names, others;
   for (const Array& array : results_.arrays) {
     if (!array.is_listed || !results_.is_scalar_or_vector(array)) continue;

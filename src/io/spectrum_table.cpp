@@ -181,4 +181,17 @@ std::string spectrum_summary(const Dataset& results) {
   return aligned(columns);
 }
 
+std::string elevation_summary(const Dataset& results) {
+  std::vector<std::vector<std::string>> columns;
+  const auto add = [&](const std::string& heading, const std::vector<double>& numbers) {
+    std::vector<std::string>& cells = columns.emplace_back(1, heading);
+    for (const double number : numbers) cells.push_back(fmt::format("{:.5g}", number));
+  };
+  add("elevation", results.axis("elevation").values);
+  for (const char* name : {"Cext_h", "Cext_v", "sigma_hh", "sigma_vv", "ZDR", "LDR", "rho_hv", "KDP", "Ctrq.k"}) {
+    if (const Array* array = results.find(name)) add(name, array->values);
+  }
+  return aligned(columns);
+}
+
 }  // namespace aureole

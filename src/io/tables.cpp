@@ -9,6 +9,7 @@
 
 #include "io/instrument_files.hpp"
 #include "jobs/orientation_mean.hpp"
+#include "results/aligned_quantities.hpp"
 #include "results/expansion.hpp"
 
 namespace aureole {
@@ -45,6 +46,8 @@ class RowLabels {
       } else if (name == "direction") {
         add("theta", {&results.at("direction_theta").values, stride, axis.size, true});
         add("phi", {&results.at("direction_phi").values, stride, axis.size, true});
+      } else if (name == "elevation" || name == "zenith" || name == "azimuth") {
+        add(name, {&axis.values, stride, axis.size, false});
       } else {
         add(name.ends_with("phi") ? "phi" : "theta", {&axis.values, stride, axis.size, true});
       }
@@ -110,6 +113,25 @@ Rows orientation_table(const Dataset& results) {
                         for (const Array* section : sections) cells.general(section->values[row]);
                       }
                     });
+}
+
+/// A row for each elevation, at each point of a sweep.
+Rows elevation_table(const Dataset& results) {
+  const std::vector<const Array*> arrays = arrays_by_elevation(results);
+  const RowLabels labels(results, arrays.front()->axes);
+  std::string heading = labels.heading;
+  std::vector<const std::vector<double>*> columns;
+  for (const auto& [part, ending] : parts_of(*arrays.front())) {
+    for (const Array* array : arrays) {
+      heading += array->name + ending + " ";
+      columns.push_back(&(array->*part));
+    }
+  }
+  heading.pop_back();
+  return row_by_row("elevations.csv", heading, labels.count, [=](Index row, Cells& cells) {
+    labels.fill(row, cells);
+    for (const std::vector<double>* column : columns) cells.general((*column)[row]);
+  });
 }
 
 /// A row for each order that is open, on each side and at each point of a sweep.
@@ -205,11 +227,13 @@ std::vector<Rows> tables_of(const Dataset& results) {
   std::vector<Rows> tables;
   if (results.swept_axes > 0) tables.push_back(spectrum_table(results));
   if (results.contains(std::string(orientation_prefix) + "alpha")) tables.push_back(orientation_table(results));
+  if (results.contains("extinction_matrix")) tables.push_back(elevation_table(results));
   if (results.contains("order_number")) tables.push_back(orders_table(results));
   if (results.contains("expansion")) tables.push_back(expansion_table(results));
   if (std::optional<Rows> scan = scan_table(results)) tables.push_back(std::move(*scan));
   for (const Array& array : results.arrays) {
-    if (array.name.starts_with("mueller") || array.name.starts_with("ampl")) add_matrix_tables(results, array, tables);
+    if (array.name.starts_with("mueller") || array.name.starts_with("ampl") || array.name == "phase_matrix")
+      add_matrix_tables(results, array, tables);
   }
   return tables;
 }

@@ -32,6 +32,8 @@ std::vector<Rows> tables_of(const Dataset& results);
 Rows spectrum_table(const Dataset& results);
 /// Its chief columns, aligned for the terminal; of a long sweep, the first and last rows.
 std::string spectrum_summary(const Dataset& results);
+/// Likewise the chief columns of elevations.csv, for a run that is no sweep.
+std::string elevation_summary(const Dataset& results);
 
 // These are for one polarization, such as "_Y", of a run that is neither a sweep nor an average.
 /// For this rank's voxels.

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "core/memory.hpp"
+#include "jobs/aligned_particles.hpp"
 #include "jobs/condenser.hpp"
 #include "jobs/fixed_orientation.hpp"
 #include "jobs/orientation_average.hpp"
@@ -149,6 +150,7 @@ Dataset Simulation::run(Observer& observer, CheckpointStore& checkpoints) {
   problem.given_fields = std::move(given_fields_);
   if (config_.wanted.polarimetry) return run_polarimetry(problem, observer, checkpoints);
   const auto job = config_.light.beam.kind == BeamKind::condenser ? run_condenser
+                   : config_.is_aligned()                         ? run_aligned_particles
                    : config_.light.average                        ? run_orientation_average
                                                                   : run_fixed_orientation;
   Dataset results = job(problem, observer, checkpoints);

@@ -84,6 +84,14 @@ struct AngleGrid {
   AngleRule phi_rule;  ///< Gives phi when that angle is integrated over.
 };
 
+/// Partly oriented particles. Each spins evenly about an axis of its own, which has any azimuth about the vertical.
+/// The angle b between the two has the density sin b exp(-(b - tilt)^2 / 2 spread^2). In degrees.
+struct Alignment {
+  double spread = 0;
+  /// With one, the axis is the particle's z. Without, the body's inertia gives both; see model/inertia.hpp.
+  std::optional<double> tilt = {};
+};
+
 /// ADDA's stock values are the defaults.
 struct OrientationRule {
   AngleRule alpha, beta = AngleRule::polar(4, 1e-3), gamma{.last_stage = 4, .tolerance = 1e-3};
@@ -93,7 +101,8 @@ struct OrientationRule {
     Orientation orientation;
     double weight;  ///< They add up to 1.
   };
-  std::vector<Listed> listed = {};  ///< In place of the angles' rules.
+  std::vector<Listed> listed = {};          ///< In place of the angles' rules.
+  std::optional<Alignment> alignment = {};  ///< Likewise, if `automatic`.
 
   Index max_orientations() const { return listed.empty() ? beta.nodes() * gamma.nodes() : std::ssize(listed); }
 };
@@ -179,7 +188,8 @@ struct WantedResults {
   bool scattering = false, scattering_vector = false, asymmetry = false, pressure = false;
   std::optional<SphereRule> sphere;  ///< Without one, integrals over directions are exact.
   bool torque = false;
-  FieldPoints near_field;  ///< In the particle's frame.
+  std::vector<double> elevations;  ///< Of the light that meets aligned particles, in degrees; see model/alignment.hpp.
+  FieldPoints near_field;          ///< In the particle's frame.
   std::optional<CollectingLens> lens;
   ImageRequest image;
   bool mie = false;
@@ -249,6 +259,7 @@ struct Config {
   bool has_many_solves() const {
     return light.average || wanted.t_matrix || !light.scan.points.empty() || (is_incoherent() && !is_in_sweep);
   }
+  bool is_aligned() const { return light.average && light.average->alignment; }
   /// Whether results are means of powers, so that no field has a phase.
   bool is_incoherent() const { return light.average || light.beam.kind == BeamKind::condenser; }
 };

@@ -34,6 +34,8 @@ void resolve_formulation(const Config& config, Plan& plan) {
     throw Error(
         "-store_tmatrix needs a polarizability that does not depend on the direction, such as -pol ldr avgdir, fcd or "
         "igt_so");
+  if (config.is_aligned() && plan.polarizability.depends_on_direction())
+    throw Error("-orient horizontal or spin needs a -pol that does not depend on the direction, such as fcd or igt_so");
   const bool filtered = plan.polarizability.kind == PolarizabilityKind::fcd ||
                         plan.interaction.kind == InteractionKind::fcd ||
                         plan.interaction.kind == InteractionKind::band_limited ||
@@ -100,6 +102,7 @@ void resolve_angles(const Config& config, Plan& plan) {
   if (!plan.plane && !wanted.needs_grid())
     plan.plane = plan.substrate ? ScatteringPlane::through_z : ScatteringPlane::yz;
   if (!(config.light.average ? wanted.mueller : wanted.any_matrix())) plan.plane.reset();
+  if (config.is_aligned()) plan.plane.reset();                    // their phase matrix covers the sphere
   if (plan.cell && !wanted.names_matrices()) plan.plane.reset();  // they would be those of one cell
   if (const BeamKind beam = config.light.beam.kind; beam == BeamKind::condenser || beam == BeamKind::electron)
     plan.plane.reset();

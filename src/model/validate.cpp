@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "model/alignment.hpp"
 #include "model/instruments.hpp"
 #include "model/particle.hpp"
 #include "model/periodic_plan.hpp"
@@ -265,7 +266,8 @@ void check_results(const WantedResults& wanted) {
 void check_expansion(const Config& config) {
   const WantedResults& wanted = config.wanted;
   const auto& rule = config.light.average;
-  const bool turns_about_beam = rule && rule->listed.empty() && rule->alpha.max - rule->alpha.min == 360;
+  const bool turns_about_beam =
+      rule && rule->listed.empty() && !rule->alignment && rule->alpha.max - rule->alpha.min == 360;
   require(turns_about_beam && config.light.beam.kind == BeamKind::plane, "-expansion or -export",
           "only a plane wave and random orientation, by -orient avg, give a matrix that depends on one angle");
   exclude(!wanted.mueller, "-expansion or -export", {{true, "-scat_matr none or ampl"}});
@@ -287,6 +289,7 @@ std::vector<std::string> validate(const Config& config) {
   if (config.particle.periods) check_periods(config);
   check_materials(config, warnings);
   check_formulation(config, warnings);
+  check_alignment(config);
   check_light(config);
   check_instruments(config);
   check_results(config.wanted);

@@ -29,7 +29,8 @@ enum class Goal {
   pattern,        ///< The mean relative error of S11 over the directions, three times as loosely.
   field,          ///< The relative error at the points that lie clear of the surface, three times as loosely.
   contrast,       ///< The largest error in an image over the range of its values, three times as loosely.
-  map,            ///< The median relative error over the places of a scan, three times as loosely.
+  map,            ///< The median relative error over places or elevations, three times as loosely.
+  difference,     ///< Of two cross sections: relative to itself, or to a twentieth of Cext if it is less.
 };
 
 /// What an array holds.

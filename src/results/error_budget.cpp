@@ -13,6 +13,8 @@ constexpr double local_leeway = 3;
 /// An area is not asked for more digits than this share of Cext has: the absorption of a clear metal, or the dichroism
 /// of an achiral body, is all error.
 constexpr double negligible_share = 1e-4;
+/// The like for the difference between two polarizations, which a round body lacks and a resonance takes through zero.
+constexpr double slight_difference = 0.05;
 
 double norm_of(const std::vector<double>& numbers) {
   return std::sqrt(std::inner_product(numbers.begin(), numbers.end(), numbers.begin(), 0.0));
@@ -80,13 +82,15 @@ double map_error(const Array& map) {
 }
 
 BudgetUse use_of(const Dataset& results, const Array& array) {
-  const double negligible = array.units == "um^2" ? negligible_share * std::abs(results.value("Cext")) : 0;
+  const double share = array.goal == Goal::difference ? slight_difference : negligible_share;
+  const double negligible = array.units == "um^2" ? share * std::abs(results.value("Cext")) : 0;
   const auto relative = [&] { return ratio(norm_of(array.errors), std::max(norm_of(array.values), negligible)); };
   switch (array.goal) {
     case Goal::cross_section:
       // Beside a dipole source, cross sections are the decay rates in other units.
       return {array.name, results.contains("decay_total") ? 0 : relative()};
     case Goal::fraction: return {array.name, norm_of(array.errors)};
+    case Goal::difference: return {array.name, relative()};
     case Goal::local: return {array.name, relative(), local_leeway};
     case Goal::pattern: return {array.name, pattern_error(results, array), local_leeway};
     case Goal::field: return {array.name, field_error(results, array), local_leeway};

@@ -10,18 +10,33 @@ extern const Observable cross_sections, decay_rates, whole_sphere_integrals, rul
     torque_and_voxel_forces, derived_quantities, mie_reference, plane_matrices, grid_matrices, near_fields,
     voxel_fields;
 extern const Observable collected_light, images;
-extern const Observable matrix_expansion;
+extern const Observable matrix_expansion, aligned_quantities;
 
 namespace {
 
 /// Text files show their scalars in this order.
-constexpr std::array all_observables{&cross_sections,     &diffraction_orders,      &decay_rates,
-                                     &electron_spectra,   &whole_sphere_integrals,  &ruled_integrals,
-                                     &radiation_pressure, &torque_and_voxel_forces, &derived_quantities,
-                                     &multipole_parts,    &domain_absorption,       &domain_amounts,
-                                     &body_geometry,      &mie_reference,           &plane_matrices,
-                                     &matrix_expansion,   &grid_matrices,           &near_fields,
-                                     &voxel_fields,       &collected_light,         &images};
+constexpr std::array all_observables{&cross_sections,
+                                     &diffraction_orders,
+                                     &decay_rates,
+                                     &electron_spectra,
+                                     &whole_sphere_integrals,
+                                     &ruled_integrals,
+                                     &radiation_pressure,
+                                     &torque_and_voxel_forces,
+                                     &derived_quantities,
+                                     &aligned_quantities,
+                                     &multipole_parts,
+                                     &domain_absorption,
+                                     &domain_amounts,
+                                     &body_geometry,
+                                     &mie_reference,
+                                     &plane_matrices,
+                                     &matrix_expansion,
+                                     &grid_matrices,
+                                     &near_fields,
+                                     &voxel_fields,
+                                     &collected_light,
+                                     &images};
 
 /// X is left unsolved only where a quarter turn about the beam takes it to Y. That turn moves points, but leaves
 /// scalars as they are, and vectors too, since they then lie along the beam.

@@ -65,10 +65,8 @@ Dataset measure_forces(const Solution& solution) {
                 in_piconewtons * view.components(forces.incident + forces.scattered));
   }
   if (wanted.torque) {
-    const Vec3 own = total_torque(solution, forces.by_voxel, keeps), torque = as_area(problem.particle.lattice.k * own);
-    for (int axis = 0; axis < 3; ++axis) {
-      results.set({std::string("Ctrq.") + "XYa"[axis], "um^2", "8 pi k times a component of the torque"}, torque[axis]);
-    }
+    const Vec3 own = total_torque(solution, forces.by_voxel, keeps);
+    results.merge(torque_dataset(as_area(problem.particle.lattice.k * own)));
     if (light.power) {
       results.set({"torque", "pN um", "Torque about the centre, along the laboratory's axes"},
                   in_piconewtons * side * view.components(own));
@@ -91,8 +89,9 @@ void derive_pressure(const Config& /*config*/, Dataset& results, const std::stri
   derive_efficiency(results, "pr", ending);
 }
 
-/// For a plane wave, the whole force follows from Cext and the far field.
+/// For a plane wave, the whole force follows from Cext and the far field. Aligned particles have their torque so too.
 bool is_pressure_of_plane_wave(const Config& config) {
+  if (config.is_aligned()) return true;
   return !config.wanted.torque && !config.wanted.forces && !config.light.power &&
          config.light.beam.kind == BeamKind::plane;
 }
@@ -105,6 +104,13 @@ Dataset pressure_dataset(const Vec3& incident, const Vec3& scattered) {
               incident);
   results.set({"Crecoil", "um^2", "-8 pi times the force of the scattered field", Rule::additive, Goal::none, false},
               scattered);
+  return results;
+}
+
+Dataset torque_dataset(const Vec3& torque) {
+  Dataset results;
+  for (int axis = 0; axis < 3; ++axis)
+    results.set({std::string("Ctrq.") + "XYa"[axis], "um^2", "8 pi k times a component of the torque"}, torque[axis]);
   return results;
 }
 

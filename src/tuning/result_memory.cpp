@@ -1,6 +1,7 @@
 #include "tuning/result_memory.hpp"
 
 #include "core/memory.hpp"
+#include "model/alignment.hpp"
 
 namespace aureole {
 namespace {
@@ -35,6 +36,10 @@ ResultBytes result_bytes(const Config& config, const Plan& plan) {
   constexpr double at_place = 40;
   rest += at_place * double(config.light.scan.points.size());
   if (wanted.grid) rest += matrices * directions_on_grid(wanted);
+  if (config.is_aligned()) {
+    const auto steps = double(phase_matrix_steps(wanted));
+    rest += matrices * double(elevations_of(wanted).size()) * (steps + 1) * 2 * steps;
+  }
   return {sizeof(double) * far_field, sizeof(double) * rest};
 }
 
