@@ -7,14 +7,15 @@
 
 namespace aureole {
 
-extern const ExportFormat libradtran_export, radmc3d_export;
+extern const ExportFormat libradtran_export, radmc3d_export, radmc3d_align_export, arts_export;
 
 std::span<const ExportFormat> export_formats() {
-  static const std::array formats{libradtran_export, radmc3d_export};
+  static const std::array formats{libradtran_export, radmc3d_export, radmc3d_align_export, arts_export};
   return formats;
 }
 
 bool ExportFormat::has_written(std::string_view file) const {
+  if (companion != nullptr && companion->has_written(file)) return true;
   if (!file.starts_with(stem) || !file.substr(stem.size()).ends_with(extension)) return false;
   const std::string_view number = file.substr(stem.size(), file.size() - stem.size() - extension.size());
   return number.empty() || (number.front() == '_' && number.find_first_not_of("0123456789", 1) == number.npos);
@@ -28,6 +29,7 @@ std::vector<std::pair<std::string, std::string>> Export::files(const Dataset& re
     const std::string ending = contents.size() > 1 ? fmt::format("_{}", files.size() + 1) : "";
     files.emplace_back(fmt::format("{}{}{}", format->stem, ending, format->extension), std::move(bytes));
   }
+  if (format->companion != nullptr) files.append_range(Export{format->companion, number}.files(results));
   return files;
 }
 

@@ -13,6 +13,7 @@ struct ExportFormat {
   void (*prepare)(Config&);
   /// The bytes of each file. The results may be those of a stored table.
   std::vector<std::string> (*write)(const Dataset& results, std::optional<double> number);
+  const ExportFormat* companion = nullptr;  ///< Whose files are written beside its own.
 
   /// Whether it gives its files such names.
   bool has_written(std::string_view file) const;

@@ -5,7 +5,7 @@
 #include "jobs/far_field_sampler.hpp"
 #include "jobs/spinning_particle.hpp"
 #include "model/alignment.hpp"
-#include "model/inertia.hpp"
+#include "model/spin.hpp"
 #include "observables/tilt_rule.hpp"
 #include "results/radiation_force.hpp"
 

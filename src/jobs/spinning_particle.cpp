@@ -2,6 +2,7 @@
 
 #include <ranges>
 
+#include "model/spin.hpp"
 #include "observables/series_moments.hpp"
 
 namespace aureole {
@@ -39,15 +40,9 @@ SpinningParticle::SpinningParticle(const Problem& problem, const TMatrix& t_matr
 
 /// X is v, and Y is h.
 std::vector<Frame> SpinningParticle::frames_at(double zenith) const {
-  const Frame about = laboratory_frame(axis_, {});
   const int repeats = repeats_in_turn(problem_, axis_), turns = degree() / repeats + 1;
   std::vector<Frame> frames(turns);
-  for (int turn = 0; turn < turns; ++turn) {
-    const Complex around = cis(2 * pi * turn / (repeats * turns));
-    const Vec3 outwards = around.real() * about.e_x + around.imag() * about.e_y, h = cross(axis_, outwards);
-    const Vec3 direction = std::sin(zenith) * outwards + std::cos(zenith) * axis_;
-    frames[turn] = {direction, cross(h, direction), h, axis_, outwards, {}};
-  }
+  for (int turn = 0; turn < turns; ++turn) frames[turn] = frame_about(axis_, zenith, 2 * pi * turn / (repeats * turns));
   return frames;
 }
 

@@ -88,7 +88,7 @@ struct AngleGrid {
 /// The angle b between the two has the density sin b exp(-(b - tilt)^2 / 2 spread^2). In degrees.
 struct Alignment {
   double spread = 0;
-  /// With one, the axis is the particle's z. Without, the body's inertia gives both; see model/inertia.hpp.
+  /// With one, the axis is the particle's z. Without, the body's inertia gives both; see model/spin.hpp.
   std::optional<double> tilt = {};
 };
 

@@ -1,4 +1,5 @@
 // Projected area and greatest dimension.
+#include "model/spin.hpp"
 #include "results/observable.hpp"
 #include "shapes/outline.hpp"
 
@@ -23,6 +24,15 @@ BodyOutline outline_of(const Shape& shape, const Grid& grid) {
   return {shape, cells, spacings};
 }
 
+/// The mean over a spin, at the tilt about which the others spread.
+double vertical_shadow(const BodyOutline& outline, const Spin& spin) {
+  const int turns = spin.tilt == 0 ? 1 : 17;  // which share no factor with a crystal's faces
+  double mean = 0;
+  for (int turn = 0; turn < turns; ++turn)
+    mean += outline.projected_area(frame_about(spin.axis, spin.tilt * degree, 2 * pi * turn / turns).direction) / turns;
+  return mean;
+}
+
 Dataset describe_geometry(const Problem& problem) {
   const Particle& particle = problem.particle;
   const Shape& shape = problem.config.particle.shape;
@@ -37,6 +47,10 @@ Dataset describe_geometry(const Problem& problem) {
   if (!problem.config.light.average) {
     add("projected_area", "um^2", "Area of the shadow along the beam",
         square(unit) * outline.projected_area(problem.plan.frame.direction));
+  }
+  if (problem.config.is_aligned()) {
+    add("vertical_projected_area", "um^2", "Area of the shadow in vertical light",
+        square(unit) * vertical_shadow(outline, spin_of(problem.config, particle, problem.context.ranks)));
   }
   add("mean_projected_area", "um^2", "Area of the shadow in random orientation",
       square(unit) * outline.mean_projected_area());

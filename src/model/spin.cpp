@@ -1,4 +1,4 @@
-#include "model/inertia.hpp"
+#include "model/spin.hpp"
 
 #include <gsl/gsl_eigen.h>
 
@@ -53,6 +53,13 @@ MassSums mass_sums(const Config& config, const Particle& particle, Communicator&
 }
 
 }  // namespace
+
+Frame frame_about(const Vec3& axis, double zenith, double azimuth) {
+  const Frame across = laboratory_frame(axis, {});
+  const Vec3 outwards = std::cos(azimuth) * across.e_x + std::sin(azimuth) * across.e_y, e_y = cross(axis, outwards);
+  const Vec3 direction = std::sin(zenith) * outwards + std::cos(zenith) * axis;
+  return {direction, cross(e_y, direction), e_y, axis, outwards, {}};
+}
 
 Spin spin_of(const Config& config, const Particle& particle, Communicator& ranks) {
   constexpr Vec3 own_z{0, 0, 1};
