@@ -3,6 +3,7 @@
 
 #include "binding.hpp"
 #include "io/tables.hpp"
+#include "results/role.hpp"
 
 namespace aureole::python {
 namespace {
@@ -26,7 +27,7 @@ nb::list arrays_of(Dataset& dataset) {
   const nb::object self = nb::find(dataset);
   for (Array& array : dataset.arrays) {
     arrays.append(nb::make_tuple(array.name, array.units, array.meaning, array.axes, array.is_complex, array.is_listed,
-                                 view_of(array.values, self), view_of(array.errors, self)));
+                                 role_of(array), view_of(array.values, self), view_of(array.errors, self)));
   }
   return arrays;
 }
@@ -36,12 +37,13 @@ void add_axis(Dataset& dataset, const std::string& name, const std::string& unit
 }
 
 void add_array(Dataset& dataset, const std::string& name, const std::string& units, const std::string& meaning,
-               const std::vector<std::string>& axes, bool is_complex, bool is_listed, const Numbers& values,
-               const Numbers& errors) {
+               const std::vector<std::string>& axes, bool is_complex, bool is_listed, const std::string& role,
+               const Numbers& values, const Numbers& errors) {
   Array array{{.name = name, .units = units, .meaning = meaning, .is_listed = is_listed, .is_complex = is_complex},
               axes,
               {values.data(), values.data() + values.size()},
               {errors.data(), errors.data() + errors.size()}};
+  set_role(array, role);
   const Index count = dataset.value_count(array);
   if (std::ssize(array.values) != count || (!array.errors.empty() && std::ssize(array.errors) != count))
     throw Error("the array {} does not fit its axes", name);

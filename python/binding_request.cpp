@@ -187,6 +187,10 @@ Invocation invocation_of(const nb::object& request) {
     invocation = parse_settings("aureole", settings, std::move(start));
   }
   if (invocation.answer) return invocation;
+  for (const nb::handle table : request.attr("tables")) {
+    invocation.tables.value().push_back({nb::cast<const Dataset&>(table[0]), text_of(nb::cast<nb::bytes>(table[1])),
+                                         text_of(nb::cast<nb::bytes>(table[2]))});
+  }
   add_materials(request, invocation.config);
   add_films(request, invocation.config);
   add_substrate(request, invocation.config);

@@ -56,6 +56,16 @@ def test_s11_is_not_normalized_where_extinction_does_not_give_the_scattering(run
     assert axes_of(run(f"-grid 4 {options}").folder, "scattering")[0].get_ylabel() == "$S_{11}$"
 
 
+def test_random_orientation_shows_six_elements_for_each_size():
+    table = solve(eq_rad_range=(0.001, 0.01, 6, "log"), orient="avg", ntheta=36, **TINY)
+    *plots, colour_bar = axes_of(table, "mueller")
+    cosine = np.cos(np.radians(table["theta"]))
+    assert len(plots[0].lines) == 6 and colour_bar.get_yscale() == "log"
+    expected = [0.75 * (1 + cosine**2) ** 2, 1 - cosine**2, 1 + cosine**2, 2 * cosine, 0 * cosine, 2 * cosine]
+    for axes, values in zip(plots, expected, strict=True):
+        np.testing.assert_allclose(axes.lines[0].get_ydata(), values / (1 + cosine**2), atol=2e-3)
+
+
 def test_each_pixel_of_a_map_lies_at_its_point(run):
     result = load(run("-grid 4 -prop 1 2 3 -near_field box 0.5 0.5 1 -2 2 5 -1 3 9").folder)
     axes = axes_of(result, "NearField-Y", unit="nm")[0]

@@ -15,7 +15,7 @@ from conftest import needs_opencl
 
 import aureole
 from aureole import Index, vary
-from aureole.keywords import COMMAND_LINE_ONLY, OPTION_TABLE, in_keywords, option_of
+from aureole.keywords import COMBINE_ONLY, COMMAND_LINE_ONLY, OPTION_TABLE, in_keywords, option_of
 
 ENDLESS = {"grid": 40, "m": 1.9, "dpl": 6, "iter": "cgnr", "eps": 14, "maxiter": 10**8}
 TINY = {"grid": 4, "scheme": "classic", "eps": 9}
@@ -260,7 +260,7 @@ def test_the_keywords_are_the_options(function):
     """A new option needs a line in keywords.py's Options."""
     parameters = dict(inspect.signature(function).parameters)
     del parameters["progress"]
-    assert {option_of(keyword) for keyword in parameters} == OPTION_TABLE.keys() - set(COMMAND_LINE_ONLY)
+    assert {option_of(keyword) for keyword in parameters} == OPTION_TABLE.keys() - {*COMMAND_LINE_ONLY, *COMBINE_ONLY}
     for keyword, parameter in parameters.items():
         usage = OPTION_TABLE[option_of(keyword)][0]
         assert ("bool" in parameter.annotation) == (usage == "" or usage.startswith("[")), keyword

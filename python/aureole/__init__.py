@@ -10,7 +10,7 @@ from aureole.keywords import Index, Options, Vary, vary
 from aureole.materials import NamedMaterial, bruggeman, material, maxwell_garnett
 from aureole.result import Result
 from aureole.result_files import FormatError
-from aureole.solver import NotConvergedError, RunWarning, Solver, solve
+from aureole.solver import NotConvergedError, RunWarning, Solver, combine, solve
 from aureole.table import Table
 from aureole.variables import Variable
 
@@ -38,6 +38,7 @@ __all__ = [
     "Variable",
     "Vary",
     "bruggeman",
+    "combine",
     "join",
     "load",
     "material",

@@ -13,7 +13,7 @@ class Dataset:
     swept_axes: int
     def set_point_warnings(self, warnings: list[list[str]], /) -> None: ...
     def axes(self) -> list[tuple[str, str, int, _Numbers]]: ...
-    def arrays(self) -> list[tuple[str, str, str, list[str], bool, bool, _Numbers, _Numbers]]: ...
+    def arrays(self) -> list[tuple[str, str, str, list[str], bool, bool, str, _Numbers, _Numbers]]: ...
     def add_axis(self, name: str, units: str, size: int, values: _Numbers, /) -> None: ...
     def add_array(
         self,
@@ -23,6 +23,7 @@ class Dataset:
         axes: list[str],
         is_complex: bool,
         is_listed: bool,
+        role: str,
         values: _Numbers,
         errors: _Numbers,
         /,

@@ -100,7 +100,7 @@ def _load_netcdf(path: Path) -> Result:
         return Result(variables, swept, record=json.loads(attributes["record"]))
     record = {
         "program": attributes.get("source", ""),
-        "status": "unconverged" if "status" in variables and np.any(variables["status"].values) else "done",
+        "status": "unconverged" if "status" in variables and np.any(variables["status"].values > 0) else "done",
         "command": attributes.get("history", "").split(),
         "warnings": attributes.get("warnings", "").splitlines(),
         "sweep": {"warnings": {str(point): text.splitlines() for point, text in enumerate(point_warnings) if text}},

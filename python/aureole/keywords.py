@@ -76,6 +76,7 @@ class Options(TypedDict, total=False):
     eq_rad: Number | Numbers | None
     eq_rad_range: Range | None
     size_dist: Arguments | None
+    mixture: Sequence[Arguments] | None
     realizations: Whole | None
     grid: Count | Sequence[Count] | None
     dpl: Number | None
@@ -157,6 +158,7 @@ class Options(TypedDict, total=False):
     store_dip_pol: bool | None
     # Running
     sweep: Arguments | None
+    part: Sequence[Whole] | None
     dir: File | None
     netcdf: bool | None
     prognosis: bool | Whole | None
@@ -175,6 +177,7 @@ class Options(TypedDict, total=False):
 OPTION_TABLE = _core.option_table()
 # These concern the terminal, MPI, numbered folders or ADDA's scripts, none of which a call has.
 COMMAND_LINE_ONLY = ("h", "V", "verbose", "quiet", "so_buf", "test", "no_mpi", "exchange", "no_reduced_fft", "ddscat")
+COMBINE_ONLY = ("combine", "shares")  # the function `combine` has these
 _OPTION_NAMES = {"wavelength": "lambda", "wavelength_range": "lambda_range"}  # lambda is a word of the language
 _KEYWORDS = {option: keyword for keyword, option in _OPTION_NAMES.items()}
 
@@ -200,7 +203,10 @@ _PYTHON_HELP = {  # where Python takes more than the option does, or takes it in
     "surf": '(h, index): a substrate at the depth h below the particle\'s centre. The index "inf" makes it a mirror.',
     "size_dist": "In place of eq_rad, a distribution of the number of particles over that radius: "
     '("lognormal", median, sigma_g), ("gamma", r_eff, v_eff), ("power", exponent, min, max), or ("table", a file or '
-    "rows of the radius and the number). Results are means for one particle.",
+    "rows of the radius and the number). The first two may end in a least and a greatest radius. Results are means "
+    "for one particle.",
+    "mixture": 'In place of shape, a list of shapes, each after its share of the particles: [(3, "prism", 6, 2), '
+    '(7, "sphere")]. Results are means for one particle, with the scatter of each number.',
     "substrate": 'A material, or (material, gap): a substrate under the particle, which touches it by default. "inf" '
     "makes it a mirror.",
     "period": "Repeat the particle without end: a period along x, or (x, y) with 0 for none. Two periods give R, T, A "

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aureole._core import Error
+from aureole._core import Dataset, Error
 from aureole.bodies import Body, Samples, Scene
 from aureole.keywords import Index, Vary, option_of
 from aureole.materials import NamedMaterial
@@ -56,6 +56,7 @@ class Request:
     points: RealArray | None = None
     scan_points: RealArray | None = None
     orientations: RealArray | None = None  # alpha, beta, gamma, weight
+    tables: list[tuple[Dataset, bytes, bytes]] = field(default_factory=list)  # each with its name and its command
 
     def encoded_options(self) -> list[list[bytes]]:
         """A path need not be UTF-8."""
@@ -169,6 +170,8 @@ def _add_words(request: Request, option: str, keyword: str, value: Any) -> None:
     elif option == "size_dist" and len(parts) == 2 and _is_list(parts[1]):
         rows = _rows(keyword, parts[1], "the radius and the number", 2)
         request.add(option, keyword, request.words(keyword, ("list", rows.ravel())))
+    elif option == "mixture" and parts and all(map(_is_list, parts)):
+        request.add(option, keyword, request.words(keyword, [parts[0], *(("+", part) for part in parts[1:])]))
     elif option == "layers" and parts and all(_is_list(part) and len(part) == 2 for part in parts):
         words = []
         for place, (thickness, material) in enumerate(parts):

@@ -246,7 +246,9 @@ def read_netcdf(path: Path) -> NetcdfContents:
                 axes, values = axes_of(item), np.asarray(item[()])
                 if axes[-1:] == ("part",):
                     axes, values = axes[:-1], values.view(np.complex128)[..., 0]
-                variables[name] = Variable(axes, values, text(item, "units"), text(item, "long_name"))
+                variables[name] = Variable(
+                    axes, values, text(item, "units"), text(item, "long_name"), role=text(item, "role")
+                )
             by_point = file.get("warnings")
             return NetcdfContents(
                 variables,

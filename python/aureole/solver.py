@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING
 
 from aureole import _core
 from aureole._core import Error
-from aureole.keywords import Options, declare_keywords, in_keywords
+from aureole.folder import load
+from aureole.keywords import Arguments, File, Numbers, Options, declare_keywords, in_keywords
 from aureole.request import Request, request_of
 from aureole.request import RunWarning as RunWarning
 from aureole.result import Result
+from aureole.result_files import NETCDF_NAME
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -114,6 +116,34 @@ def solve(*, progress: Progress | None = None, **options: Unpack[Options]) -> Re
     Nothing is printed, and no results are written unless `dir` is given. Raises Error if the run is refused or fails.
     """
     return Solver()._run(request_of(options), progress)
+
+
+def combine(
+    *tables: Result | File,
+    size_dist: Arguments | None = None,
+    shares: Numbers | None = None,
+    expansion: bool = False,
+    density: float | None = None,
+    export: str | Arguments | None = None,
+    dir: File | None = None,
+) -> Result:
+    """New results from those of earlier runs, without a solve. Each table is a Result, a run folder or a .nc file.
+
+        combine(table, size_dist=("lognormal", vary("median", [0.1, 0.2]), 1.5))
+
+    Several tables are merged into one that has all their points. With `shares` they are mixed instead, by those
+    shares of the number of particles. `size_dist` weighs the sizes of each. The other keywords are those of `solve`.
+    """
+    options = {"size_dist": size_dist, "shares": shares, "expansion": expansion, "density": density, "export": export}
+    request = request_of({"combine": True, "dir": dir} | options)
+    for number, table in enumerate(tables, 1):
+        result = table if isinstance(table, Result) else load(table)
+        name = f"table {number}" if isinstance(table, Result) else table
+        if os.path.isdir(name):
+            name = os.path.join(name, NETCDF_NAME)
+        command = " ".join(result.record.get("command", []))
+        request.tables.append((result._dataset(), os.fsencode(name), os.fsencode(command)))
+    return Solver()._run(request, None)
 
 
 declare_keywords(solve)

@@ -24,6 +24,7 @@ class Variable(NamedTuple):
     units: str = ""
     meaning: str = ""
     is_listed: bool = True  # whether text files show it
+    role: str = ""  # how jobs combine it, in the library's words
 
 
 def stem_of(name: str) -> str:
@@ -39,11 +40,11 @@ def variables_of(dataset: _core.Dataset) -> dict[str, Variable]:
         sizes[name] = size
         if values.size:
             variables[name] = Variable((name,), values, units)
-    for name, units, meaning, axes, is_complex, is_listed, values, errors in dataset.arrays():
+    for name, units, meaning, axes, is_complex, is_listed, role, values, errors in dataset.arrays():
         parts = [(name, values, meaning)] + [(name + ERROR, errors, f"Estimated error of {name}")] * bool(errors.size)
         for key, numbers, text in parts:
             shaped = numbers.view(np.complex128 if is_complex else np.float64).reshape([sizes[axis] for axis in axes])
-            variables[key] = Variable(tuple(axes), shaped, units, text, is_listed)
+            variables[key] = Variable(tuple(axes), shaped, units, text, is_listed, role)
     return variables
 
 
@@ -65,7 +66,7 @@ def dataset_of(variables: Mapping[str, Variable], swept: Sequence[str]) -> _core
     for name, variable in variables.items():
         if name in sizes or (name.endswith(ERROR) and name.removesuffix(ERROR) in variables):
             continue
-        axes, values, units, meaning, is_listed = variable
+        axes, values, units, meaning, is_listed, role = variable
         numbers = flat(variable), flat(variables.get(name + ERROR))
-        dataset.add_array(name, units, meaning, list(axes), np.iscomplexobj(values), is_listed, *numbers)
+        dataset.add_array(name, units, meaning, list(axes), np.iscomplexobj(values), is_listed, role, *numbers)
     return dataset

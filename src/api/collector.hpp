@@ -27,6 +27,7 @@ class Collector final : public Observer {
   void regridded(const std::shared_ptr<const Simulation>& simulation) override;
   void orientation_done(const Orientation& orientation) override { next_.orientation_done(orientation); }
   void swept(const std::function<Dataset()>& so_far) override { next_.swept(so_far); }
+  void tabulated(const std::function<Dataset()>& table) override { next_.tabulated(table); }
   void progressed(double fraction) override;
 
  private:

@@ -1,5 +1,5 @@
 #include "api/collector.hpp"
-#include "cli/option.hpp"
+#include "cli/combination.hpp"
 #include "core/output_file.hpp"
 
 namespace aureole {
@@ -22,8 +22,8 @@ Config parse_options(const std::vector<std::string>& words) {
   Invocation invocation = invocation_of({}, words);
   refuse_answer(invocation);
   const ReportOptions& report = invocation.report;
-  if (report.folder || report.geometry_file || report.store_granules || report.netcdf || !report.exports.empty() ||
-      wants_checkpoints(invocation.checkpoints))
+  if (invocation.tables || report.folder || report.geometry_file || report.store_granules || report.netcdf ||
+      !report.exports.empty() || wants_checkpoints(invocation.checkpoints))
     throw Error("a Config does not say what to write: give the options of files and checkpoints to Solver::solve");
   return std::move(invocation.config);
 }
@@ -60,6 +60,13 @@ Outcome Solver::run(Invocation invocation) {
   if (!report.folder && (report.store_granules || report.netcdf.value_or(false)))
     report.warnings.emplace_back("-store_grans and -netcdf have no effect without -dir");
   if (!report.folder && !report.exports.empty()) throw Error("-export needs -dir, a folder for its files");
+  if (invocation.tables) {
+    CombinedTables combination = combine(invocation);
+    if (report.folder) save_combination(combination, invocation, state_->timer);
+    auto& [results, record] = combination;
+    std::string text = results_json(record, results);
+    return {std::move(results), record.status == "done", record.warnings, std::move(text), {}, {}};
+  }
   const bool wants_voxels = report.geometry_file || !invocation.config.wanted.near_field.points.empty();
   Job job(std::move(invocation.config), state_->session);
 

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "cli/combination.hpp"
 #include "cli/sweep_options.hpp"
 #include "core/text.hpp"
 #include "io/input_files.hpp"
@@ -166,6 +167,7 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
   for (const auto& [one, other] : {std::pair{"lambda", "lambda_range"},
                                    {"size", "size_range"},
                                    {"eq_rad", "eq_rad_range"},
+                                   {"shape", "mixture"},
                                    {"prop", "incidence"},
                                    {"defocus", "defocus_range"},
                                    {"elevation", "elevation_range"},
@@ -182,6 +184,9 @@ Invocation parse_settings(const std::string& program, const std::vector<std::vec
     invocation.config.formulation.scheme = Scheme::classic;
   if (invocation.config.sweep.variables.empty()) invocation.checkpoints.version1 = version1_options(seen);
   if (!invocation.report.as_adda) invocation.report.warnings = idle_option_warnings(invocation, seen);
+  note_weighing_variables(ordered, invocation.config);
+  check_combination(invocation, seen | std::views::keys | std::ranges::to<std::vector>());
+  if (invocation.tables) return invocation;
   for (const Export& each : invocation.report.exports) each.format->prepare(invocation.config);
   read_shape_materials(invocation);
   read_parameter_files(invocation);

@@ -4,6 +4,7 @@
 
 namespace aureole {
 
+void parse_mixture(Args& args, Invocation& invocation);
 void parse_size_distribution(Args& args, Invocation& invocation);
 std::vector<SubOption> size_distribution_forms();
 

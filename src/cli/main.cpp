@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "cli/combination.hpp"
 #include "cli/ddscat_command.hpp"
 #include "cli/exit_status.hpp"
 #include "cli/option.hpp"
@@ -43,6 +44,18 @@ void fill_closed_streams() {
   }
 }
 
+int run_combination(const Invocation& invocation, PhaseTimer& timer) {
+  CombinedTables combination = combine(invocation);
+  const std::filesystem::path folder = save_combination(combination, invocation, timer);
+  const auto& [results, record] = combination;
+  for (const std::string& warning : record.warnings) fmt::print(stderr, "WARNING: {}\n", warning);
+  if (invocation.report.verbosity >= Verbosity::summary) {
+    fmt::print("all data is saved in '{}'\n\n{}", folder.string(),
+               results.swept_axes > 0 ? spectrum_summary(results) : cross_sections_text(Section(results, "")));
+  }
+  return record.status == "done" ? exit_status::done : exit_status::unconverged;
+}
+
 int run(const std::vector<std::string>& words, Session& session) {
   Communicator& ranks = session.ranks;
   require_one_problem(words, ranks);
@@ -53,6 +66,7 @@ int run(const std::vector<std::string>& words, Session& session) {
     return exit_status::done;
   }
   if (invocation.stdout_buffering) std::setvbuf(stdout, nullptr, *invocation.stdout_buffering, BUFSIZ);
+  if (invocation.tables) return ranks.is_root() ? run_combination(invocation, session.timer) : exit_status::done;
   if (ddscat) {
     catch_stop_signals();
     return run_ddscat(*ddscat, std::move(invocation), session, stop_signal);

@@ -17,7 +17,9 @@ struct Invocation {
   CheckpointOptions checkpoints;
   std::optional<std::string> sphere_file, grid_file;
   std::optional<int> stdout_buffering;
-  std::optional<std::string> answer;  ///< To print in place of a run.
+  std::optional<std::vector<StoredTable>> tables;  ///< To combine in place of a solve,
+  std::vector<double> shares;                      ///< and their shares if they are to be mixed.
+  std::optional<std::string> answer;               ///< To print in place of a run.
 };
 
 struct SubOption {

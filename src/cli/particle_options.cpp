@@ -114,6 +114,10 @@ constexpr Option particle_rows[] = {
      "In place of -eq_rad: a distribution of the number of particles over that radius. Results are means for one "
      "particle.",
      parse_size_distribution, size_distribution_forms},
+    {"mixture", "<share> <type> [<args>] [+ <share> <type> [<args>]]...",
+     "In place of -shape: the mean over these shapes, by their shares of the number of particles, with the scatter of "
+     "each number.",
+     parse_mixture},
     {"realizations", "<count>",
      "The mean over so many random particles, by the seeds from -seed on, with the scatter of each number.",
      [](Args& a, Invocation& i) { i.config.ensemble.realizations = a.integer("count", 2, 100'000); }},

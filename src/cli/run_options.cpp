@@ -1,3 +1,4 @@
+#include "cli/combination.hpp"
 #include "cli/help.hpp"
 #include "cli/sweep_options.hpp"
 #include "core/memory.hpp"
@@ -75,6 +76,11 @@ void parse_prognosis(Args& args, Invocation& invocation) {
   if (!args.empty()) invocation.config.prognosis_ranks = int(args.integer("ranks", 1, 1 << 20));
 }
 
+void parse_part(Args& args, Invocation& invocation) {
+  const Index number = args.integer("number", 1, 1 << 20), count = args.integer("count", number, 1 << 20);
+  invocation.config.sweep.part = {int(number) - 1, int(count)};
+}
+
 constexpr std::array<Choice<bool>, 2> answers{{{"yes", true, "Write it."}, {"no", false, "Do not."}}};
 
 constexpr Option run_rows[] = {
@@ -84,6 +90,16 @@ constexpr Option run_rows[] = {
      "given "
      "several times, for every combination.",
      parse_sweep},
+    {"part", "<number> <count>",
+     "Solve only this share of a sweep's points, as one of so many jobs of about equal cost. They count from 1, and "
+     "-combine merges them.",
+     parse_part},
+    {"combine", "<run>...",
+     "Solve nothing, but merge the tables in these run folders or .nc files. -size_dist then weighs their sizes, and "
+     "-shares, -expansion, -density and -export apply too.",
+     parse_tables},
+    {"shares", "<share>...", "With -combine: mix the tables, with these shares of the number of particles.",
+     parse_shares},
     {"ddscat", "<file>",
      "Run this parameter file of DDSCAT's, and write DDSCAT's result files, as the name ddscat does. -refine then adds "
      "the error of its discretisation.",

@@ -42,6 +42,10 @@ std::string units_of(std::string_view option, const std::vector<std::string>& wo
   if (place > 0 && std::ranges::contains(length_names, words[place - 1])) return "um";
   if (option == "orient" || option == "rotate" || option == "incidence") return "degree";
   constexpr std::array lengths{"lambda", "period", "lattice", "size", "eq_rad", "beam_center", "beam"};
+  if (option == "size_dist") {  // all are radii but a width, an exponent and numbers of particles
+    const std::size_t plain = words.front() == "power" ? 1 : 2;
+    return place == plain || (words.front() == "list" && place % 2 == 0) ? "1" : "um";
+  }
   const bool is_length = std::ranges::count(lengths, option) > 0 || (option == "surf" && place == 0) ||
                          (option == "layers" && place % 3 == 0) || (option == "granul" && place == 1) ||
                          (option == "substrate" && place > 0 && is_last);
@@ -90,6 +94,15 @@ void add_implied_settings(std::span<const SweepVariable> variables, std::vector<
   }
 }
 
+void note_weighing_variables(std::span<const Setting> settings, Config& config) {
+  for (const SweepVariable& variable : config.sweep.variables) {
+    const auto uses_it = [&](const Setting& setting) { return std::ranges::contains(setting, "@" + variable.name); };
+    if (std::ranges::count_if(settings, uses_it) == 1 &&
+        std::ranges::find_if(settings, uses_it)->front() == "size_dist")
+      config.ensemble.weighing_variables.push_back(variable.name);
+  }
+}
+
 std::vector<std::string> bind_variables(const Option& option, const std::vector<std::string>& words, Sweep& sweep) {
   const std::vector<Index> numbers = variables_in(words, sweep);
   if (std::ranges::all_of(numbers, [](Index number) { return number < 0; })) return words;
@@ -99,7 +112,7 @@ std::vector<std::string> bind_variables(const Option& option, const std::vector<
     throw Error("-{} cannot be swept: it is no input of the problem", option.name);
   if (words.size() > 1 && (option.name == "lambda" || option.name == "size" || option.name == "eq_rad"))
     throw Error("-{}: give either several values or one variable", option.name);
-  if (option.name.ends_with("_range") || option.name == "size_dist" || option.name == "realizations")
+  if (option.name.ends_with("_range") || option.name == "realizations")
     throw Error("-{} is a sweep of its own, and cannot take a variable", option.name);
   for (std::size_t i = 0; i < words.size(); ++i) {
     if (numbers[i] >= 0) sweep.variables[numbers[i]].units = units_of(option.name, words, i);

@@ -19,4 +19,7 @@ void add_implied_settings(std::span<const SweepVariable> variables, std::vector<
 /// again with the values of each point.
 std::vector<std::string> bind_variables(const Option& option, const std::vector<std::string>& words, Sweep& sweep);
 
+/// Tells the ensemble of the variables that -size_dist alone has.
+void note_weighing_variables(std::span<const Setting> settings, Config& config);
+
 }  // namespace aureole

@@ -39,8 +39,7 @@ std::vector<Sheet> sheets_of(const Dataset& results, bool by_size) {
   std::vector<double> wavelengths(results.points()), radii(results.points());
   for (Index i = 0; i < results.points(); ++i) {
     const Dataset point = point_of(results, i);
-    if (!point.contains("Cext") || std::isnan(point.value("Cext")))
-      throw Error("-export: there are no results at {}", place_of(results, i));
+    if (!has_results(point)) throw Error("-export: there are no results at {}", place_of(results, i));
     wavelengths[i] = point.value("wavelength");
     radii[i] = effective_radius(point);
   }

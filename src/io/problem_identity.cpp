@@ -155,14 +155,18 @@ std::string problem_identity(const Job& job) {
                particle.discretisation.description(), first.plan().polarizability.average_direction);
   add_system(config, identity);
   if (config.wanted.polarimetry) identity.add(fingerprint(config.wanted.polarimetry->identity));
-  if (const Ensemble& ensemble = config.ensemble; ensemble.is_wanted())
-    identity.add(ensemble.sizes ? ensemble.sizes->description : "", ensemble.realizations, config.particle.seed);
+  if (const Ensemble& ensemble = config.ensemble; ensemble.is_wanted()) {
+    identity.add(std::string("in rounds"), ensemble.sizes ? ensemble.sizes->description : "", ensemble.realizations,
+                 config.particle.seed);
+    for (const auto& [share, shape] : ensemble.mixture) identity.add(share, shape.name, shape.arguments);
+  }
   if (job.points() != nullptr || config.ensemble.is_wanted() || config.has_many_solves() || config.refinement) {
     add_accuracy(config, identity);
     add_outputs(config, identity);
   }
   if (job.points() == nullptr) return identity.text;
   for (const SweepVariable& variable : job.points()->variables()) identity.add(variable.name, variable.values);
+  if (std::ssize(job.points()->wanted()) < job.points()->size()) identity.add(job.points()->wanted());
   for (Index point = 0; point < job.points()->size(); ++point) {
     const Config own = job.points()->at(point);
     add_system(own, identity);

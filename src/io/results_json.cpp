@@ -68,6 +68,8 @@ Json inputs(const Config& config, const Plan& plan) {
   if (config.particle.shape.name == "scene") json["scene_center"] = json_of(config.particle.shape.centre);
   if (const auto& sizes = config.ensemble.sizes) json["size_distribution"] = sizes->description;
   if (const auto& count = config.ensemble.realizations) json["realizations"] = *count;
+  for (const auto& [share, shape] : config.ensemble.mixture)
+    json["mixture"].push_back({{"share", share}, {"shape", shape.name}, {"shape_arguments", shape.arguments}});
   if (!particle.derivation.empty()) json["shape_derivation"] = particle.derivation;
   if (const auto& periods = config.particle.periods) {
     json["periods"] = periods->count() == 1 ? Json::array({json_of(periods->first)})
@@ -187,6 +189,20 @@ std::string results_json(const Simulation& simulation, const RunRecord& record, 
     json["seconds"]["total"] = context.timer.elapsed();
     for (std::size_t i = 0; i < phase_names.size(); ++i)
       json["seconds"][std::string(phase_names.at(i))] = context.timer.seconds(Phase(i));
+  }
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string results_json(const RunRecord& record, const Dataset& results) {
+  Json json{{"format_version", format_version}, {"program", program_title(false)},
+            {"status", record.status},          {"command", record.command},
+            {"warnings", record.warnings},      {"files", record.files},
+            {"results", Json::object()},        {"convergence", convergence(solves_of(results))}};
+  if (results.swept_axes > 0) {
+    json["sweep"] = sweep_json(results);
+  } else {
+    json["results"]["average"] = section_json(results, "");
+    json["quantities"] = quantities_json(results);
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }

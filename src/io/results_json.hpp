@@ -18,6 +18,9 @@ std::string final_status(const Simulation& simulation, const Dataset& results);
 /// `results` is null until the run has them.
 std::string results_json(const Simulation& simulation, const RunRecord& record, const Dataset* results);
 
+/// For results that were made from stored ones, and so have no inputs and no back end.
+std::string results_json(const RunRecord& record, const Dataset& results);
+
 /// What results.nc says of the run.
 std::map<std::string, std::string> netcdf_attributes(const RunRecord& record);
 

@@ -60,7 +60,8 @@ bool merits_netcdf(const Simulation& simulation, bool is_sweep) {
   const bool is_large = simulation.plan().particle.voxels.total > many_voxels && !config.wanted.stores_fields() &&
                         !config.wanted.image.kind;
   const bool has_map_errors = config.refinement && config.wanted.near_field.counts != Int3{};  // no other file does
-  return is_sweep || config.light.average || !config.light.scan.points.empty() || is_large || has_map_errors;
+  return is_sweep || config.ensemble.is_wanted() || config.light.average || !config.light.scan.points.empty() ||
+         is_large || has_map_errors;
 }
 
 }  // namespace
@@ -291,6 +292,12 @@ void RunReport::swept(const std::function<Dataset()>& so_far) {
   const PhaseTimer::Scope scope(context_.timer, Phase::output);
   folder_.save(spectrum_table(so_far()));
   next_spectrum_ = now + pause_in_savings * (context_.timer.elapsed() - now);
+}
+
+void RunReport::tabulated(const std::function<Dataset()>& table) {
+  if (!writes_netcdf_) return;
+  const PhaseTimer::Scope scope(context_.timer, Phase::output);
+  folder_.save("sizes.nc", [&] { return netcdf_encoder()(table(), netcdf_attributes(record_)); });
 }
 
 void RunReport::print_summary(const Dataset& results) {

@@ -59,6 +59,7 @@ class RunReport final : public Observer {
   void regridded(const std::shared_ptr<const Simulation>& simulation) override;
   void orientation_done(const Orientation& orientation) override;
   void swept(const std::function<Dataset()>& so_far) override;
+  void tabulated(const std::function<Dataset()>& table) override;
   void progressed(double fraction) override { progress_.show(fraction); }
 
  private:

@@ -120,17 +120,22 @@ std::string aligned(const std::vector<std::vector<std::string>>& columns) {
   return fmt::format("{}\n", fmt::join(lines, "\n"));
 }
 
+std::vector<Index> done_points(const Dataset& results) {
+  const std::vector<double>& statuses = results.at("status").values;
+  std::vector<Index> done;
+  for (Index point = 0; point < results.points(); ++point) {
+    if (!std::isnan(statuses[point])) done.push_back(point);
+  }
+  return done;
+}
+
 }  // namespace
 
 Rows spectrum_table(const Dataset& results) {
   std::vector<SpectrumColumn> columns = all_columns(results);
   std::vector<std::string> names(columns.size());
   std::ranges::transform(columns, names.begin(), &SpectrumColumn::name);
-  const std::vector<double>& statuses = results.at("status").values;
-  std::vector<Index> done;
-  for (Index point = 0; point < results.points(); ++point) {
-    if (!std::isnan(statuses[point])) done.push_back(point);
-  }
+  std::vector<Index> done = done_points(results);
   const Index count = std::ssize(done);
   return {"spectrum.csv", fmt::format("{}", fmt::join(names, " ")), count,
           [columns = std::move(columns), done = std::move(done)](Range rows, Cells& cells) {
@@ -150,13 +155,14 @@ Rows spectrum_table(const Dataset& results) {
 
 std::string spectrum_summary(const Dataset& results) {
   constexpr Index rows_at_each_end = 15;
-  const Index points = results.points(), rows = std::min(points, 2 * rows_at_each_end + 1);
+  const std::vector<Index> done = done_points(results);
+  const Index points = std::ssize(done), rows = std::min(points, 2 * rows_at_each_end + 1);
   std::vector<std::vector<std::string>> columns;
   const auto add = [&](const std::string& heading, const std::function<std::string(Index point)>& text) {
     std::vector<std::string>& cells = columns.emplace_back(1, heading);
     for (Index row = 0; row < rows; ++row) {
       const bool is_gap = row == rows_at_each_end && rows < points;
-      cells.push_back(is_gap ? "..." : text(row < rows_at_each_end ? row : row + points - rows));
+      cells.push_back(is_gap ? "..." : text(done[row < rows_at_each_end ? row : row + points - rows]));
     }
   };
   const auto add_numbers = [&](const std::string& heading, const SpectrumColumn& column, int digits) {
@@ -170,13 +176,13 @@ std::string spectrum_summary(const Dataset& results) {
     if (!is_chief(results, *array)) continue;
     const std::vector<SpectrumColumn> values = columns_of(*array, array->values);
     for (std::size_t i = 0; i < values.size(); ++i) {
-      if (i > 0 && !stands_out(values[i], values.front(), points)) continue;
+      if (i > 0 && !stands_out(values[i], values.front(), results.points())) continue;
       add_numbers(values[i].name, values[i], 6);
       if (!array->errors.empty()) add_numbers("+-", columns_of(*array, array->errors)[i], 2);
     }
   }
   const std::vector<double>& statuses = results.at("status").values;
-  if (std::ranges::max(statuses) > 0)
+  if (std::ranges::any_of(statuses, [](double status) { return status > 0; }))
     add("status", [&](Index point) { return status_names.at(std::size_t(statuses[point])); });
   return aligned(columns);
 }

@@ -10,9 +10,10 @@
 namespace aureole {
 
 Job::Job(Config config, Session& session) {
+  if (config.sweep.part && !config.is_sweep()) throw Error("-part needs a sweep, whose points the parts share");
   if (config.ensemble.is_wanted()) {
     const EnsembleJob& ensemble = ensemble_.emplace(std::move(config));
-    if (ensemble.outer().is_sweep()) points_.emplace(ensemble.outer());
+    if (ensemble.points() != nullptr) points_.emplace(*ensemble.points());
     config = ensemble.most_demanding();
   } else if (config.is_sweep()) {
     const SweepPoints& points = points_.emplace(std::move(config));
@@ -28,7 +29,7 @@ Job::Job(Config config, Session& session) {
 Dataset Job::run(Observer& observer, CheckpointStore& checkpoints) {
   if (const Config& config = first_->config(); config.prognosis)
     return config.wanted.mie && !points_ ? mie_dataset(config, first_->plan().particle) : Dataset{};
-  if (ensemble_) return ensemble_->run(points(), *first_, observer, checkpoints);
+  if (ensemble_) return ensemble_->run(*first_, observer, checkpoints);
   if (points_) return run_sweep(*points_, *first_, observer, checkpoints);
   return run_point(first_, observer, checkpoints);
 }

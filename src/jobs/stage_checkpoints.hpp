@@ -8,7 +8,7 @@ namespace aureole {
 
 /// Keeps the progress of one stage of a job, such as a grid, under names of its own, together with the results of the
 /// finished stages.
-class StageCheckpoints final : public CheckpointStore {
+class StageCheckpoints : public CheckpointStore {
  public:
   StageCheckpoints(CheckpointStore& run, std::string prefix, std::string name, const DatasetPack& finished,
                    bool is_root)

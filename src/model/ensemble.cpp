@@ -45,4 +45,27 @@ SizeDistribution SizeDistribution::listed(std::vector<Bin> bins) {
   return distribution;
 }
 
+SizeDistribution SizeDistribution::cut(double low, double high) const {
+  SizeDistribution part{fmt::format("{} {} {}", description, low, high), density, std::max(low, least),
+                        std::min(high, greatest)};
+  double total = 0;
+  for (const Bin& bin : part.samples()) total += bin.share;
+  if (!(total > 0)) throw Error("-size_dist: there are no particles between {:g} and {:g}", low, high);
+  part.density = [whole = density, total](double r) { return whole(r) / total; };
+  return part;
+}
+
+std::vector<SizeDistribution::Bin> SizeDistribution::samples() const {
+  if (!bins.empty()) return bins;
+  constexpr int steps = 4000;
+  const double step = std::log(greatest / least) / steps;
+  std::vector<Bin> narrow;
+  narrow.reserve(steps);
+  for (int i = 0; i < steps; ++i) {
+    const double radius = least * std::exp((i + 0.5) * step);
+    narrow.push_back({radius, step * density(radius)});
+  }
+  return narrow;
+}
+
 }  // namespace aureole

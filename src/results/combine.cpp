@@ -126,6 +126,7 @@ void add_weighted(Dataset& mean, double weight, Dataset term) {
 }
 
 Dataset stack(const std::vector<Axis>& swept, const std::function<Dataset(Index)>& at) {
+  if (swept.empty()) return at(0);
   Dataset stacked;
   stacked.axes = swept;
   stacked.swept_axes = std::ssize(swept);
@@ -155,6 +156,15 @@ Dataset stack(const std::vector<Axis>& swept, const std::function<Dataset(Index)
   }
   summarise_warnings(stacked);
   return stacked;
+}
+
+bool has_results(const Dataset& point) { return point.contains("Cext") && !std::isnan(point.value("Cext")); }
+
+std::vector<Axis> axes_of(std::span<const SweepVariable> variables) {
+  std::vector<Axis> axes;
+  axes.reserve(variables.size());
+  for (const auto& [name, units, values] : variables) axes.push_back(Axis::of(name, units, values));
+  return axes;
 }
 
 std::string place_of(const Dataset& stacked, Index point) {

@@ -21,6 +21,7 @@ SolveReport solves_of(const Dataset& results, const std::string& ending) {
   const auto values = [&](const char* name) -> const std::vector<double>& { return results.at(name + ending).values; };
   SolveReport total;
   for (std::size_t i = 0; i < values("status").size(); ++i) {
+    if (std::isnan(values("status")[i])) continue;  // another part of the job has this point
     total.absorb({Index(values("iterations")[i]), Index(values("products")[i]), values("residual")[i],
                   values("status")[i] == double(Status::ok)});
   }

@@ -43,8 +43,9 @@ void derive_ratios(const Config& config, Dataset& results, const std::string& en
               value("Cbk_co") + value("Cbk_cross"));
   derive_efficiency(results, "bk", ending);
   if (const auto& density = config.wanted.density; density || results.contains("mass")) {
-    const double mass =
-        results.contains("mass") ? results.value("mass") : *density * 4 * pi / 3 * cube(results.value("eq_rad"));
+    const double radius = results.value("eq_rad");
+    const double volume = 4 * pi / 3 * square(radius) * (results.contains("r_eff") ? results.value("r_eff") : radius);
+    const double mass = results.contains("mass") ? results.value("mass") : *density * volume;
     // um^2 over um^3 g/cm^3 is m^2/g.
     results.set({"MEC" + ending, "m^2/g", "Mass extinction coefficient", Rule::ratio}, value("Cext") / mass);
     results.set({"MAC" + ending, "m^2/g", "Mass absorption coefficient", Rule::ratio}, value("Cabs") / mass);
@@ -54,7 +55,10 @@ void derive_ratios(const Config& config, Dataset& results, const std::string& en
   results.set({"depolarization" + ending, "1", "Cbk_cross over Cbk_co", Rule::ratio, Goal::fraction},
               value("Cbk_cross") / value("Cbk_co"));
   if (ending.empty()) {
-    results.set({"CD", "um^2", "Cext for (X + iY)/sqrt 2 less that for (X - iY)/sqrt 2", Rule::ratio, Goal::local},
+    // That of an irregular grain is slight and accidental, and would take many times the work of all the rest.
+    const bool is_of_cloud = config.particle.shape.seed || config.ensemble.is_wanted() || config.wanted.expansion;
+    results.set({"CD", "um^2", "Cext for (X + iY)/sqrt 2 less that for (X - iY)/sqrt 2", Rule::ratio,
+                 is_of_cloud ? Goal::none : Goal::local},
                 value("CD_term"));
   }
 }

@@ -1,4 +1,5 @@
-// The results of one particle of an ensemble, on average.
+// The results of one particle of an ensemble, on average. Efficiencies refer to the mean cross section of the spheres
+// of equal volume, whose radius eq_rad then is. A mean may be a member of another.
 #pragma once
 
 #include "model/config.hpp"
@@ -6,28 +7,27 @@
 
 namespace aureole {
 
-/// Sums members with their shares of all particles. A mean may be a member of another.
-class EnsembleMean {
- public:
-  explicit EnsembleMean(const Config& config) : config_(config) {}
-
-  void add(double share, Dataset member);
-  /// Efficiencies refer to the mean cross section of the spheres of equal volume, whose radius eq_rad then is. The
-  /// errors are the members', added as if all had one sign.
-  Dataset results() const;
-
- private:
-  const Config& config_;
-  Dataset sum_;
-  double extinction_ = 0;         // it weighs the errors of ratios
-  double area_ = 0, volume_ = 0;  // the sums of r^2 and r^3
+struct SizeMean {
+  Dataset results;
+  /// For each size, the tolerance that its part of the sum's error would just meet. They add as squares.
+  std::vector<double> doubts;
 };
 
-/// Gives each listed number NAME its standard deviation among the members as NAME_scatter, and adds the standard error
-/// of the mean to the errors that there are.
-void add_scatter(Dataset& mean, std::span<const Dataset> members);
+/// Over the configuration's distribution, from the results at these radii, which ascend. The errors are the members',
+/// added as if all had one sign, with those of the sum and of the sizes beyond the radii.
+SizeMean mean_over_sizes(const Config& config, std::span<const double> radii, std::span<const Dataset> members);
 
-/// Gives the results their differences from `other` as their only errors.
-Dataset with_differences(Dataset results, const Dataset& other);
+/// Particles of one kind, and their share of all.
+struct Population {
+  double share;
+  std::vector<Dataset> realizations;
+};
+
+/// Each listed number NAME gets its standard deviation among the particles as NAME_scatter. The errors gain the
+/// standard error of the mean over realizations.
+Dataset mean_over_kinds(const Config& config, std::vector<Population> kinds);
+
+/// Adds those of the configuration's ratios that the results lack. The means above leave the expansion to this.
+void derive_missing(const Config& config, Dataset& results);
 
 }  // namespace aureole

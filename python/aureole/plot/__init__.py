@@ -13,13 +13,16 @@ from matplotlib.figure import Figure, FigureBase
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from aureole.folder import load
-from aureole.plot import curves, fields, instruments, maps, multipoles, particle, sweeps
+from aureole.plot import curves, elements, fields, instruments, maps, multipoles, particle, sweeps
 from aureole.plot.style import PANEL_INCHES, STYLE
 from aureole.result import Result
 
 __all__ = ["figures", "overview", "save"]
 
 Drawing = Callable[[FigureBase], None]
+
+_WIDE = "mueller"  # this picture has six plots, and takes a row of its own
+_WIDE_INCHES = (2 * PANEL_INCHES[0], 1.3 * PANEL_INCHES[1])
 
 
 class _NotebookFigure(Figure):
@@ -52,8 +55,8 @@ def figures(
     }
     with matplotlib.style.context(STYLE):
         if sheet and chosen:
-            return {"overview": _figure(list(chosen.values()))}
-        return {name: _figure([drawing]) for name, drawing in chosen.items()}
+            return {"overview": _figure(chosen)}
+        return {name: _figure({name: drawing}) for name, drawing in chosen.items()}
 
 
 def overview(result: Result, names: Sequence[str] = (), unit: str = "µm") -> Figure:
@@ -101,6 +104,10 @@ def _drawings(result: Result, unit: str) -> dict[str, Drawing]:
             drawings["scattering"] = partial(curves.draw_scattering, result, source)
         if source := next((name for name in ("mueller_scatgrid", "ampl_scatgrid") if name in result), None):
             drawings["scattering_map"] = lambda panel: maps.draw_directions(result.table(source), panel)
+    if "mueller" in result and "average_error" in result:  # which only random orientation has
+        drawings["mueller"] = partial(elements.draw_elements, result, unit)
+    if "expansion" in result and not result.swept:
+        drawings["expansion"] = partial(elements.draw_expansion, result)
     if any(len(history) > 1 for history in result.residuals.values()):
         drawings["convergence"] = partial(curves.draw_convergence, result)
     if len(result.record.get("seconds", {})) > 1:
@@ -118,6 +125,8 @@ def _sweep_drawings(result: Result, unit: str) -> dict[str, Drawing]:
             groups[f"phase-{polarization}"] = [f"T0_phase_{polarization}"], "Phase of the transmitted wave"
     if "Cext" in result and "EELS" not in result:  # it lacks Cext if every point failed
         groups["spectrum"] = sweeps.CROSS_SECTIONS, "Cross section"
+    if "Qext" in result and "eq_rad" in result.swept:
+        groups["efficiency"] = ["Qext"], "Extinction efficiency"
     differ = any(sweeps.differs_by_polarization(result, name) for name in sweeps.CROSS_SECTIONS)
     for polarization in "YX" * differ + "P" * ("Cext_P" in result):
         names = [f"{name}_{polarization}" for name in sweeps.CROSS_SECTIONS]
@@ -133,16 +142,22 @@ def _sweep_drawings(result: Result, unit: str) -> dict[str, Drawing]:
     return drawings
 
 
-def _figure(drawings: list[Drawing]) -> Figure:
-    rows = math.ceil(len(drawings) / 3)
-    columns = math.ceil(len(drawings) / rows)
+def _figure(drawings: dict[str, Drawing]) -> Figure:
+    plain = [drawing for name, drawing in drawings.items() if name != _WIDE]
+    rows = math.ceil(len(plain) / 3)
+    columns = math.ceil(len(plain) / max(rows, 1))
+    wide_width, wide_height = _WIDE_INCHES if _WIDE in drawings else (0, 0)
+    heights = [rows * PANEL_INCHES[1], wide_height]
     layout = ConstrainedLayoutEngine()
-    figure = _NotebookFigure(figsize=(columns * PANEL_INCHES[0], rows * PANEL_INCHES[1]), layout=layout)
-    if len(drawings) == 1:
-        drawings[0](figure)
-    else:
-        panels = figure.subfigures(rows, columns, squeeze=False, wspace=0.05, hspace=0.03)
-        for drawing, panel in zip(drawings, panels.flat, strict=False):
+    figure = _NotebookFigure(figsize=(max(columns * PANEL_INCHES[0], wide_width), sum(heights)), layout=layout)
+    above, below = figure.subfigures(2, height_ratios=heights, squeeze=False).flat if all(heights) else (figure, figure)
+    if _WIDE in drawings:
+        drawings[_WIDE](below)
+    if len(plain) == 1:
+        plain[0](above)
+    elif plain:
+        panels = above.subfigures(rows, columns, squeeze=False, wspace=0.05, hspace=0.03)
+        for drawing, panel in zip(plain, panels.flat, strict=False):
             drawing(panel)
     for _ in range(3):  # with axes of a fixed aspect, one pass leaves labels outside the figure
         layout.execute(figure)

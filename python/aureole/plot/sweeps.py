@@ -21,7 +21,7 @@ from aureole.variables import ERROR, POLARIZATIONS, stem_of
 CROSS_SECTIONS = ("Cext", "Cabs", "Csca")
 DECAY_RATES = ("decay_total", "decay_radiative", "decay_nonradiative")
 
-_MOST_LINES = 5  # a second variable with more values than this gives a map
+MOST_LINES = 5  # a second variable with more values than this gives a map
 _FEW_POINTS = 25  # fewer get markers and error bars, and more get bands
 _LABELS = {
     "Cext": "extinction",
@@ -35,14 +35,19 @@ _LABELS = {
     "CD": "Circular dichroism",
     "albedo": "Albedo",
     "depolarization": "Depolarization ratio",
+    "lidar_ratio": "Lidar ratio",
+    "g": "Asymmetry parameter",
+    "r_eff": "Effective radius",
+    "MEC": "Mass extinction",
     "MAC": "Mass absorption",
+    "MSC": "Mass scattering",
     "EELS": "Energy-loss probability",
     "CL": "Emission probability",
 }
 # Efficiencies repeat the cross sections, and the rest tell how the numbers were made.
 _NOT_DRAWN_UNASKED = re.compile(
     r"Q.*|C(ext|abs|sca|recoil)|Csca\.g|Cext\.a|Csca_whole|Cbk_\w+|CD_term|decay_\w+|eq_rad|wavelength|size|grid|voxels"
-    r"|iterations|products|residual|status|average|image_background|(volume|mass)_\d+|.*_error"
+    r"|iterations|products|residual|status|average|image_background|(volume|mass)_\d+|.*_(error|scatter)|r_eff"
 )
 
 
@@ -70,7 +75,7 @@ def scalars_asked_for(result: Result) -> list[str]:
     return [name for name in names if name == stem_of(name) and not _NOT_DRAWN_UNASKED.fullmatch(name)]
 
 
-def _label(result: Result, name: str, unit: str, text: str | None = None) -> str:
+def label_of(result: Result, name: str, unit: str, text: str | None = None) -> str:
     text = text or _LABELS.get(name, name.replace("decay_", "").replace("_", " "))
     units = unit_text(result.variables[name].units, unit)
     return text[0].upper() + text[1:] + units if text != name else text + units
@@ -93,7 +98,7 @@ class _Section:
         self.axes = [name for name in result.swept if len(result[name]) > 1][-most_axes:] or [result.swept[-1]]
         self.fixed = {name: len(result[name]) // 2 for name in result.swept if name not in self.axes}
         # The last axis goes along x, unless the other has far more values.
-        self._is_turned = len(self.axes) == 2 and len(result[self.axes[1]]) <= _MOST_LINES < len(result[self.axes[0]])
+        self._is_turned = len(self.axes) == 2 and len(result[self.axes[1]]) <= MOST_LINES < len(result[self.axes[0]])
         if self._is_turned:
             self.axes.reverse()
         self._orders = [np.argsort(result[name]) for name in self.axes]
@@ -110,15 +115,15 @@ class _Section:
         return self.of(name)[part], self.of(name + ERROR)[part] if name + ERROR in self.result else None
 
     def mark(self, axes: Axes, unit: str, is_map: bool = False) -> None:
-        axes.set_xlabel(_label(self.result, self.axes[-1], unit))
+        axes.set_xlabel(label_of(self.result, self.axes[-1], unit))
         _set_scale(axes, "x", self.coordinates[-1])
         if is_map:
-            axes.set_ylabel(_label(self.result, self.axes[0], unit))
+            axes.set_ylabel(label_of(self.result, self.axes[0], unit))
             _set_scale(axes, "y", self.coordinates[0])
         axes.set_title(point_text(self.result, self.fixed, unit))
 
 
-def _spacing_of(values: RealArray) -> str:
+def spacing_of(values: RealArray) -> str:
     """Logarithmic for values that go in equal ratios over a decade or more."""
     if len(values) < 3 or values[0] <= 0 or values[-1] < 10 * values[0]:
         return "linear"
@@ -126,8 +131,8 @@ def _spacing_of(values: RealArray) -> str:
 
 
 def _set_scale(axes: Axes, which: str, values: RealArray) -> None:
-    axes.set(**{f"{which}scale": _spacing_of(values)})
-    if _spacing_of(values) == "log" and values[-1] < 200 * values[0]:  # powers of ten alone would be too few
+    axes.set(**{f"{which}scale": spacing_of(values)})
+    if spacing_of(values) == "log" and values[-1] < 200 * values[0]:  # powers of ten alone would be too few
         axis = axes.xaxis if which == "x" else axes.yaxis
         axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         axis.set_major_formatter("{x:g}")
@@ -156,21 +161,21 @@ def draw_scalars(result: Result, names: Sequence[str], title: str | None, unit: 
     section, axes = _Section(result, 2), panel.subplots()
     x = section.coordinates[-1]
     if len(section.axes) == 2:
-        label = _label(result, names[0], unit, f"{title}: {_short_name(names[0])}" if len(names) > 1 else title)
+        label = label_of(result, names[0], unit, f"{title}: {_short_name(names[0])}" if len(names) > 1 else title)
         values, errors = section.scalar(names[0])
-        if len(values) > _MOST_LINES:
+        if len(values) > MOST_LINES:
             return _draw_map(section, values, errors, label, unit, axes, panel)
         for i, colour in enumerate(COLOURS[: len(values)]):
             name = section.axes[0]
             legend = point_text(result, {name: int(np.argsort(result[name])[i])}, unit)
             _curve(axes, x, values[i], None if errors is None else errors[i], color=colour, label=legend)
     elif len(names) > 1:
-        label = _label(result, names[0], unit, title)
+        label = label_of(result, names[0], unit, title)
         for i, name in enumerate(names):
             colour, dashes = COLOURS[i % len(COLOURS)], DASHES[(i + i // len(COLOURS)) % len(DASHES)]
             _curve(axes, x, *section.scalar(name), color=colour, linestyle=dashes, label=_short_name(name))
     else:
-        label = _label(result, names[0], unit, title)
+        label = label_of(result, names[0], unit, title)
         _draw_one_scalar(section, names[0], axes)
     axes.set_ylabel(label)
     section.mark(axes, unit)
@@ -243,7 +248,7 @@ def _draw_map(
 
 def _edges(centres: RealArray) -> RealArray:
     """Of the cells around these, on the scale that the axis will have."""
-    is_log = _spacing_of(centres) == "log"
+    is_log = spacing_of(centres) == "log"
     along = np.log(centres) if is_log else centres
     halves = np.diff(along) / 2
     edges = np.concatenate([along[:1] - halves[:1], along[:-1] + halves, along[-1:] + halves[-1:]])
@@ -255,13 +260,13 @@ def draw_scattering(result: Result, name: str, unit: str, panel: FigureBase) -> 
     section, axes = _Section(result, 1), panel.subplots()
     variable, theta = section.axes[0], result[result.variables[name].axes[-3]]
     s11 = section.of(name)[..., 0, 0]
-    if len(s11) > _MOST_LINES:
+    if len(s11) > MOST_LINES:
         y = section.coordinates[0]
         painted = axes.pcolormesh(
             _edges(theta), _edges(y), s11, norm=colour_scale(s11), cmap=COLOUR_MAP, rasterized=True
         )
         panel.colorbar(painted, ax=axes, label="$S_{11}$")
-        axes.set_ylabel(_label(result, variable, unit))
+        axes.set_ylabel(label_of(result, variable, unit))
         _set_scale(axes, "y", y)
     else:
         errors = section.of(name + ERROR)[..., 0, 0] if name + ERROR in result else [None] * len(s11)
