@@ -232,7 +232,10 @@ StoredTable read_table(const std::string& path) {
 
 }  // namespace
 
+/// The library starts up here, where a run can have that done on the side.
 extern "C" const NetcdfPart* aureole_netcdf() {
+  const auto lock = lock_library();
+  nc_initialize();  // a failure shows again when a file is opened
   static constexpr NetcdfPart part{encode_netcdf, encode_plainly, read_table};
   return &part;
 }

@@ -20,6 +20,7 @@ constexpr double least_spare_bytes = 8 * megabyte;
 
 // Times in terms of a plain sum, measured on one thread with `-near_field box` round a sphere at grid 32.
 constexpr double joined_cell_cost = 2, block_cell_cost = 8, region_cell_cost = 4, tile_cost = 2e4;
+constexpr double sorting_cost = 1;  // of each point, to try other tiles for it
 // Those of outgoing waves: for each term at a point, and to find the series, for each term and each cell of the box.
 constexpr double term_cost = 0.15, coefficient_cost = 200, series_cell_cost = 4;
 
@@ -50,6 +51,11 @@ class Divider {
     return std::max({std::abs(offset.x) - middle_.x, std::abs(offset.y) - middle_.y, std::abs(offset.z) - middle_.z});
   }
 
+  /// Of any other tiles for these members. No convolution is cheaper than one on the particle's own box.
+  double least_cost(Range members) const {
+    return tile_cost + joined_cell_cost * cell_count(setting_.from.box) + sorting_cost * double(members.size());
+  }
+
   /// Appends the cheapest tiles for some members of the order, by halving their region for as long as that may pay.
   void divide(FieldTiles& plan, Range members) const {
     if (members.size() == 0) return;
@@ -57,8 +63,7 @@ class Divider {
     const FieldTile whole = cheapest_way(numbers, members);
     const Int3 size = whole.region.size();
     const int axis = longest_axis(size);
-    // No convolution is cheaper than one on the particle's own box.
-    const double least = tile_cost + joined_cell_cost * cell_count(setting_.from.box);
+    const double least = least_cost(members);
     const bool may_gain = whole.way != FieldTile::Way::outgoing_waves &&
                           whole.cost > (whole.way == FieldTile::Way::plain_sum ? 1 : 2) * least;
     if (may_gain && size[axis] > smallest_tile) {
@@ -78,17 +83,18 @@ class Divider {
   FieldTile cheapest_way(std::span<const Index> numbers, Range members) const {
     Vec3 low{never, never, never}, high = -low;
     bool is_near = false;
-    double nearest = never;
+    double nearest2 = never;
     for (const Index i : numbers) {
-      const Vec3 point = setting_.in_cells(points_[i]);
+      const Vec3& point = points_[i];
       low = {std::min(low.x, point.x), std::min(low.y, point.y), std::min(low.z, point.z)};
       high = {std::max(high.x, point.x), std::max(high.y, point.y), std::max(high.z, point.z)};
-      nearest = std::min(nearest, length(points_[i]));
-      is_near = is_near || gap(point) < near_margin;
+      nearest2 = std::min(nearest2, dot(point, point));
+      is_near = is_near || gap(setting_.in_cells(point)) < near_margin;
     }
-    const FieldTile plain{.members = members,
-                          .region = Region::around(low).joined(Region::around(high)),
-                          .cost = is_near ? never : double(numbers.size()) * setting_.voxels};
+    const FieldTile plain{
+        .members = members,
+        .region = Region::around(setting_.in_cells(low)).joined(Region::around(setting_.in_cells(high))),
+        .cost = is_near ? never : double(numbers.size()) * setting_.voxels};
     FieldTile best = plain;
     for (FieldTile tile : {on_joined_box(plain), by_blocks(plain)}) {
       const double cells = cell_count(tile.region.size());
@@ -96,7 +102,7 @@ class Divider {
       tile.bytes = std::max(tile.bytes, LatticeField::bytes_per_cell * cells);
       if (tile.bytes <= spare_bytes_ && tile.cost < best.cost) best = tile;
     }
-    const FieldTile waves = by_outgoing_waves(plain, nearest);
+    const FieldTile waves = by_outgoing_waves(plain, std::sqrt(nearest2));
     return !is_near && waves.bytes <= spare_bytes_ && waves.cost < best.cost ? waves : best;
   }
 
@@ -173,7 +179,8 @@ FieldTiles divide_into_tiles(const TileSetting& setting, std::span<const Vec3> p
   together.tiles.push_back({.members = {reached, all}});
   FieldTiles apart = together;
   divider.divide(together, {0, reached});
-  if (near == 0 || near == reached) return together;
+  if (near == 0 || near == reached || total_cost(together.tiles) < 2 * divider.least_cost({0, reached}))
+    return together;
   // A few distant points should not break up the lattice round the particle.
   divider.divide(apart, {0, near});
   divider.divide(apart, {near, reached});
