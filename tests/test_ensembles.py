@@ -121,7 +121,16 @@ def test_a_stored_table_is_weighed_within_its_errors(table, form, distribution):
     result = combine(table, size_dist=form, density=2)
     for name, exact in mie_means(distribution, 0.55).items():
         assert result[name] == pytest.approx(exact, rel=0.01), name
-        assert abs(result[name] - exact) <= result.errors.get(name, np.inf), name
+        assert abs(result[name] - exact) <= result.errors[name], name
+
+
+def test_the_command_weighs_a_file_as_python_weighs_a_result(table, run, tmp_path):
+    table.save(tmp_path / "table.nc")
+    stored = aureole.load(run("-combine table.nc -size_dist gamma 0.1 0.05").folder)
+    given = combine(table, size_dist=("gamma", 0.1, 0.05))
+    assert stored.keys() == given.keys() and "lidar_ratio_error" in given
+    for name in given:
+        assert stored[name] == pytest.approx(given[name], rel=1e-9), name
 
 
 def test_a_table_tells_what_it_lacks(table):

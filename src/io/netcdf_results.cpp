@@ -154,6 +154,7 @@ class StoredFile {
     for (int i = 0; i < dimensions; ++i) results.axes.push_back(axis(i));
     if (results.swept_axes < 0 || results.swept_axes > dimensions) check(NC_EBADDIM);
     for (int i = 0; i < variables; ++i) read(i, results);
+    attach_errors(results);
     std::erase_if(results.axes, [](const Axis& axis) { return axis.name == "part"; });
     results.warnings = lines_of(text(NC_GLOBAL, "warnings"));
     return {std::move(results), path_, text(NC_GLOBAL, "history")};
@@ -164,6 +165,14 @@ class StoredFile {
 
   static std::vector<std::string> lines_of(std::string_view text) {
     return text | std::views::split('\n') | std::ranges::to<std::vector<std::string>>();
+  }
+  /// The file does not keep the order of its variables, so this waits until all are read.
+  static void attach_errors(Dataset& results) {
+    for (Array& array : results.arrays) {
+      Array* errors = results.find(array.name + "_error");
+      if (errors != nullptr && errors->values.size() == array.values.size()) array.errors.swap(errors->values);
+    }
+    std::erase_if(results.arrays, [](const Array& array) { return array.values.empty(); });
   }
   void check(int status) const {
     if (status != NC_NOERR) throw Error("cannot read {}: {}", path_, nc_strerror(status));
@@ -189,7 +198,7 @@ class StoredFile {
     return Axis::counting(name.data(), Index(size));
   }
 
-  /// A variable is an axis's coordinates, an array, the errors of the array before it, or the points' warnings.
+  /// A variable is an axis's coordinates, an array, or the points' warnings.
   void read(int variable, Dataset& results) const {
     Name name{};
     nc_type type = NC_NAT;
@@ -211,9 +220,6 @@ class StoredFile {
     check(nc_get_var_double(id_, variable, array.values.data()));
     if (rank == 1 && array.axes.front() == array.name) {
       results.axes.at(dimensions.front()) = Axis::of(array.name, array.units, std::move(array.values));
-    } else if (!results.arrays.empty() && array.name == results.arrays.back().name + "_error" &&
-               array.values.size() == results.arrays.back().values.size()) {
-      results.arrays.back().errors = std::move(array.values);
     } else {
       array.is_complex = std::erase(array.axes, "part") > 0;
       set_role(array, text(variable, "role"));

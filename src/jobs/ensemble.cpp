@@ -178,7 +178,7 @@ EnsembleJob::Round EnsembleJob::round_of(const Places& places, std::optional<dou
       std::optional<double> loosened;
       if (tolerance && scale_) {
         constexpr double loosest = 0.1;
-        const auto leeway_of = [&](Index point) { return scale_->leeway(point, place); };
+        const auto leeway_of = [&](Index point) { return scale_.value().leeway(point, place); };
         const double strict = asked.value_or(*tolerance);
         const double leeway = std::ranges::min(lines_.at(line) | std::views::transform(leeway_of));
         loosened = std::max(strict, std::min(strict * leeway, loosest));

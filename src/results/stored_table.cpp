@@ -134,6 +134,18 @@ std::vector<PlacedPoint> points_in(std::span<const Dataset> tables) {
   return points;
 }
 
+/// The mass is exact, so each coefficient has the error of its cross section.
+void set_mass_errors(Dataset& results) {
+  const double mass = results.value("Cext") / results.value("MEC");
+  for (const auto& [coefficient, section] : {std::pair{"MEC", "Cext"}, {"MAC", "Cabs"}, {"MSC", "Csca_whole"}}) {
+    for (const std::string ending : {"", "_Y", "_X", "_P"}) {
+      const Array* known = results.find(section + ending);
+      if (known != nullptr && !known->errors.empty())
+        results.find(coefficient + ending)->errors = {known->errors[0] / mass};
+    }
+  }
+}
+
 }  // namespace
 
 Dataset merged(std::span<const Dataset> tables) {
@@ -220,6 +232,7 @@ Dataset completed(const Dataset& table, const WantedResults& wanted) {
     config.wanted.expansion = wanted.expansion;
     config.wanted.density = wanted.density;
     derive_missing(config, results);
+    if (wanted.density) set_mass_errors(results);
     return results;
   });
 }
