@@ -4,6 +4,7 @@
 #include "core/text.hpp"
 #include "ddscat/body.hpp"
 #include "ddscat/target_makers.hpp"
+#include "shapes/bounds.hpp"
 #include "shapes/sphere_list.hpp"
 
 namespace aureole::ddscat {
@@ -73,16 +74,15 @@ void add_ball(const Ball& ball, const Vec3& shift, Target& target) {
 
 /// Scales the balls to this extent along x, and gives their mean centre by volume.
 Vec3 scale_balls(std::vector<Ball>& balls, double extent, const FreeFormat& file) {
-  Vec3 low = balls.front().centre, high = low, moment;
+  Bounds bounds;
+  Vec3 moment;
   double volume = 0;
   for (const Ball& ball : balls) {
-    for (int axis = 0; axis < 3; ++axis) {
-      low[axis] = std::min(low[axis], ball.centre[axis] - ball.radius);
-      high[axis] = std::max(high[axis], ball.centre[axis] + ball.radius);
-    }
+    for (const double side : {-ball.radius, ball.radius}) bounds.include(ball.centre + side * Vec3{1, 1, 1});
     moment = moment + cube(ball.radius) * ball.centre;
     volume += cube(ball.radius);
   }
+  const Vec3 &low = bounds.low(), &high = bounds.high();
   const double scale = extent / (high.x - low.x);
   require_room(scale * (high - low), file);
   if (scale * length(low) > largest_index) file.fail("the spheres lie too far from the origin");

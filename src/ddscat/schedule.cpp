@@ -5,6 +5,8 @@
 #include <ranges>
 #include <set>
 
+#include "shapes/cell_bodies.hpp"
+
 namespace aureole::ddscat {
 namespace {
 
@@ -221,17 +223,14 @@ Schedule::Share Schedule::share_of(Index job_point) const {
 Shape Schedule::voxel_shape() const {
   const Target& target = parameters_.target;
   const auto& [low, size] = target.box;
-  const auto runs = std::make_shared<std::vector<Run>>();
+  std::vector<Run> runs;
   for (const Site& site : target.sites)
-    append_voxel(*runs, to_library(site.indices() - low), domain_numbers_[site.crystal]);
+    append_voxel(runs, to_library(site.indices() - low), domain_numbers_[site.crystal]);
   Shape shape{.name = target.keyword, .symmetry = Symmetry::none()};
   domains_.describe(shape);
   shape.symmetry.quarter_turn =
-      target.period_count() == 0 && shape.domain_axes.empty() && has_quarter_turn(*runs, to_library(size));
-  shape.cells = {to_library(size), [runs](const Int3& /*box*/, Range layers) {
-                   return std::vector(std::ranges::lower_bound(*runs, layers.begin, {}, &Run::z),
-                                      std::ranges::lower_bound(*runs, layers.end, {}, &Run::z));
-                 }};
+      target.period_count() == 0 && shape.domain_axes.empty() && has_quarter_turn(runs, to_library(size));
+  shape.cells = listed_cells(to_library(size), std::move(runs));
   return shape;
 }
 

@@ -122,7 +122,7 @@ void StackSymbol::add(const LateralWavevector& q, std::span<Sym3> values) const 
   if (is_enclosed()) {
     const Complex round_trip = cis(2 * thickness * kappa);
     const SP both = below * above;
-    repeats = {1.0 / (1.0 - round_trip * both.s), 1.0 / (1.0 - round_trip * both.p)};
+    repeats = repeated(round_trip * both);
     const Complex shortest = cis(kappa * (2 * thickness - double(layers_ - 1) * lattice_.sides.z));
     add_series_from(false, by_offset, wave_tensor(k, q, kappa, both * repeats, 1, 1), round_trip, step);
     add_series_from(true, by_offset, wave_tensor(k, q, kappa, both * repeats, -1, -1), shortest, step);
@@ -164,17 +164,14 @@ WaveBounds StackSymbol::bounds(const Vec3& extent) const {
 }
 
 double largest_mode(const Stack& stack, double k) {
+  // The plasmons of a thin film, or of a thin gap, have any wavenumber.
+  if (stack.has_metal() && stack.last() > 1) return Stack::unbounded;
   double densest = 1;
-  bool has_metal = false;
   for (const Stack::Medium& medium : stack.media()) {
-    const bool is_metal = medium.eps().real() < 0;
-    // The plasmons of a thin film, or of a thin gap, have any wavenumber.
-    if (is_metal && stack.last() > 1) return Stack::unbounded;
-    has_metal = has_metal || is_metal;
-    if (!is_metal) densest = std::max(densest, medium.index.real());
+    if (medium.eps().real() >= 0) densest = std::max(densest, medium.index.real());
   }
   constexpr double surface_plasmon = 3;  // beyond that factor they are broad
-  return k * densest * (has_metal ? surface_plasmon : 1);
+  return k * densest * (stack.has_metal() ? surface_plasmon : 1);
 }
 
 }  // namespace aureole

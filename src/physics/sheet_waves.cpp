@@ -21,8 +21,7 @@ void SheetWaves::emit(const CVec3& rising, const CVec3& falling) {
   const Complex crossing = across(stack_.ceiling() - stack_.floor());
   const SP below = stack_.fresnel(normals_, own, false, waves_).r,
            above = stack_.fresnel(normals_, own, true, waves_).r;
-  const SP round_trip = square(crossing) * below * above;
-  const SP repeats{1.0 / (1.0 - round_trip.s), 1.0 / (1.0 - round_trip.p)};
+  const SP repeats = repeated(square(crossing) * below * above);
   const SP at_floor = repeats * (to_floor + crossing * above * to_ceiling),
            at_ceiling = repeats * (to_ceiling + crossing * below * to_floor);
   for (int medium = 0; medium <= stack_.last(); ++medium) {

@@ -43,12 +43,8 @@ struct CellArray {
 
 std::vector<Run> all_runs(const Shape& shape, const Int3& box) { return shape.cells.value().runs(box, {0, box.z}); }
 
-Shape with_runs(Shape shape, const Int3& box, std::vector<Run> list) {
-  const auto runs = std::make_shared<const std::vector<Run>>(std::move(list));
-  shape.cells = {box, [runs](const Int3&, Range layers) {
-                   return std::vector(std::ranges::lower_bound(*runs, layers.begin, {}, &Run::z),
-                                      std::ranges::lower_bound(*runs, layers.end, {}, &Run::z));
-                 }};
+Shape with_runs(Shape shape, const Int3& box, std::vector<Run> runs) {
+  shape.cells = listed_cells(box, std::move(runs));
   return shape;
 }
 
@@ -127,6 +123,14 @@ Shape blocks_of(CellArray<int> array, const Vec3& sides) {
 }
 
 }  // namespace
+
+CellList listed_cells(const Int3& extent, std::vector<Run> runs) {
+  const auto all = std::make_shared<const std::vector<Run>>(std::move(runs));
+  return {extent, [all](const Int3& /*box*/, Range layers) {
+            return std::vector(std::ranges::lower_bound(*all, layers.begin, {}, &Run::z),
+                               std::ranges::lower_bound(*all, layers.end, {}, &Run::z));
+          }};
+}
 
 Shape turned_cells(const Shape& shape, const Int3& box, const Axes& axes) {
   const auto nearest = [](const Vec3& v) { return Int3{std::lround(v.x), std::lround(v.y), std::lround(v.z)}; };

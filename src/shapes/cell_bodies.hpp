@@ -5,6 +5,9 @@
 
 namespace aureole {
 
+/// From runs in file order, which are kept in memory.
+CellList listed_cells(const Int3& extent, std::vector<Run> runs);
+
 // These take a shape with cells, in a box that is at least its extent.
 
 /// Turned by axes that keep the lattice. Its `own_size` is its extent along x over the old box's.

@@ -169,4 +169,9 @@ std::vector<Complex> regular_polygon(Index sides, double circumradius) {
   return corners;
 }
 
+double unit_circumradius(Index sides) {
+  const double cosine = std::cos(pi / double(sides));
+  return sides % 2 == 1 ? 1 / (1 + cosine) : 1 / (2 * cosine);
+}
+
 }  // namespace aureole

@@ -23,5 +23,7 @@ std::optional<std::string> fault_of_polygon(const std::vector<Complex>& corners)
 std::vector<Complex> rectangle(double width, double depth);
 /// Round the origin, with one side facing +x.
 std::vector<Complex> regular_polygon(Index sides, double circumradius);
+/// The circumradius with which that polygon's extent along x is 1.
+double unit_circumradius(Index sides);
 
 }  // namespace aureole

@@ -1,6 +1,6 @@
 #include "shapes/granules.hpp"
 
-#include <random>
+#include "shapes/random_shape.hpp"
 
 namespace aureole {
 
@@ -21,8 +21,8 @@ Granules::Granules(const Int3& box, const LayerSource& host, const GranuleReques
   if (count > 100 * host_voxels) throw Error("-granul: the granules are far smaller than a voxel");
   if (exact_fraction && count > 0) diameter_ *= std::cbrt(spheres / count);
 
-  std::mt19937_64 generator(seed);
-  const auto uniform = [&](Index cells) { return std::ldexp(double(generator() >> 11), -53) * double(cells) - 0.5; };
+  Dice dice(seed);
+  const auto uniform = [&](Index cells) { return dice.uniform() * double(cells) - 0.5; };
   const double patience = 1e5 * cell_count(box) / host_voxels;
   for (double failures = 0; double(centres_.size()) < count;) {
     failures = try_place({uniform(box.x), uniform(box.y), uniform(box.z)}) ? 0 : failures + 1;

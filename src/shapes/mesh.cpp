@@ -18,8 +18,6 @@ namespace {
 /// Faces nearer than this part of the body's size touch: corners have single precision.
 constexpr double contact_gap = 1e-6;
 
-Corner to_corner(const Vec3& point) { return {float(point.x), float(point.y), float(point.z)}; }
-
 /// The shells that a line is inside, with their winding numbers.
 class Windings {
  public:
@@ -114,7 +112,7 @@ class Mesh {
     bool is_buried = false;  ///< A solid wholly inside another.
   };
 
-  Vec3 corner(std::size_t i) const { return {mesh_.corners[i][0], mesh_.corners[i][1], mesh_.corners[i][2]}; }
+  Vec3 corner(std::size_t i) const { return point_of(mesh_.corners[i]); }
 
   /// Calls visit(from, to, windings) for each stretch between two crossings of the line.
   void walk(const Vec3& point, int axis, auto visit) const {
@@ -207,10 +205,10 @@ class Mesh {
 /// The shape still lacks its volume.
 std::pair<Shape, std::shared_ptr<const Mesh>> enclosed_by(ShelledMesh shelled, const std::string& source) {
   Bounds bounds;
-  for (const auto& [x, y, z] : shelled.corners) bounds.include({x, y, z});
+  for (const Corner& corner : shelled.corners) bounds.include(point_of(corner));
   Shape shape = bounds.shape(source);
   shape.name = "mesh";
-  for (Corner& corner : shelled.corners) corner = to_corner(bounds.normalised({corner[0], corner[1], corner[2]}));
+  for (Corner& corner : shelled.corners) corner = to_corner(bounds.normalised(point_of(corner)));
   const auto mesh = std::make_shared<const Mesh>(std::move(shelled), shape.extent);
   shape.on_line = std::bind_front(&Mesh::line, mesh);
   shape.reach = std::bind_front(&Mesh::reach, mesh);

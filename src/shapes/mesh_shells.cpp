@@ -13,8 +13,6 @@ namespace {
 using Number = std::int32_t;
 using Triangle = std::array<Number, 3>;  // of its vertices
 
-Vec3 point_of(const Corner& corner) { return {corner[0], corner[1], corner[2]}; }
-
 struct IndexedMesh {
   std::vector<Corner> vertices;
   std::vector<Triangle> triangles;

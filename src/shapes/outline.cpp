@@ -4,14 +4,15 @@
 #include <tuple>
 #include <unordered_set>
 
+#include "shapes/probing.hpp"
+
 namespace aureole {
 namespace {
 
-/// Term `number` of a sequence that fills the unit cube evenly: multiples of the inverse powers of x^4 = x + 1.
+/// Term `number` of a sequence that fills the unit cube evenly.
 Vec3 evenly_spread(int number) {
-  constexpr double root = 1.2207440846057595;
-  const auto part = [&](double power) { return std::fmod(0.5 + number / power, 1.0); };
-  return {part(root), part(square(root)), part(cube(root))};
+  const auto part = [&](double stride) { return std::fmod(0.5 + number * stride, 1.0); };
+  return {part(even_stride.x), part(even_stride.y), part(even_stride.z)};
 }
 
 /// One of `count` on a Fibonacci spiral over the upper half of the sphere.
@@ -60,10 +61,7 @@ bool BodyOutline::is_filled(const Int3& cell) const {
 }
 
 bool BodyOutline::contains(const Vec3& point) const {
-  if (!shape_.cells) {
-    const auto is_within = [&](int axis) { return 2 * std::abs(point[axis]) <= shape_.extent[axis]; };
-    return is_within(0) && is_within(1) && is_within(2) && Probe(shape_, point, 0).at(point.x) != outside;
-  }
+  if (!shape_.cells) return domain_of(shape_, point) != outside;
   Int3 cell;
   for (int axis = 0; axis < 3; ++axis)
     cell[axis] = Index(std::floor(point[axis] / spacings_[axis] + double(cells_[axis]) / 2));

@@ -28,8 +28,8 @@ Shape make_spherebox(Args& args) {
 Shape make_prism(Args& args) {
   const Index n = args.integer("n", 3, 1000);
   const double height = args.positive("h/Dx");
-  const double half_angle = pi / double(n), c = std::cos(half_angle);
-  const double outer = n % 2 == 1 ? 1 / (1 + c) : 1 / (2 * c), inner = c * outer;  // radii of the polygon
+  const double half_angle = pi / double(n);
+  const double outer = unit_circumradius(n), inner = std::cos(half_angle) * outer;  // radii of the polygon
   const double width = n % 2 == 1 ? 2 * outer * std::cos(half_angle / 2) : n % 4 == 2 ? 2 * outer : 1;
   std::vector<Complex> normals(n);
   for (Index j = 0; j < n; ++j) normals[j] = cis(2 * half_angle * double(j));

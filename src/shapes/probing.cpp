@@ -109,14 +109,11 @@ Symmetry find_symmetry(const Shape& shape) {
 }
 
 EvenSample even_sample(const Shape& shape) {
-  // Multiples of the inverse powers of the root of g^4 = g + 1 fill a box evenly.
-  constexpr double root = 1.2207440846057595;
-  constexpr Vec3 stride{1 / root, 1 / square(root), 1 / cube(root)};
   constexpr Index enough_hits = 50'000, most_points = 4'000'000;
   std::vector<Vec3> inner;
   Index points = 0;
   for (Vec3 point; std::ssize(inner) < enough_hits && points < most_points; ++points) {
-    point = point + stride;
+    point = point + even_stride;
     for (int axis = 0; axis < 3; ++axis) point[axis] -= point[axis] > 0.5 ? 1 : 0;
     if (domain_of(shape, elementwise(point, shape.extent)) != outside)
       inner.push_back(elementwise(point, shape.extent));

@@ -22,6 +22,12 @@ std::pair<Vec3, Vec3> limits_along(const Shape& shape, const Axes& axes);
 /// The mirror planes and the quarter turn that leave the domain at every landmark as it is.
 Symmetry find_symmetry(const Shape& shape);
 
+/// Its multiples fill the unit cube evenly, modulo 1. Its parts are the inverse powers of the root of g^4 = g + 1.
+inline constexpr Vec3 even_stride = [] {
+  constexpr double root = 1.2207440846057595;
+  return Vec3{1 / root, 1 / square(root), 1 / cube(root)};
+}();
+
 /// Points that fill the body evenly, and the volume that their number gives.
 struct EvenSample {
   std::vector<Vec3> inner;

@@ -70,7 +70,7 @@ struct RoughFace {
 /// In units of the smooth prism's extent along x.
 Shape rough_prism_body(Index sides, double height, double sigma, double correlation_length, Dice& dice) {
   const double half_angle = pi / double(sides), cosine = std::cos(half_angle);
-  const double outer = sides % 2 == 1 ? 1 / (1 + cosine) : 1 / (2 * cosine), margin = 6 * sigma;
+  const double outer = unit_circumradius(sides), margin = 6 * sigma;
   const auto faces = std::make_shared<std::vector<RoughFace>>();
   for (Index i = 0; i < sides; ++i) {
     faces->emplace_back(euler_axes(360 * double(i) / double(sides), 90, 0), cosine * outer,
@@ -177,10 +177,10 @@ extern const ShapeEntry rough_prism{
     "rough_prism", "<n> <h/Dx> <sigma/Dx> [<l/Dx>] [width <Dx>]",
     "A prism whose faces have random Gaussian heights of deviation sigma and correlation length l (default 0.1).",
     make_rough_prism};
-extern const ShapeEntry rosette{"rosette", "<n> <L/W> [<disorder>] [width <W>]",
-                                "Rosette of n hexagonal bullets of length L and width W, spread evenly. Their tilts, "
-                                "in radians, and the logarithms "
-                                "of their lengths have the deviation disorder (default 0.1).",
-                                make_rosette};
+extern const ShapeEntry rosette{
+    "rosette", "<n> <L/W> [<disorder>] [width <W>]",
+    "Rosette of n hexagonal bullets of length L and width W, spread evenly. Their tilts, in radians, and the "
+    "logarithms of their lengths have the deviation disorder (default 0.1).",
+    make_rosette};
 
 }  // namespace aureole

@@ -54,7 +54,6 @@ class Staircase {
     }
     std::unordered_map<Index, Vec3> moved;
     std::vector<Corner> triangles;
-    const auto narrow = [](const Vec3& v) { return Corner{float(v.x), float(v.y), float(v.z)}; };
     for (const Face& face : faces_) {
       std::array<Vec3, 4> quad;
       for (int i = 0; const Int3& corner : corners_of(face)) {
@@ -63,9 +62,9 @@ class Staircase {
         quad.at(i++) = entry->second;
       }
       // Four triangles prefer neither diagonal.
-      const Corner middle = narrow(0.25 * (quad[0] + quad[1] + quad[2] + quad[3]));
+      const Corner middle = to_corner(0.25 * (quad[0] + quad[1] + quad[2] + quad[3]));
       for (int i = 0; i < 4; ++i)
-        triangles.insert(triangles.end(), {narrow(quad.at(i)), narrow(quad.at((i + 1) % 4)), middle});
+        triangles.insert(triangles.end(), {to_corner(quad.at(i)), to_corner(quad.at((i + 1) % 4)), middle});
     }
     return triangles;
   }

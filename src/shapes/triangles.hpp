@@ -6,9 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "core/types.hpp"
+
 namespace aureole {
 
 using Corner = std::array<float, 3>;
+
+inline Corner to_corner(const Vec3& point) { return {float(point.x), float(point.y), float(point.z)}; }
+inline Vec3 point_of(const Corner& corner) { return {corner[0], corner[1], corner[2]}; }
 
 /// Appends a fan of triangles, three corners each. It serves a concave polygon too, as the parts outside it cancel in a
 /// winding number. The fan starts at the least corner, so that a polygon that is listed twice gives the same triangles.
