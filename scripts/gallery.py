@@ -71,12 +71,14 @@ def measure_board(result: Result, row: Row) -> Row:
     return [result["order_efficiency_Y"][1, order]]
 
 
-# What an entry gives for a row of its table, where the headings do not simply name results at a wavelength.
+# What an entry gives for a row of its table, where the headings do not simply name an axis and results along it.
 MEASURES: dict[str, Callable[[Result, Row], Row]] = {
     "dust": measure_dust,
     "pair": measure_pair,
     "board": measure_board,
     "trap": lambda result, row: [result[name]["xyz".index(row[0])] for name in ("trap_center_Y", "stiffness_Y")],
+    "cloud": lambda result, row: [result["MEC"], result["albedo"], result["g"][2], result["lidar_ratio"]],
+    "eels": lambda result, row: [at(result, name, scan_x=row[0], scan_y=0)[0] for name in ("scan_EELS", "scan_CL")],
     "cell": lambda result, row: [at(result, "image", image_x=row[0], image_y=row[1])],
 }
 
@@ -88,7 +90,8 @@ def compare(name: str, entry: Entry, result: Result) -> Iterator[tuple[float, fl
         if name in MEASURES:
             found = MEASURES[name](result, row)
         else:
-            place = {"wavelength": row[0]} if result.swept else {}
+            axis = entry.heading[0].lower()
+            place = {axis: row[0]} if np.ndim(result[axis]) else {}
             found = [at(result, entry.heading[i].split("`")[1], **place) for i in columns]
         for value, i in zip(found, columns, strict=True):
             yield float(value), row[i], row[i - 1] if entry.heading[i] == "aureole" else None
@@ -134,7 +137,15 @@ def draw_board(result: Result, rows: list[Row]) -> Figure:
     return figure
 
 
-DRAWINGS = {"dust": draw_dust, "pair": draw_pair, "board": draw_board}
+def draw_drop(result: Result, rows: list[Row]) -> Figure:
+    figure, axes = panels(2)
+    for panel, name in zip(axes, ("ZDR", "LDR"), strict=True):
+        panel.plot(result["elevation"], result[name], "o-", color=COLOURS[0])
+        panel.set(xlabel="Elevation (deg)", ylabel=f"{name} (dB)", xticks=range(0, 91, 30))
+    return figure
+
+
+DRAWINGS = {"dust": draw_dust, "pair": draw_pair, "board": draw_board, "drop": draw_drop}
 # The others are pictures of aureole.plot.
 PICTURES = {
     "discs": ("powers", "phase-Y"),
@@ -142,6 +153,8 @@ PICTURES = {
     "darkfield": ("Ccollect",),
     "soot": ("particle", "scattering"),
     "trap": ("scan_force",),
+    "cloud": ("scattering",),
+    "eels": ("scan_EELS", "scan_CL"),
     "cell": ("image",),
 }
 
