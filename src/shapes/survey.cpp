@@ -6,6 +6,8 @@ namespace aureole {
 namespace {
 
 constexpr int steps_along = 4, halvings_of_a_step = 12;
+/// Draws the samples in by a hair, so that one on a face between voxels is inside however it is rounded.
+constexpr double within_rounding = 1 - 1e-13;
 
 /// The domains at the corners, edge and face centres and centre of a voxel: [z][y][x].
 using Stencil = std::array<std::array<std::array<int, 3>, 3>, 3>;
@@ -48,7 +50,7 @@ struct Surveyor::Line {
 Surveyor::Surveyor(const Shape& shape, const Grid& grid, std::vector<double> nodes)
     : shape_(shape),
       middle_(0.5 * to_real(grid.box - Int3{1, 1, 1})),
-      scale_(1 / (grid.span() * grid.sides.x) * grid.sides),
+      scale_(within_rounding / (grid.span() * grid.sides.x) * grid.sides),
       nodes_(std::move(nodes)) {}
 
 Surveyor::Line Surveyor::along(const Vec3& point, int axis) const {
