@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 LAYERS = (
-    "core parallel shapes physics linalg solvers matvec ocl observables model tuning system results jobs io "
-    "ddscat cli api"
+    "core parallel shapes physics linalg solvers matvec ocl observables model tuning system results gradients "
+    "jobs io ddscat cli api"
 ).split()
 CONFINED = {r"mpi\.h": "parallel/mpi_communicator.cpp", r"CL/|clFFT|clblast": "ocl/"}
 

@@ -17,7 +17,7 @@ endif()
 
 file(GLOB library_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} core/*.cpp parallel/*.cpp shapes/*.cpp
      physics/*.cpp linalg/*.cpp solvers/*.cpp matvec/*.cpp observables/*.cpp model/*.cpp tuning/*.cpp
-     system/*.cpp results/*.cpp jobs/*.cpp io/*.cpp ddscat/*.cpp cli/*.cpp api/*.cpp)
+     system/*.cpp results/*.cpp gradients/*.cpp jobs/*.cpp io/*.cpp ddscat/*.cpp cli/*.cpp api/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "instruction_set_|baseline_only|_kernels|mpi_communicator|hdf5_|netcdf_|assimp_|cli/main")
 
 add_library(aureole_common OBJECT ${library_sources} ${detection})

@@ -2,6 +2,7 @@
 #include "cli/option.hpp"
 #include "cli/sweep_options.hpp"
 #include "io/list_files.hpp"
+#include "model/gradient_request.hpp"
 
 namespace aureole {
 namespace {
@@ -28,6 +29,16 @@ template <ScatteringPlane plane>
 void parse_plane(Args& args, Invocation& invocation) {
   args.require(!invocation.config.wanted.plane, "only one of -yz and -scat_plane may be given");
   invocation.config.wanted.plane = plane;
+}
+
+void parse_gradient(Args& args, Invocation& invocation) {
+  GradientRequest request;
+  args.require(std::ranges::count(args.words(), "wrt") == 1, "give results, then the word wrt, and then inputs");
+  while (!args.take("wrt")) request.objectives.push_back(Objective::of_scalar(args.word("result")));
+  args.require(!request.objectives.empty(), "name a result before wrt");
+  do request.inputs.push_back(args.word("input"));
+  while (!args.empty());
+  invocation.config.wanted.gradient = std::make_shared<GradientRequest>(std::move(request));
 }
 
 FieldPoints grid_of_points(const Args& args, const Vec3& low, const Vec3& high, const Int3& counts) {
@@ -154,6 +165,11 @@ constexpr Option result_rows[] = {
      "The electric and magnetic multipoles' parts of Csca, as Csca_E1, Csca_M1, Csca_E2 and so on, about the centre of "
      "the box. Default degree: 2.",
      [](Args& a, Invocation& i) { i.config.wanted.multipoles = a.empty() ? 2 : int(a.integer("degree", 1, 60)); }},
+    {"gradient", "<result>... wrt <input>...",
+     "The derivatives of scalar results, such as dCext_dsize, by one more solve for each result. An input is size, "
+     "eq_rad, wavelength, shape (each of its arguments), materials (n and k of each), m (the index of each cell), or a "
+     "variable of -sweep.",
+     parse_gradient},
     {"store_tmatrix", "[<degree>]",
      "Write the T-matrix to particle.tmat.h5, for lengths in um. Default degree: the least that -eps allows.",
      [](Args& a, Invocation& i) {

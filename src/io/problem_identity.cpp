@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "io/checkpoint_file.hpp"
+#include "model/gradient_request.hpp"
 #include "model/polarimetry.hpp"
 
 namespace aureole {
@@ -123,6 +124,10 @@ void add_outputs(const Config& config, IdentityText& identity) {
   if (const ImageRequest& image = w.image; image.kind)
     identity.add(image.kind, image.aperture, image.from_above, image.pixels, image.pixel, image.defocus);
   if (w.expansion) identity.add(std::string("expansion"));
+  if (w.gradient) {
+    for (const Objective& objective : w.gradient->objectives) identity.add(objective.name);
+    for (const std::string& input : w.gradient->inputs) identity.add(input);
+  }
   if (w.sphere) identity.add(w.sphere->theta, w.sphere->phi);
   if (const auto& rule = config.light.average) {
     identity.add(rule->automatic, rule->alpha, rule->beta, rule->gamma);

@@ -10,6 +10,7 @@
 #include "io/log_text.hpp"
 #include "io/spatial_files.hpp"
 #include "io/version.hpp"
+#include "model/gradient_request.hpp"
 #include "results/combine.hpp"
 #include "results/observable.hpp"
 
@@ -46,6 +47,7 @@ bool has_several_bodies(const SweepPoints& points) {
 
 /// Whether some results will have no other file than results.nc.
 bool needs_netcdf(const Config& config, const SweepPoints* points) {
+  if (wants_cell_gradient(config)) return true;
   if (points != nullptr)
     return config.wanted.stores_fields() || config.wanted.image.kind ||
            (config.wanted.t_matrix && !fits_t_matrix_file(points));
@@ -319,7 +321,7 @@ void RunReport::print_summary(const Dataset& results) {
     print(section_title(*simulation_, ending) + sections_.at(ending));
   if (simulation_->config().is_aligned())
     print("\n" + elevation_summary(results) + "\nelevations.csv has every column\n");
-  if (needs_netcdf(simulation_->config(), points_)) print("\nresults.nc has the means at each voxel or point\n");
+  if (needs_netcdf(simulation_->config(), points_)) print("\nresults.nc has the arrays over the voxels or points\n");
 }
 
 void RunReport::save_results(Dataset& results) {

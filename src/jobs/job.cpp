@@ -4,6 +4,7 @@
 #include "jobs/sweep.hpp"
 #include "model/dispersion.hpp"
 #include "model/final_shape.hpp"
+#include "model/gradient_request.hpp"
 #include "model/ladder.hpp"
 #include "results/mie_reference.hpp"
 
@@ -11,6 +12,7 @@ namespace aureole {
 
 Job::Job(Config config, Session& session) {
   if (config.sweep.part && !config.is_sweep()) throw Error("-part needs a sweep, whose points the parts share");
+  config = with_parameters(std::move(config));
   if (config.ensemble.is_wanted()) {
     const EnsembleJob& ensemble = ensemble_.emplace(std::move(config));
     if (ensemble.points() != nullptr) points_.emplace(*ensemble.points());

@@ -6,11 +6,14 @@
 #include "jobs/aligned_particles.hpp"
 #include "jobs/condenser.hpp"
 #include "jobs/fixed_orientation.hpp"
+#include "jobs/mean_gradients.hpp"
 #include "jobs/orientation_average.hpp"
 #include "jobs/polarimetry.hpp"
 #include "jobs/scan.hpp"
+#include "model/gradient_request.hpp"
 #include "results/warnings.hpp"
 #include "shapes/field_file.hpp"
+#include "system/kept_solutions.hpp"
 
 namespace aureole {
 namespace {
@@ -41,7 +44,7 @@ std::string size_hint(const Config& config) {
 
 Simulation::Simulation(Config config, Session& session)
     : session_(session),
-      config_(std::move(config)),
+      config_(config.kept ? config.kept->on_held_grid(config) : std::move(config)),
       warnings_(validate(config_)),
       grid_(choose_grid(config_)),
       group_(choose_group(config_, grid_, session.ranks)),
@@ -120,7 +123,8 @@ GridCache& Simulation::suitable_cache() {
   if (!continuation || config_.light.average) return cache;
   constexpr double max_remembered = 48;
   // Two polarizations, each solved twice for a metal.
-  const double tracks = 4 * double(config_.is_incoherent() ? ManySources::remembered_lights : 1);
+  const double adjoints = config_.wanted.gradient ? double(config_.wanted.gradient->objectives.size()) : 0;
+  const double tracks = 4 * (adjoints + double(config_.is_incoherent() ? ManySources::remembered_lights : 1));
   const double vector_bytes = 3 * sizeof(Complex) * double(voxels.total) / context_.ranks.size();
   const double bytes = continuation->bytes / (keeps_ladder ? 2 * ladder_in_finest_grids : 1);
   const auto capacity = Index(std::min(max_remembered, bytes / ((tracks + 1) * vector_bytes)));
@@ -142,6 +146,7 @@ Dataset Simulation::run(Observer& observer, CheckpointStore& checkpoints) {
       context_.ranks.barrier();
     });
   }
+  if (config_.kept) config_.kept->hold_grid(config_, plan_.particle);
   problem.cancelled = session_.cancelled;
   problem.is_signalled = [&] { return checkpoints.is_signalled(); };
   if (cache.solutions) problem.history = &*cache.solutions;
@@ -154,6 +159,7 @@ Dataset Simulation::run(Observer& observer, CheckpointStore& checkpoints) {
                    : config_.light.average                        ? run_orientation_average
                                                                   : run_fixed_orientation;
   Dataset results = job(problem, observer, checkpoints);
+  if (config_.wanted.gradient && config_.light.average) add_mean_gradients(problem, observer, checkpoints, results);
   if (!config_.light.scan.points.empty()) add_scan(problem, observer, checkpoints, results);
   for (const std::string& warning : warnings_after(plan_, results)) results.warn(warning);
   return results;

@@ -41,8 +41,8 @@ class MixtureStart final : public SolveHooks {
 
 }  // namespace
 
-SolutionSampler::SolutionSampler(Problem& problem, Observables observables, const AngleRule& alpha)
-    : problem_(problem), observables_(std::move(observables)), alpha_(alpha) {
+SolutionSampler::SolutionSampler(Problem& problem, Observables observables, const AngleRule& alpha, Extra extra)
+    : problem_(problem), observables_(std::move(observables)), alpha_(alpha), extra_(std::move(extra)) {
   // A power is of second order in the polarization, and a vector's components add one more: four turns are exact.
   if (alpha.max - alpha.min == 360 && light_is_on_axis(problem) && !observables_.resolve_azimuth())
     alpha_ = {.min = alpha.min, .max = alpha.max, .last_stage = 2};
@@ -54,10 +54,10 @@ double SolutionSampler::sample_bytes() const {
 }
 
 Dataset SolutionSampler::mean_over_turns(const Orientation& orientation) const {
-  const auto frame_at = [&](Index node) {
-    return in_particle_frame(problem_.plan.laboratory,
-                             {orientation.alpha + alpha_.angle(node), orientation.beta, orientation.gamma});
+  const auto turned = [&](Index node) {
+    return Orientation{orientation.alpha + alpha_.angle(node), orientation.beta, orientation.gamma};
   };
+  const auto frame_at = [&](Index node) { return in_particle_frame(problem_.plan.laboratory, turned(node)); };
   MixtureStart start(problem_, frame_at(0));
   const Values weights = weights_of(alpha_);
   Dataset mean;
@@ -66,12 +66,15 @@ Dataset SolutionSampler::mean_over_turns(const Orientation& orientation) const {
     Dataset results;
     results.set({"Cext", "um^2", "Extinction cross section"}, 0.0);  // it must come first
     SolveReport solves;
+    std::deque<Solution> solutions;
     for (const Polarization polarization : problem_.plan.polarizations) {
-      Solution solution(problem_, frame, polarization);
+      if (!extra_) solutions.clear();
+      Solution& solution = solutions.emplace_back(problem_, frame, polarization);
       solves.absorb(start.solve(solution));
       results.merge(observables_.measure(solution));
     }
     observables_.join(problem_, frame, results);
+    if (extra_) results.merge(extra_(solutions, results, turned(node)));
     results.arrays.front().values = {(results.value("Cext_Y") + results.value("Cext_X")) / 2};
     results.erase_if([](const Array& array) { return array.rule == Rule::amplitude; });
     results.merge(to_dataset(solves));

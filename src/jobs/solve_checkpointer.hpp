@@ -5,6 +5,7 @@
 #include "jobs/checkpoint_store.hpp"
 #include "jobs/observer.hpp"
 #include "results/observable.hpp"
+#include "system/kept_solutions.hpp"
 #include "system/warm_start.hpp"
 
 namespace aureole {
@@ -27,6 +28,7 @@ class SolveCheckpointer final : public SolveHooks {
 
   SolveReport solve(Solution& solution) {
     polarization_ = solution.polarization;
+    parity_ = solution.system().parity;
     if (problem_.history != nullptr) solution.solver.overshoot = problem_.history->overshoot();
     return solution.solve(*this);
   }
@@ -43,6 +45,9 @@ class SolveCheckpointer final : public SolveHooks {
 
   Vector start(Damping damping, LinearSystem& system, SolveReport& spent) override {
     current_ = name(polarization_, damping);
+    if (const auto& kept = problem_.config.kept) {
+      if (Vector x = kept->recall(problem_, current_, parity_); x.storage) return x;
+    }
     if (problem_.history != nullptr) return problem_.history->guess(current_, system, problem_.plan.solver, spent);
     const auto saved = solutions_.extract(current_);
     if (!saved) return {};
@@ -50,6 +55,7 @@ class SolveCheckpointer final : public SolveHooks {
   }
 
   void finished(const Vector& x, LinearSystem& system, const SolveReport& report) override {
+    if (const auto& kept = problem_.config.kept) kept->keep(problem_, current_, parity_, x);
     if (problem_.history != nullptr) return problem_.history->keep(current_, x, system, report);
     // Without a planned checkpoint only a signal can ask for one, and a short solve is quicker to repeat than to keep.
     constexpr double long_run = 2;
@@ -93,6 +99,7 @@ class SolveCheckpointer final : public SolveHooks {
   Observer& observer_;
   CheckpointStore& checkpoints_;
   Polarization polarization_ = Polarization::y;
+  Parity parity_;
   std::string current_, last_;  // names of solves
   std::map<std::string, std::vector<double>> solutions_;
 };

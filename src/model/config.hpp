@@ -175,7 +175,9 @@ struct ImageRequest {
   std::vector<double> defocus;     ///< Heights of the focal plane over the particle's centre.
 };
 
+struct GradientRequest;
 struct Polarimetry;
+class KeptSolutions;
 
 struct WantedResults {
   bool mueller = true, amplitude = false;
@@ -203,7 +205,8 @@ struct WantedResults {
   bool t_matrix = false;
   int t_matrix_degree = 0;  ///< Zero leaves it to the program.
   bool incident_field = false, internal_field = false, dipoles = false, forces = false;
-  std::shared_ptr<const Polarimetry> polarimetry;  ///< In place of all the above; see model/polarimetry.hpp.
+  std::shared_ptr<const GradientRequest> gradient;  ///< See model/gradient_request.hpp.
+  std::shared_ptr<const Polarimetry> polarimetry;   ///< In place of all the above; see model/polarimetry.hpp.
 
   bool stores_voxels() const { return incident_field || internal_field || dipoles || forces; }
   bool stores_fields() const { return stores_voxels() || !near_field.points.empty(); }
@@ -246,11 +249,13 @@ struct Config {
   bool follows_adda = false;                ///< Keeps ADDA's defaults and conventions, where ours differ.
   bool prognosis = false;
   std::optional<int> prognosis_ranks;
+  std::shared_ptr<KeptSolutions> kept;  ///< Gives the solves their starts, and takes their solutions.
 
   // Jobs set these for the simulations that they make.
   std::optional<Discretisation> discretisation;  ///< That which the grids of a refinement share.
   std::vector<Index> ladder;                     ///< The least rungs of that refinement; see model/ladder.hpp.
   bool is_in_sweep = false;
+  Index sweep_point = 0;   ///< Its number there.
   Index sweep_points = 0;  ///< Of the sweep whose threads, ranks and device this simulation is to choose.
 
   bool is_sweep() const { return !sweep.variables.empty() || !optics.wavelengths.empty() || !optics.sizes.empty(); }

@@ -103,12 +103,14 @@ Voxels solid_voxels(const Particle& particle, Communicator& ranks) {
 
 Grid choose_grid(const Config& config) {
   const Discretisation discretisation = discretisation_of(config);
-  Grid grid = choose_grid(config.particle.shape, config.particle.grid, wave_scale(config, discretisation));
+  GridRequest request = config.particle.grid;
+  if (config.particle.periods) request.held.reset();  // it is held by the periods
+  Grid grid = choose_grid(config.particle.shape, request, wave_scale(config, discretisation));
   if (config.particle.periods) {
     grid = fit_to_periods(config, grid, discretisation.lattice);
     return discretisation.lattice ? in_slices(config, grid) : grid;
   }
-  grid.halo = choose_halo(config, discretisation);
+  grid.halo = request.held ? request.held->halo : choose_halo(config, discretisation);
   grid.box = grid.box + grid.halo + grid.halo;
   return grid;
 }

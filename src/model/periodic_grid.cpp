@@ -6,6 +6,7 @@
 
 #include "matvec/line_plan.hpp"
 #include "matvec/periodic_tensor.hpp"
+#include "model/gradient_request.hpp"
 
 namespace aureole {
 namespace {
@@ -97,13 +98,15 @@ Grid fit_to_periods(const Config& config, Grid grid, bool any_sides) {
   const Rectangle fill = periods_to_fill(cell_of_shape(config), shape.extent);
   const Vec3 lengths{fill.x, fill.y, 0};
   const Vec3 asked = sides_in_shape(grid);
-  Int3 period;
+  const std::optional<Grid>& held = config.particle.grid.held;
+  Int3& period = grid.period;
   std::optional<double> scale;  // of the voxels, by the first period that can set it
   for (const int axis : {0, 1}) {
     if (lengths[axis] == 0) continue;
     period[axis] = scale && !any_sides
                        ? whole_count(lengths[axis] / (*scale * asked[axis]))
                        : voxels_in(lengths[axis], shape.extent[axis], asked[axis], axis == 1 ? fill.parts : 1);
+    if (held && held->period[axis] > 0) period[axis] = held->period[axis];
     // A period of a few voxels may be far from what was asked, and then sets its own axis alone.
     constexpr Index few = 6;
     if (!scale && (period[axis] > few || !any_sides)) scale = lengths[axis] / double(period[axis]) / asked[axis];
@@ -116,6 +119,10 @@ Grid fit_to_periods(const Config& config, Grid grid, bool any_sides) {
     const double exact = shape.extent[axis] / sides[axis];
     const bool encloses = any_sides && period[axis] > 0;
     grid.box[axis] = std::max<Index>(1, Index(encloses ? std::ceil(exact - voxel_rounding) : std::round(exact)));
+    if (held && any_sides) {
+      const Index like = held->box[axis] * held->slices[axis];
+      grid.box[axis] = period[axis] > 0 ? with_parity_of(like, grid.box[axis]) : like;
+    }
     if (period[axis] > 0) grid.box[axis] = std::min(grid.box[axis], period[axis]);
     if (period[axis] == 0 && any_sides) sides[axis] = shape.extent[axis] / double(grid.box[axis]);
   }
@@ -132,7 +139,7 @@ Grid fit_to_periods(const Config& config, Grid grid, bool any_sides) {
 Grid in_slices(const Config& config, Grid grid) {
   const WantedResults& wanted = config.wanted;
   if (config.particle.shape.cells || config.particle.granules || wanted.stores_voxels() || wanted.names_matrices() ||
-      wanted.polarimetry || !config.solver.initial_files.empty())
+      wanted.polarimetry || wants_cell_gradient(config) || !config.solver.initial_files.empty())
     return grid;
   const PeriodicCell cell = cell_on_grid(config, grid);
   const Shape shape = shape_in_cell(config, grid);

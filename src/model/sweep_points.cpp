@@ -114,6 +114,7 @@ Config SweepPoints::at(Index point) const {
     for (const auto& set : own_.setters) set(family, values);
     return family;
   });
+  config.sweep_point = point;
   GridRequest& grid = config.particle.grid;
   if (over_sizes_) (over_radii_ ? grid.equivalent_radius : grid.size) = values[own_.variables.size()];
   if (over_wavelengths_) config.light.wavelength = values.back();

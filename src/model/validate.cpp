@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "model/alignment.hpp"
+#include "model/gradient_request.hpp"
 #include "model/instruments.hpp"
 #include "model/particle.hpp"
 #include "model/periodic_plan.hpp"
@@ -292,6 +293,7 @@ std::vector<std::string> validate(const Config& config) {
   check_alignment(config);
   check_light(config);
   check_instruments(config);
+  if (config.wanted.gradient) check_gradient(config);
   check_results(config.wanted);
   if (config.wanted.expansion) check_expansion(config);
   const SolverConfig& solver = config.solver;

@@ -54,15 +54,19 @@ void add_outgoing_waves(const OutgoingWaves& waves, std::span<const Index> numbe
 
 }  // namespace
 
+TileSetting tiling_for(const DirectFieldSetting& setting, std::span<const VoxelDipole> sources) {
+  const auto& [voxel_lattice, precision, instruction_set] = setting.method;
+  return {{setting.box, voxel_lattice, precision, instruction_set},
+          double(sources.size()),
+          setting.is_sparse,
+          setting.floor,
+          spare_memory(setting.ranks_on_node),
+          radius_of(setting.box, voxel_lattice, sources)};
+}
+
 void add_direct_field(const DirectFieldSetting& setting, std::span<const VoxelDipole> sources,
                       std::span<const Vec3> points, std::span<NearField> fields, Threads& threads) {
-  const auto& [voxel_lattice, precision, instruction_set] = setting.method;
-  const TileSetting tiling{{setting.box, voxel_lattice, precision, instruction_set},
-                           double(sources.size()),
-                           setting.is_sparse,
-                           setting.floor,
-                           spare_memory(setting.ranks_on_node),
-                           radius_of(setting.box, voxel_lattice, sources)};
+  const TileSetting tiling = tiling_for(setting, sources);
   const FieldTiles plan = divide_into_tiles(tiling, points);
   for (const FieldTile& tile : plan.tiles) {
     const auto numbers = std::span(plan.order).subspan(tile.members.begin, tile.members.size());

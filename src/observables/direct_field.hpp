@@ -18,6 +18,8 @@ struct DirectFieldSetting {
   int ranks_on_node = 1;  ///< Which share its memory.
 };
 
+TileSetting tiling_for(const DirectFieldSetting& setting, std::span<const VoxelDipole> sources);
+
 /// Adds the field that the voxels send straight to each point, and sets the point's place. The sources are in file
 /// order, and the points in voxel sides from the centre of the box.
 void add_direct_field(const DirectFieldSetting& setting, std::span<const VoxelDipole> sources,

@@ -1,5 +1,7 @@
 #include "observables/far_field.hpp"
 
+#include <ranges>
+
 #include "observables/great_circles.hpp"
 
 namespace aureole {
@@ -50,6 +52,22 @@ Complex FarField::voxel_factor(const CVec3& wavevector) const {
   return integrates_voxels
              ? 1.0 - (square(wavevector.x * d.x) + square(wavevector.y * d.y) + square(wavevector.z * d.z)) / 24.0
              : 1;
+}
+
+std::vector<PlaneWave> FarField::transposed(std::span<const Vec3> directions, std::span<const CVec3> factors) const {
+  std::vector<PlaneWave> waves;
+  const auto add = [&](const CVec3& amplitude, const CVec3& wavevector) {
+    waves.push_back({Complex{0, -cube(k)} * voxel_factor(wavevector) * amplitude, wavevector});
+  };
+  for (const auto [n, a] : std::views::zip(directions, factors)) {
+    if (!reception) {
+      add(a - dot(a, n) * n, to_complex(-k * n));
+      continue;
+    }
+    for (const auto& [wavevector, fields, polarizations] : reception(n))
+      add(dot(a, polarizations[0]) * fields[0] + dot(a, polarizations[1]) * fields[1], wavevector);
+  }
+  return waves;
 }
 
 int FarField::degree(double digits) const {

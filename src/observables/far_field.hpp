@@ -28,6 +28,9 @@ struct FarField {
   /// Of one point dipole.
   std::vector<CVec3> amplitudes(const Vec3& position, const CVec3& moment, std::span<const Vec3> directions) const;
 
+  /// The waves whose sum h at the voxels makes the sum of h . P equal to that of factor . amplitude.
+  std::vector<PlaneWave> transposed(std::span<const Vec3> directions, std::span<const CVec3> factors) const;
+
   /// That average for a wave with this wavevector.
   Complex voxel_factor(const CVec3& wavevector) const;
 

@@ -1,6 +1,7 @@
 #include "observables/fourier_sums.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "matvec/direct_product.hpp"
 #include "observables/wave_grid.hpp"
@@ -137,8 +138,9 @@ void sum_by_rings(const Sampling& s, const Vector& x, std::span<const CVec3> wav
   }
 }
 
+bool is_real(const CVec3& q) { return q.x.imag() == 0 && q.y.imag() == 0 && q.z.imag() == 0; }
+
 void sum_by_kinds(const Sampling& s, const Vector& x, std::span<const CVec3> wavevectors, std::span<CVec3> sums) {
-  const auto is_real = [](const CVec3& q) { return q.x.imag() == 0 && q.y.imag() == 0 && q.z.imag() == 0; };
   if (std::ranges::all_of(wavevectors, is_real)) return sum_by_axes(s, x, wavevectors, sums);
   for (const bool real : {true, false}) {
     std::vector<CVec3> alike;
@@ -163,7 +165,65 @@ void sum_directly(const Sampling& s, const Vector& x, std::span<const CVec3> wav
   });
 }
 
+void add_by_axes(const Sampling& s, std::span<const PlaneWave> waves, std::span<CVec3> field) {
+  const auto wavevectors = waves | std::views::transform(&PlaneWave::wavevector) | std::ranges::to<std::vector>();
+  const auto basis = [&](int axis, Range cells) {
+    return AxisBasis(positions_along(s.voxels, s.sides, axis, cells), wavevectors, axis);
+  };
+  const AxisBasis by_x = basis(0, {0, s.voxels.box.x}), by_y = basis(1, {0, s.voxels.box.y}),
+                  by_z = basis(2, s.voxels.slab);
+  // The table is by z, y, x and the component. Its lines are whole registers long.
+  const Index line = round_up(3 * by_x.rows(), HostKernels::granule), plane = by_y.rows() * line;
+  std::vector<Complex> table(by_z.rows() * plane);
+  std::vector<Complex> in_x(by_x.taps()), in_y(by_y.taps()), in_z(by_z.taps()), row(3 * by_x.taps());
+  for (const auto& [amplitude, q] : waves) {
+    Complex* corner = &table[by_z.weigh(q.z, in_z) * plane + by_y.weigh(q.y, in_y) * line + 3 * by_x.weigh(q.x, in_x)];
+    for (Index i = 0; i < std::ssize(row); ++i) row[i] = in_x[i / 3] * amplitude[i % 3];
+    for (Index z = 0; z < by_z.taps(); ++z) {
+      for (Index y = 0; y < by_y.taps(); ++y) {
+        const Complex weight = in_z[z] * in_y[y];
+        for (Index i = 0; i < std::ssize(row); ++i) corner[z * plane + y * line + i] += weight * row[i];
+      }
+    }
+  }
+  const Matrix along_x = transposed(by_x.matrix()), along_y = transposed(by_y.matrix()),
+               along_z = transposed(by_z.matrix());
+  s.context.threads.for_each(s.voxels.slab.size(), [&](Index z) {
+    std::vector<Complex> layer(plane), lines(along_y.rows * line);
+    s.kernels.matrix_product({1, plane, along_z.columns, &along_z(z, 0), 0, 1, table.data(), plane, layer.data(), 0});
+    s.kernels.matrix_product({along_y.rows, line, along_y.columns, &along_y(0, 0), along_y.columns, 1, layer.data(),
+                              line, lines.data(), line});
+    for (const Run& run : s.voxels.layer(s.voxels.slab.begin + z)) {
+      const auto* terms = reinterpret_cast<const CVec3*>(&lines[run.y * line]);
+      for (Index i = 0; i < run.length; ++i) {
+        CVec3 sum = field[run.offset + i];
+        for (Index term = 0; term < along_x.columns; ++term) sum = sum + along_x(run.x + i, term) * terms[term];
+        field[run.offset + i] = sum;
+      }
+    }
+  });
+}
+
+void add_directly(const Sampling& s, std::span<const PlaneWave> waves, std::span<CVec3> field) {
+  s.context.threads.for_ranges(s.voxels.count, 16, [&](Range part) {
+    s.voxels.for_each(part, [&](Index i, const Int3& cell, int) {
+      const Vec3 r = s.voxels.position(cell, s.sides);
+      for (const auto& [amplitude, q] : waves) field[i] = field[i] + cis(dot(q, r)) * amplitude;
+    });
+  });
+}
+
 }  // namespace
+
+void add_waves(const Sampling& sampling, std::span<const PlaneWave> waves, std::span<CVec3> field) {
+  const bool sparse = prefers_direct_product(double(sampling.voxels.total), sampling.voxels.box);
+  for (const bool real : {true, false}) {
+    std::vector<PlaneWave> alike;
+    std::ranges::copy_if(waves, std::back_inserter(alike),
+                         [&](const auto& each) { return is_real(each.wavevector) == real; });
+    if (!alike.empty() && sampling.voxels.count > 0) (sparse ? add_directly : add_by_axes)(sampling, alike, field);
+  }
+}
 
 std::vector<CVec3> fourier_sums(const Sampling& sampling, const Vector& x, std::span<const CVec3> wavevectors) {
   std::vector<CVec3> sums(wavevectors.size());

@@ -25,6 +25,9 @@ struct Sampling {
 /// grid of them from which the rest are interpolated; so the cost per wavevector does not grow with the particle.
 std::vector<CVec3> fourier_sums(const Sampling& sampling, const Vector& x, std::span<const CVec3> wavevectors);
 
+/// The transpose: adds the waves to a field at this rank's voxels, as accurately and by the same separation.
+void add_waves(const Sampling& sampling, std::span<const PlaneWave> waves, std::span<CVec3> field);
+
 /// A plane wave's factors along the axes of the box.
 SeparableField separate(const PlaneWave& wave, const Voxels& voxels, const Vec3& sides);
 

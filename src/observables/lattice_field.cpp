@@ -20,13 +20,13 @@ LatticeField::LatticeField(const SourceLattice& from, std::span<const VoxelDipol
       potentials_(std::move(sums.potential)),
       corners_(centres_.size()) {
   std::vector<bool> occupied(centres_.size());
-  const Complex own_potential{2.38 / std::cbrt(lattice_.voxel_volume()), lattice_.k};  // the mean over a cube
+  const Complex own = own_potential(lattice_);
   for (const auto& [cell, dipole, inner_field] : sources) {
     if (!region.contains(cell)) continue;
     const Index number = region.number(cell);
     occupied[number] = true;
     centres_[number] = inner_field;
-    potentials_[number] = potentials_[number] + own_potential * dipole;
+    potentials_[number] = potentials_[number] + own * dipole;
   }
 
   const Int3 inner = region.size() - Int3{1, 1, 1};

@@ -13,6 +13,9 @@ class LatticeField {
   LatticeField(const SourceLattice& from, std::span<const VoxelDipole> sources, const Region& region, LatticeSums sums,
                Threads& threads);
 
+  /// The mean of exp(ikR)/R over a voxel.
+  static Complex own_potential(const Lattice& lattice) { return {2.38 / std::cbrt(lattice.voxel_volume()), lattice.k}; }
+
   /// At a point in cell numbers.
   NearField at(const Vec3& point) const;
 

@@ -1,8 +1,10 @@
 #include "observables/periodic_answer.hpp"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
+#include "observables/transposed_field.hpp"
 #include "physics/lateral_symbols.hpp"
 
 namespace aureole {
@@ -19,6 +21,16 @@ WaveBounds bounds_for(const Stack& stack, const Lattice& lattice, const Int3& bo
   const double finite = 450 / half.z;
   const Vec3 zone = zone_of(lattice);
   return {{std::min(zone.x, finite), std::min(zone.y, finite), 0}, largest_mode(stack, lattice.k), furthest + half};
+}
+
+/// In a medium, over the origin.
+NearField field_of_sheet(const SheetWaves& sheet, double k, int medium, double z) {
+  NearField field;
+  for (const bool rising : {true, false}) {
+    const CVec3 electric = sheet.electric_field(sheet.answer(medium, rising, z), medium, rising);
+    field += {electric, 1 / k * cross(sheet.wavevector(medium, rising), electric)};
+  }
+  return field;
 }
 
 }  // namespace
@@ -65,12 +77,7 @@ void PeriodicAnswer::add_at_height(std::span<const Index> numbers, std::span<Nea
   auto sheet = sheets_.begin();
   for (const auto [number, row] : std::views::enumerate(waves_.rows)) {
     for (const LateralWaves::Wave& wave : row.waves) {
-      NearField field;
-      for (const bool rising : {true, false}) {
-        const CVec3 electric = sheet->electric_field(sheet->answer(medium, rising, z), medium, rising);
-        field += {electric, 1 / k_ * cross(sheet->wavevector(medium, rising), electric)};
-      }
-      ++sheet;
+      const NearField field = field_of_sheet(*sheet++, k_, medium, z);
       constexpr double negligible = 1e-10;  // of the incident field
       if (norm2(field.electric) > square(negligible)) terms.push_back({number, wave.across, field});
     }
@@ -88,6 +95,38 @@ void PeriodicAnswer::add_at_height(std::span<const Index> numbers, std::span<Nea
         add(fields[i], cis(row.along * points_[i][along]), sum);
     }
   }
+}
+
+std::vector<PlaneWave> transposed_periodic_answer(const PeriodicCell& cell, const Stack& stack, const Lattice& lattice,
+                                                  const Int3& box, std::span<const Vec3> points,
+                                                  std::span<const NearField> factors) {
+  const LateralWaves lateral = lateral_waves(cell, bounds_for(stack, lattice, box, points));
+  std::vector<PlaneWave> waves;
+  for (const LateralWaves::Row& row : lateral.rows) {
+    for (const LateralWaves::Wave& wave : row.waves) {
+      const LateralWavevector q = lateral.wavevector(row, wave);
+      std::map<double, NearField> by_height;
+      for (const auto [r, own] : std::views::zip(points, factors)) {
+        if (!is_weighted(own) || stack.medium_at(r.z) > stack.last()) continue;
+        const Complex phase = wave.weight * cis(q.x * r.x + q.y * r.y);
+        by_height[r.z] += {phase * own.electric, phase * own.magnetic};
+      }
+      SheetWaves sheet(stack, lattice.k, q, {0, 1, 0});
+      for (const bool rising : {true, false}) {
+        PlaneWave& transposed = waves.emplace_back(CVec3{}, -sheet.wavevector(stack.own(), rising));
+        for (int c = 0; c < 3; ++c) {
+          CVec3 unit;
+          unit[c] = 1;
+          sheet.emit(rising ? unit : CVec3{}, rising ? CVec3{} : unit);
+          for (const auto& [z, sum] : by_height) {
+            const NearField field = field_of_sheet(sheet, lattice.k, stack.medium_at(z), z);
+            transposed.amplitude[c] += dot(sum.electric, field.electric) + dot(sum.magnetic, field.magnetic);
+          }
+        }
+      }
+    }
+  }
+  return waves;
 }
 
 }  // namespace aureole

@@ -2,6 +2,7 @@
 
 #include "observables/fourier_sums.hpp"
 #include "observables/near_point.hpp"
+#include "physics/lattice.hpp"
 #include "physics/sheet_waves.hpp"
 
 namespace aureole {
@@ -25,5 +26,10 @@ class PeriodicAnswer {
   LateralWaves waves_;
   std::vector<SheetWaves> sheets_;  // for each of those in turn
 };
+
+/// The transpose, as waves at the voxels of this box; see transposed_field.hpp.
+std::vector<PlaneWave> transposed_periodic_answer(const PeriodicCell& cell, const Stack& stack, const Lattice& lattice,
+                                                  const Int3& box, std::span<const Vec3> points,
+                                                  std::span<const NearField> factors);
 
 }  // namespace aureole

@@ -10,22 +10,61 @@
 namespace aureole {
 namespace {
 
-/// The voxels that lie in a region, with those of the images where these are on the same grid.
-std::vector<VoxelDipole> voxels_within(const PeriodicCell& cell, const SourceLattice& from,
-                                       std::span<const VoxelDipole> sources, const Region& region) {
+/// The particle itself, and those of its images that are on the same grid and may reach into a region.
+std::vector<PeriodImage> images_near(const PeriodicCell& cell, const SourceLattice& from, const Region& region) {
   const Vec3& sides = from.lattice.sides;
   const Int3 span = region.joined({{}, from.box}).size();
   const double reach = cell.periods() == 1 ? double(span[cell.axis()]) : std::hypot(double(span.x), double(span.y));
-  std::vector<VoxelDipole> found;
+  std::vector<PeriodImage> images;
   for (const Vec3& image : cell.translations(cell.is_commensurate() ? reach : 0)) {
     const Int3 shift{std::lround(image.x / sides.x), std::lround(image.y / sides.y), 0};
-    if (std::abs(shift.x) >= span.x || std::abs(shift.y) >= span.y) continue;
-    const Complex phase = cis(dot(cell.bloch, image));
+    if (std::abs(shift.x) < span.x && std::abs(shift.y) < span.y)
+      images.push_back({shift, cis(dot(cell.bloch, image))});
+  }
+  return images;
+}
+
+std::vector<VoxelDipole> voxels_within(const PeriodicCell& cell, const SourceLattice& from,
+                                       std::span<const VoxelDipole> sources, const Region& region) {
+  std::vector<VoxelDipole> found;
+  for (const auto& [shift, phase] : images_near(cell, from, region)) {
     for (const auto& [place, dipole, field] : sources) {
       if (region.contains(place + shift)) found.push_back({place + shift, phase * dipole, phase * field});
     }
   }
   return found;
+}
+
+struct CellMember {
+  Index number;
+  Vec3 place;  // in cell numbers
+  Complex phase;
+};
+
+/// Takes each wanted point to its like in the central cell. Those that are then near each other share a tile.
+auto in_central_cell(const PeriodicCell& cell, const SourceLattice& from, std::span<const Vec3> points,
+                     auto is_wanted) {
+  constexpr Index least_tile_side = 64;
+  std::map<std::tuple<Index, Index, Index>, std::vector<CellMember>> tiles;
+  for (Index i = 0; i < std::ssize(points); ++i) {
+    if (!is_wanted(i)) continue;
+    const Vec3 image = cell.nearest_translation(points[i]);
+    CellMember member{i, {}, cis(dot(cell.bloch, image))};
+    Int3 tile;
+    for (int axis = 0; axis < 3; ++axis) {
+      const double from_centre = (points[i][axis] - image[axis]) / from.lattice.sides[axis];
+      member.place[axis] = from_centre + double(from.box[axis] - 1) / 2;
+      tile[axis] = std::lround(from_centre / double(std::max(least_tile_side, from.box[axis] + 8)));
+    }
+    tiles[{tile.z, tile.y, tile.x}].push_back(member);
+  }
+  return tiles;
+}
+
+/// No point is so far from the endless target that its field is one outgoing wave.
+SourceLattice endless(SourceLattice from) {
+  from.box = {1'000 * longest_side, 1, 1};
+  return from;
 }
 
 }  // namespace
@@ -57,33 +96,11 @@ LatticeSums periodic_sums(const PeriodicCell& cell, const SourceLattice& from, s
 
 void set_periodic_field(const PeriodicCell& cell, const SourceLattice& from, std::span<const VoxelDipole> sources,
                         std::span<const Vec3> points, std::span<NearField> fields, Threads& threads) {
-  // Each point is taken to its like in the central cell, and those that are then near each other share a region.
-  struct Member {
-    Index number;
-    Vec3 place;  // in cell numbers
-    Complex phase;
-  };
-  constexpr Index least_tile_side = 64;
-  std::map<std::tuple<Index, Index, Index>, std::vector<Member>> tiles;
-  for (Index i = 0; i < std::ssize(points); ++i) {
-    if (fields[i].place == NearField::in_substrate) continue;
-    const Vec3 image = cell.nearest_translation(points[i]);
-    Member member{i, {}, cis(dot(cell.bloch, image))};
-    Int3 tile;
-    for (int axis = 0; axis < 3; ++axis) {
-      const double from_centre = (points[i][axis] - image[axis]) / from.lattice.sides[axis];
-      member.place[axis] = from_centre + double(from.box[axis] - 1) / 2;
-      tile[axis] = std::lround(from_centre / double(std::max(least_tile_side, from.box[axis] + 8)));
-    }
-    tiles[{tile.z, tile.y, tile.x}].push_back(member);
-  }
-  // No point is so far from the endless target that its field is one outgoing wave.
-  SourceLattice endless = from;
-  endless.box = {1'000 * longest_side, 1, 1};
-  for (const auto& [tile, members] : tiles) {
+  const auto is_wanted = [&](Index i) { return fields[i].place != NearField::in_substrate; };
+  for (const auto& [tile, members] : in_central_cell(cell, from, points, is_wanted)) {
     Region region = Region::around(members.front().place);
-    for (const Member& member : members) region = region.joined(Region::around(member.place));
-    const LatticeField field(endless, voxels_within(cell, from, sources, region), region,
+    for (const CellMember& member : members) region = region.joined(Region::around(member.place));
+    const LatticeField field(endless(from), voxels_within(cell, from, sources, region), region,
                              periodic_sums(cell, from, sources, region, threads), threads);
     threads.for_ranges(std::ssize(members), 256, [&](Range part) {
       for (const auto& [number, place, phase] : std::span(members).subspan(part.begin, part.size())) {
@@ -91,6 +108,25 @@ void set_periodic_field(const PeriodicCell& cell, const SourceLattice& from, std
         fields[number] = {phase * own.electric, phase * own.magnetic, own.place};
       }
     });
+  }
+}
+
+void add_transposed_periodic_field(const PeriodicCell& cell, const SourceLattice& from, std::span<const Vec3> points,
+                                   std::span<const NearField> factors, const TransposedField& target,
+                                   Threads& threads) {
+  std::optional<PeriodicKernels> kernels;
+  const Repetition repetition{
+      [&](const Region& region) { return images_near(cell, from, region); },
+      [&](const SourceLattice& box, const Region& region) {
+        return kernels.emplace(cell, box, region, EwaldNumbers::with_scalar, threads).with(PeriodicKernels::scalar);
+      }};
+  for (const auto& [tile, members] :
+       in_central_cell(cell, from, points, [&](Index i) { return is_weighted(factors[i]); })) {
+    std::vector<WeightedPlace> places;
+    places.reserve(members.size());
+    for (const auto& [number, place, phase] : members)
+      places.push_back({place, {phase * factors[number].electric, phase * factors[number].magnetic}});
+    add_transposed_lattice_field(endless(from), places, repetition, target, threads);
   }
 }
 

@@ -3,7 +3,7 @@
 
 #include "matvec/ewald_table.hpp"
 #include "observables/lattice_sums.hpp"
-#include "observables/near_point.hpp"
+#include "observables/transposed_field.hpp"
 #include "physics/periodic_cell.hpp"
 
 namespace aureole {
@@ -33,5 +33,8 @@ LatticeSums periodic_sums(const PeriodicCell& cell, const SourceLattice& from, s
 /// already marked as in the substrate.
 void set_periodic_field(const PeriodicCell& cell, const SourceLattice& from, std::span<const VoxelDipole> sources,
                         std::span<const Vec3> points, std::span<NearField> fields, Threads& threads);
+/// Its transpose.
+void add_transposed_periodic_field(const PeriodicCell& cell, const SourceLattice& from, std::span<const Vec3> points,
+                                   std::span<const NearField> factors, const TransposedField& target, Threads& threads);
 
 }  // namespace aureole

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "matvec/backend.hpp"
 #include "matvec/fftw_plan.hpp"
+#include "observables/fourier_sums.hpp"
 #include "physics/gauss_rule.hpp"
+#include "shapes/voxelize.hpp"
 
 namespace aureole {
 namespace {
@@ -139,6 +142,37 @@ void pixel_sums(std::span<const PupilRing> rings, double z, Index pixels, double
     for (Index y = 0; y < pixels; ++y) rows[y * side + kx] = shortened(column[y]);
   });
   transform(rows, take);
+}
+
+void add_transposed_pixel_sums(std::span<PupilRing> rings, double z, Index pixels, double pixel,
+                               std::span<const Jones> factors, InstructionSet instruction_set, Threads& threads) {
+  // The pixels are taken as a layer of voxels.
+  Communicator alone;
+  PhaseTimer unused;
+  const Context context{alone, threads, unused};
+  std::vector<Run> rows;
+  rows.reserve(pixels);
+  for (int y = 0; y < pixels; ++y) rows.push_back({0, y, 0, int(pixels), 0});
+  const Voxels layer = distribute({pixels, pixels, 1}, [&](Range) { return rows; }, alone);
+  const auto backend = make_host_backend(context, layer, instruction_set, FftKind::fused);
+  std::vector<Complex> values(3 * factors.size());
+  for (std::size_t i = 0; i < factors.size(); ++i)
+    std::tie(values[3 * i], values[3 * i + 1]) = std::pair(factors[i].x, factors[i].y);
+  Vector x = backend->space().make(Precision::fp64);
+  backend->space().write(values, x);
+  std::vector<CVec3> wavevectors;
+  for (const PupilRing& ring : rings) {
+    for (const Complex turn : ring.turns) wavevectors.push_back({ring.q * turn.real(), ring.q * turn.imag(), 0});
+  }
+  const Sampling sampling{
+      context, backend->space(), layer, {pixel, pixel, 1}, kernels_for<HostKernels>(instruction_set)};
+  const std::vector<CVec3> sums = fourier_sums(sampling, x, wavevectors);
+  for (auto sum = sums.begin(); PupilRing& ring : rings) {
+    for (Jones& field : ring.fields) {
+      const CVec3 term = cis(ring.kz * z) * *sum++;
+      field = {field.x + term.x, field.y + term.y};
+    }
+  }
 }
 
 }  // namespace aureole

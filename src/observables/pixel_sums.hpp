@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/instruction_set.hpp"
 #include "parallel/threads.hpp"
 
 namespace aureole {
@@ -31,5 +32,10 @@ using RowSink = std::function<void(Index, std::span<const Jones>)>;
 /// is free.
 void pixel_sums(std::span<const PupilRing> rings, double z, Index pixels, double pixel, Threads& threads,
                 const RowSink& take);
+
+/// The transpose: for each wave of the rings, adds to its fields the sum over the pixels of their factors, which go by
+/// rows, times its phase there.
+void add_transposed_pixel_sums(std::span<PupilRing> rings, double z, Index pixels, double pixel,
+                               std::span<const Jones> factors, InstructionSet instruction_set, Threads& threads);
 
 }  // namespace aureole

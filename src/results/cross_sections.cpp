@@ -1,6 +1,9 @@
 // Extinction, absorption and scattering, which every run gives.
 #include "results/cross_sections.hpp"
 
+#include <utility>
+
+#include "results/adjoint.hpp"
 #include "results/scattering_integrals.hpp"
 #include "system/energy_balance.hpp"
 
@@ -37,6 +40,30 @@ Dataset measure_cross_sections(const Solution& solution) {
   Dataset results = to_dataset({balance.extinction, balance.absorption, 0}, config);
   results.erase_if([](const Array& array) { return array.name == "Csca"; });
   return results;
+}
+
+/// It follows the ways of cross_sections_of.
+void adjoint_of_cross_sections(Adjoint& adjoint) {
+  const Problem& problem = adjoint.problem;
+  const WantedResults& wanted = problem.config.wanted;
+  double extinction = adjoint.weight("Cext"), absorption = adjoint.weight("Cabs");
+  double scattering =
+      adjoint.weight("Csca_whole") + (wanted.scattering || wanted.asymmetry ? 0 : adjoint.weight("Csca"));
+  const auto is_difference = [&] {
+    if (problem.plan.cell) return true;
+    const EnergyBalance balance = energy_balance(adjoint.solution);
+    return problem.background->is_lossless() && difference_gives_scattering(balance.extinction, balance.absorption);
+  };
+  if (!problem.plan.cell && is_below_rounding(adjoint.solution)) {
+    absorption += extinction;
+    scattering += std::exchange(extinction, 0);
+  } else if (scattering != 0 && is_difference()) {
+    extinction += scattering;
+    absorption -= std::exchange(scattering, 0);
+  }
+  adjoint.add_extinction(extinction);
+  adjoint.add_absorption(absorption);
+  add_integrals(adjoint, {scattering, {}});
 }
 
 void derive_efficiencies(const Config& /*config*/, Dataset& results, const std::string& ending) {
@@ -107,6 +134,7 @@ extern const Observable cross_sections{.is_wanted = [](const Config&) { return t
                                        .describe = describe_problem,
                                        .measure = measure_cross_sections,
                                        .derive = derive_efficiencies,
+                                       .adjoint = adjoint_of_cross_sections,
                                        .is_sampled_from_far_field = true};
 
 }  // namespace aureole

@@ -1,4 +1,5 @@
 // How the particle changes the rate at which a point dipole gives up its energy.
+#include "results/adjoint.hpp"
 #include "results/observable.hpp"
 #include "system/energy_balance.hpp"
 
@@ -18,10 +19,18 @@ Dataset measure_decay(const Solution& solution) {
   return results;
 }
 
+void adjoint_of_decay(Adjoint& adjoint) {
+  const double radiative = adjoint.weight("decay_radiative"), per_work = rate_per_work(adjoint.problem);
+  adjoint.incident += Complex{0, -per_work * (adjoint.weight("decay_total") + radiative)};
+  adjoint.dissipation += per_work * (adjoint.weight("decay_nonradiative") - radiative);
+  adjoint.weight("decay_surface");  // it owes nothing to the particle
+}
+
 }  // namespace
 
 extern const Observable decay_rates{
     .is_wanted = [](const Config& config) { return config.light.beam.kind == BeamKind::dipole; },
-    .measure = measure_decay};
+    .measure = measure_decay,
+    .adjoint = adjoint_of_decay};
 
 }  // namespace aureole

@@ -1,6 +1,7 @@
 // Albedo, backscatter, lidar ratio, depolarization, circular dichroism and mass coefficients.
 #include "results/derived_quantities.hpp"
 
+#include "results/adjoint.hpp"
 #include "results/cross_sections.hpp"
 
 namespace aureole {
@@ -29,6 +30,18 @@ Dataset measure_derived(const Solution& solution) {
   const double crosspolarized = std::norm(dot(amplitude, conjugate_across));
   return to_dataset(
       PolarizedScattering{area * (norm2(amplitude) - crosspolarized), area * crosspolarized, dichroism_term(solution)});
+}
+
+/// Of the backscatter.
+void adjoint_of_derived(Adjoint& adjoint) {
+  const double co = 4 * pi * adjoint.weight("Cbk_co"), crossed = 4 * pi * adjoint.weight("Cbk_cross");
+  if (co == 0 && crossed == 0) return;
+  const std::array back{-adjoint.solution.frame.direction};
+  const CVec3 amplitude = adjoint.problem.far_field.amplitudes(adjoint.solution.dipoles(), back).front();
+  const CVec3 conjugate_across = cross(back.front(), adjoint.solution.incident_direction());
+  const CVec3 crosspolarized = dot(amplitude, conjugate_across) * conj(conjugate_across);
+  adjoint.add_intensities(back, std::array{amplitude}, std::array{co});
+  adjoint.add_intensities(back, std::array{crosspolarized}, std::array{crossed - co});
 }
 
 void derive_ratios(const Config& config, Dataset& results, const std::string& ending) {
@@ -79,6 +92,8 @@ Dataset to_dataset(const PolarizedScattering& scattering) {
 extern const Observable derived_quantities{.is_wanted = [](const Config& config) { return config.wanted.derived; },
                                            .measure = measure_derived,
                                            .derive = derive_ratios,
-                                           .is_sampled_from_far_field = true};
+                                           .adjoint = adjoint_of_derived,
+                                           .is_sampled_from_far_field = true,
+                                           .resolves_azimuth = true};
 
 }  // namespace aureole

@@ -2,10 +2,12 @@
 #include <algorithm>
 #include <ranges>
 #include <tuple>
+#include <valarray>
 
 #include "model/periodic_grid.hpp"
 #include "physics/sheet_waves.hpp"
 #include "physics/stack_waves.hpp"
+#include "results/adjoint.hpp"
 #include "results/observable.hpp"
 #include "system/energy_balance.hpp"
 
@@ -98,18 +100,35 @@ Dataset describe_orders(const Problem& problem) {
   return results;
 }
 
-/// The waves that the dipoles send into each order.
-std::vector<SheetWaves> emitted_waves(const Solution& solution, const Orders& orders) {
+std::vector<SheetWaves> sheets_of(const Solution& solution, const Orders& orders) {
   const Problem& problem = solution.problem;
-  const Stack& stack = problem.background->stack();
   std::vector<SheetWaves> sheets;
-  std::vector<CVec3> wavevectors;
+  sheets.reserve(orders.all.size());
   for (const Order& order : orders.all) {
-    sheets.emplace_back(stack, problem.particle.lattice.k, LateralWavevector{order.wavevector.x, order.wavevector.y},
-                        solution.frame.e_y);
-    for (const bool rising : {true, false}) wavevectors.push_back(-sheets.back().wavevector(stack.own(), rising));
+    sheets.emplace_back(problem.background->stack(), problem.particle.lattice.k,
+                        LateralWavevector{order.wavevector.x, order.wavevector.y}, solution.frame.e_y);
   }
-  const std::vector<CVec3> sums = fourier_sums(problem.far_field.sampling, solution.dipoles(), wavevectors);
+  return sheets;
+}
+
+/// The dipoles' Fourier sums, from which all orders follow: for the rising and the falling wave of each.
+struct OrderSums {
+  OrderSums(const Solution& solution, const Orders& orders) {
+    const Problem& problem = solution.problem;
+    for (const SheetWaves& sheet : sheets_of(solution, orders)) {
+      for (const bool rising : {true, false})
+        wavevectors.push_back(-sheet.wavevector(problem.background->stack().own(), rising));
+    }
+    sums = fourier_sums(problem.far_field.sampling, solution.dipoles(), wavevectors);
+  }
+  std::vector<CVec3> wavevectors, sums;
+};
+
+/// The waves that the dipoles send into each order.
+std::vector<SheetWaves> emitted_waves(const Solution& solution, const Orders& orders, const OrderSums& dipoles) {
+  const Problem& problem = solution.problem;
+  const auto& [wavevectors, sums] = dipoles;
+  std::vector<SheetWaves> sheets = sheets_of(solution, orders);
   const PeriodicCell& cell = problem.plan.cell.value();
   for (std::size_t i = 0; i < sheets.size(); ++i) {
     const double per_area = orders.all[i].is_lit ? 1 / cell.measure() : 0;
@@ -119,11 +138,16 @@ std::vector<SheetWaves> emitted_waves(const Solution& solution, const Orders& or
   return sheets;
 }
 
-Dataset measure_orders(const Solution& solution) {
+/// By side, and then by order.
+struct OrderFields {
+  std::vector<double> efficiencies;
+  std::vector<Complex> amplitudes, specular;
+};
+
+OrderFields fields_of_orders(const Solution& solution, const Orders& orders, const OrderSums& dipoles) {
   const Problem& problem = solution.problem;
   const Stack& stack = problem.background->stack();
-  const Orders orders(problem);
-  const std::vector<SheetWaves> sheets = emitted_waves(solution, orders);
+  const std::vector<SheetWaves> sheets = emitted_waves(solution, orders, dipoles);
 
   // Each wave has its phase at the outer face of the stack on its side.
   const Frame& frame = solution.frame;
@@ -142,9 +166,8 @@ Dataset measure_orders(const Solution& solution) {
   };
   const Complex unit = 1.0 / along_incident(as_fields(arriving, reflected));
 
-  std::vector<double> efficiencies;
-  std::vector<Complex> amplitudes, specular;
-  std::array<double, 2> totals{};
+  OrderFields fields;
+  auto& [efficiencies, amplitudes, specular] = fields;
   for (const Side side : {reflected, transmitted}) {
     for (const auto [order, sheet] : std::views::zip(orders.all, sheets)) {
       const bool is_zeroth = order.m == 0 && order.n == 0;
@@ -154,19 +177,31 @@ Dataset measure_orders(const Solution& solution) {
         if (is_zeroth) u = u + light_at_face(orders.medium(side), orders.rises(side));
       }
       efficiencies.push_back(sheet.flux(u, orders.medium(side)) / sheets.front().flux(incident, entry));
-      totals.at(side) += efficiencies.back();
       const SP field = unit * as_fields(u, side);
       amplitudes.insert(amplitudes.end(), {field.s, field.p});
       if (is_zeroth) specular.push_back(along_incident(field));
     }
   }
+  return fields;
+}
+
+/// The area across the light that falls on one cell, in the user's units.
+double lit_area(const Solution& solution, const Orders& orders) {
+  return orders.area() * square(solution.problem.particle.scale.side) * std::abs(solution.frame.direction.z);
+}
+
+Dataset measure_orders(const Solution& solution) {
+  const Stack& stack = solution.problem.background->stack();
+  const Orders orders(solution.problem);
+  auto [efficiencies, amplitudes, specular] = fields_of_orders(solution, orders, {solution, orders});
+  std::array<double, 2> totals{};
+  for (std::size_t i = 0; i < efficiencies.size(); ++i) totals.at(i / orders.all.size()) += efficiencies[i];
 
   Dataset results;
   const auto add_share = [&](const char* name, const char* meaning, double value) {
     results.set({name, "1", meaning, Rule::additive, Goal::fraction}, value);
   };
-  const double lit_area = orders.area() * square(problem.particle.scale.side) * std::abs(frame.direction.z);
-  const double absorbed = energy_balance(solution).absorption / lit_area;
+  const double absorbed = energy_balance(solution).absorption / lit_area(solution, orders);
   add_share("R", "Reflectance", totals[reflected]);
   add_share("T", "Transmittance", totals[transmitted]);
   add_share("A", "Share of the light that the particles absorb", absorbed);
@@ -181,6 +216,56 @@ Dataset measure_orders(const Solution& solution) {
   results.set({"specular", "1", "The zeroth order's field in the incident polarization", Rule::amplitude},
               {orders.axes().front()}, specular);
   return results;
+}
+
+void adjoint_of_orders(Adjoint& adjoint) {
+  const Solution& solution = adjoint.solution;
+  const Orders orders(adjoint.problem);
+  const std::size_t count = orders.all.size();
+  const double on_layers = adjoint.weight("A_layers");
+  adjoint.add_absorption((adjoint.weight("A") - on_layers) / lit_area(solution, orders));
+  const auto weights = [&](const char* stem, std::size_t size) {
+    std::vector<double> all = adjoint.weights(stem);
+    all.resize(size);
+    return all;
+  };
+  std::vector<double> on_efficiencies = weights("order_efficiency", 2 * count);
+  const std::vector<double> on_amplitudes = weights("order_amplitude", 8 * count), on_specular = weights("specular", 4);
+  for (const auto& [side, total, zeroth] : {std::tuple{reflected, "R", "R0"}, {transmitted, "T", "T0"}}) {
+    const double on_each = adjoint.weight(total) - on_layers;
+    for (double& weight : std::span(on_efficiencies).subspan(side * count, count)) weight += on_each;
+    on_efficiencies[side * count] += adjoint.weight(zeroth);
+  }
+  if (adjoint.taken.empty()) return;
+
+  // Each order's term is quadratic in its own two sums, so central differences are exact, and serve all at once.
+  const OrderSums base(solution, orders);
+  const auto terms_with = [&](std::size_t way, int component, Complex shift) {
+    OrderSums varied = base;
+    for (std::size_t i = 0; i < count; ++i) varied.sums[2 * i + way][component] += shift;
+    const auto [efficiencies, amplitudes, specular] = fields_of_orders(solution, orders, varied);
+    const auto weighted = [](const double* weight, Complex z) { return weight[0] * z.real() + weight[1] * z.imag(); };
+    std::valarray<double> terms(count);
+    for (std::size_t i = 0; i < 2 * count; ++i) {
+      terms[i % count] += on_efficiencies[i] * efficiencies[i] + weighted(&on_amplitudes[4 * i], amplitudes[2 * i]) +
+                          weighted(&on_amplitudes[4 * i + 2], amplitudes[2 * i + 1]);
+    }
+    terms[0] += weighted(&on_specular[0], specular[0]) + weighted(&on_specular[2], specular[1]);
+    return terms;
+  };
+  const double step = adjoint.problem.plan.cell->measure();
+  for (const std::size_t way : {0, 1}) {
+    std::vector<CVec3> factors(count);
+    for (int c = 0; c < 3; ++c) {
+      for (const Complex part : {Complex{1}, imaginary_unit}) {
+        const std::valarray<double> change = terms_with(way, c, step * part) - terms_with(way, c, -step * part);
+        for (std::size_t i = 0; i < count; ++i) factors[i][c] += std::conj(part) * change[i] / (2 * step);
+      }
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+      if (factors[i] != CVec3{}) adjoint.waves.push_back({factors[i], base.wavevectors[2 * i + way]});
+    }
+  }
 }
 
 /// X is left unsolved where a quarter turn takes Y to it. That turn takes each order to another.
@@ -233,6 +318,7 @@ extern const Observable diffraction_orders{
     .describe = describe_orders,
     .measure = measure_orders,
     .join = turn_y_into_x,
-    .derive = derive_phases};
+    .derive = derive_phases,
+    .adjoint = adjoint_of_orders};
 
 }  // namespace aureole

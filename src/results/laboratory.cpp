@@ -1,5 +1,6 @@
 #include "results/laboratory.hpp"
 
+#include "results/adjoint.hpp"
 #include "results/scattering_integrals.hpp"
 
 namespace aureole {
@@ -21,7 +22,7 @@ std::vector<CVec3> LaboratoryView::amplitudes(std::span<const Vec3> directions, 
   const FarField& far_field = solution_.problem.far_field;
   std::vector<Vec3> turned;
   turned.reserve(directions.size());
-  for (const Vec3& n : directions) turned.push_back(n.x * axes_[0] + n.y * axes_[1] + n.z * axes_[2]);
+  for (const Vec3& n : directions) turned.push_back(in_particle(n));
   std::vector<CVec3> all = far_field.amplitudes(solution_.dipoles(), turned);
   if (const std::optional<Emitter> emitter = solution_.light->emitter(); total && emitter) {
     const std::vector<CVec3> own = far_field.amplitudes(emitter->position, emitter->moment, turned);
@@ -33,6 +34,13 @@ std::vector<CVec3> LaboratoryView::amplitudes(std::span<const Vec3> directions, 
 
 std::vector<double> LaboratoryView::intensities(std::span<const Vec3> directions, bool total) const {
   return scattered_intensities(solution_.problem, directions, amplitudes(directions, total));
+}
+
+void LaboratoryView::add_intensities(Adjoint& adjoint, SphereNodes nodes, bool total) const {
+  std::vector<CVec3> far = amplitudes(nodes.directions, total);
+  for (CVec3& amplitude : far) amplitude = in_particle(amplitude);
+  for (Vec3& n : nodes.directions) n = in_particle(n);
+  adjoint.add_intensities(nodes.directions, far, nodes.weights);
 }
 
 Reach LaboratoryView::reach() const {

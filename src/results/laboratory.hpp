@@ -6,6 +6,8 @@
 
 namespace aureole {
 
+class Adjoint;
+
 class LaboratoryView {
  public:
   explicit LaboratoryView(const Solution& solution);
@@ -15,6 +17,11 @@ class LaboratoryView {
   Triple<T> components(const Triple<T>& v) const {
     return {dot(v, axes_[0]), dot(v, axes_[1]), dot(v, axes_[2])};
   }
+  /// The inverse of that.
+  template <class T>
+  Triple<T> in_particle(const Triple<T>& v) const {
+    return v.x * axes_[0] + v.y * axes_[1] + v.z * axes_[2];
+  }
   /// The solution's light.
   Frame light() const;
 
@@ -22,6 +29,8 @@ class LaboratoryView {
   std::vector<CVec3> amplitudes(std::span<const Vec3> directions, bool total) const;
   /// The power for each solid angle, as an area in the user's units. Collective.
   std::vector<double> intensities(std::span<const Vec3> directions, bool total) const;
+  /// Adds their weighted sum to an adjoint's. Collective.
+  void add_intensities(Adjoint& adjoint, SphereNodes nodes, bool total) const;
   /// How far the dipoles, an emitter and their images are from the particle's centre.
   Reach reach() const;
   /// The power of an emitter in the free medium, as an area in the user's units.

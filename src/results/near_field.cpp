@@ -1,7 +1,8 @@
 // The total field is the incident one, that of the voxels, and the substrate's answer to the voxels.
+#include "results/near_field.hpp"
+
 #include <numeric>
 
-#include "observables/direct_field.hpp"
 #include "observables/periodic_answer.hpp"
 #include "observables/periodic_sums.hpp"
 #include "results/observable.hpp"
@@ -67,9 +68,7 @@ std::vector<NearField> periodic_share(const Solution& solved, std::span<const Vo
 /// What this rank adds to the fields: its share of the substrate's answer, and on the root all the rest.
 std::vector<NearField> own_share(const Problem& problem, const Solution& solved, std::span<const VoxelDipole> sources,
                                  Threads& threads) {
-  const Particle& particle = problem.particle;
-  std::vector<Vec3> points = problem.config.wanted.near_field.points;
-  for (Vec3& point : points) point = 1 / particle.scale.side * point;
+  const std::vector<Vec3> points = field_points(problem);
   if (problem.plan.cell) return periodic_share(solved, sources, points, threads);
   const Background& background = *problem.background;
 
@@ -84,13 +83,7 @@ std::vector<NearField> own_share(const Problem& problem, const Solution& solved,
     return fields;
   }
 
-  const Precision precision = problem.config.solver.tolerance < 1e-6 ? Precision::fp64 : Precision::fp32;
-  add_direct_field({.box = particle.grid.box,
-                    .method = {particle.lattice, precision, problem.config.hardware.instruction_set},
-                    .is_sparse = problem.plan.direct_product,
-                    .floor = background.floor(),
-                    .ranks_on_node = problem.context.ranks.node().size},
-                   sources, points, fields, threads);
+  add_direct_field(direct_field_setting(problem), sources, points, fields, threads);
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (background.stack().medium_at(points[i].z) != background.stack().own())
       fields[i] = {{}, {}, NearField::in_substrate};
@@ -179,9 +172,25 @@ Dataset measure_near_field(const Solution& solved) {
 
 }  // namespace
 
+std::vector<Vec3> field_points(const Problem& problem) {
+  std::vector<Vec3> points = problem.config.wanted.near_field.points;
+  for (Vec3& point : points) point = 1 / problem.particle.scale.side * point;
+  return points;
+}
+
+DirectFieldSetting direct_field_setting(const Problem& problem) {
+  const Precision precision = problem.config.solver.tolerance < 1e-6 ? Precision::fp64 : Precision::fp32;
+  return {.box = problem.particle.grid.box,
+          .method = {problem.particle.lattice, precision, problem.config.hardware.instruction_set},
+          .is_sparse = problem.plan.direct_product,
+          .floor = problem.background->floor(),
+          .ranks_on_node = problem.context.ranks.node().size};
+}
+
 extern const Observable near_fields{
     .is_wanted = [](const Config& config) { return !config.wanted.near_field.points.empty(); },
     .describe = describe_points,
-    .measure = measure_near_field};
+    .measure = measure_near_field,
+    .adjoint = adjoint_of_near_field};
 
 }  // namespace aureole

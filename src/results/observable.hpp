@@ -7,6 +7,8 @@
 
 namespace aureole {
 
+class Adjoint;
+
 /// Any of the functions but the first may be null. Those that take a solution or a problem are collective.
 struct Observable {
   bool (*is_wanted)(const Config&);
@@ -18,6 +20,8 @@ struct Observable {
   void (*join)(const Problem&, const Frame&, Dataset&) = nullptr;
   /// Sets the ratios whose names have this ending, from additive arrays that may have been averaged or extrapolated.
   void (*derive)(const Config&, Dataset&, const std::string& ending) = nullptr;
+  /// Adds what its weighted arrays owe to a solution's dipole moments. Arrays that it passes over have no gradient.
+  void (*adjoint)(Adjoint&) = nullptr;
   /// Whether jobs/far_field_sampler.hpp gives the same arrays, so that an average need not call `measure`.
   bool is_sampled_from_far_field = false;
   /// Whether it varies with a turn of the particle about the beam by more than its polarization does.
@@ -39,6 +43,7 @@ class Observables {
   Observables summed_over_waves(bool are) const;
   bool are_sampled_from_far_field() const;
   bool resolve_azimuth() const;
+  std::span<const Observable* const> list() const { return list_; }
 
   Dataset describe(const Problem& problem) const;
   /// The names have the ending of the solution's polarization.

@@ -1,6 +1,7 @@
 // Csca and the asymmetry vector g, by integrating the far field over directions.
 #include "results/scattering_integrals.hpp"
 
+#include "results/adjoint.hpp"
 #include "results/convergence.hpp"
 #include "results/cross_sections.hpp"
 
@@ -70,6 +71,19 @@ Dataset measure_by_rule(const Solution& solution) {
   return results;
 }
 
+SphereNodes exact_rule(const Problem& problem) {
+  const double digits = std::clamp(2 - std::log10(problem.config.solver.tolerance), 7.0, 14.0);
+  return problem.background->scattering_rule(problem.far_field, digits);
+}
+
+void adjoint_of_integrals(Adjoint& adjoint) {
+  const WantedResults& wanted = adjoint.problem.config.wanted;
+  ScatteringIntegrals weights;
+  if (wanted.scattering || wanted.asymmetry) weights.scattering = adjoint.weight("Csca");
+  std::ranges::copy(adjoint.weights("Csca.g"), &weights.moment.x);
+  add_integrals(adjoint, weights);
+}
+
 void derive_asymmetry(const Config& config, Dataset& results, const std::string& ending) {
   if (!config.wanted.asymmetry) return;
   results.set({"g" + ending, "1", "Asymmetry vector", Rule::ratio, Goal::fraction},
@@ -89,8 +103,7 @@ std::vector<double> scattered_intensities(const Problem& problem, std::span<cons
 
 ScatteringIntegrals integrate_over_all_directions(const Solution& solution) {
   const Problem& problem = solution.problem;
-  const double digits = std::clamp(2 - std::log10(problem.config.solver.tolerance), 7.0, 14.0);
-  const SphereNodes nodes = problem.background->scattering_rule(problem.far_field, digits);
+  const SphereNodes nodes = exact_rule(problem);
   const std::vector<double> intensity = intensities(solution, nodes.directions);
   ScatteringIntegrals integrals;
   Vec3 moment;
@@ -101,6 +114,18 @@ ScatteringIntegrals integrate_over_all_directions(const Solution& solution) {
   const std::array<Vec3, 3> axes = problem.background->axes(solution.frame);
   for (int axis = 0; axis < 3; ++axis) integrals.moment[axis] = dot(moment, axes[axis]);
   return integrals;
+}
+
+void add_integrals(Adjoint& adjoint, const ScatteringIntegrals& weights) {
+  if (weights.scattering == 0 && weights.moment == Vec3{}) return;
+  const Problem& problem = adjoint.problem;
+  SphereNodes nodes = exact_rule(problem);
+  const auto [x, y, z] = problem.background->axes(adjoint.solution.frame);
+  const Vec3 along = weights.moment.x * x + weights.moment.y * y + weights.moment.z * z;
+  for (std::size_t i = 0; i < nodes.weights.size(); ++i)
+    nodes.weights[i] *= weights.scattering + dot(along, nodes.directions[i]);
+  adjoint.add_intensities(nodes.directions, problem.far_field.amplitudes(adjoint.solution.dipoles(), nodes.directions),
+                          nodes.weights);
 }
 
 Dataset to_dataset(const ScatteringIntegrals& integrals, const WantedResults& wanted) {
@@ -120,6 +145,7 @@ extern const Observable whole_sphere_integrals{
           return to_dataset(integrate_over_all_directions(solution), solution.problem.config.wanted);
         },
     .derive = derive_asymmetry,
+    .adjoint = adjoint_of_integrals,
     .is_sampled_from_far_field = true};
 
 extern const Observable ruled_integrals{

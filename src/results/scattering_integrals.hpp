@@ -17,6 +17,9 @@ std::vector<double> scattered_intensities(const Problem& problem, std::span<cons
 /// By a rule that is exact for the particle's size. Collective.
 ScatteringIntegrals integrate_over_all_directions(const Solution& solution);
 
+/// Adds those integrals to an adjoint's sum, with these weights.
+void add_integrals(Adjoint& adjoint, const ScatteringIntegrals& weights);
+
 /// As the arrays Csca and Csca.g, where they are wanted.
 Dataset to_dataset(const ScatteringIntegrals& integrals, const WantedResults& wanted);
 

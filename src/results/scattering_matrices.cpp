@@ -2,7 +2,10 @@
 // samples of its far field, and those of the two polarizations are then joined.
 #include "results/scattering_matrices.hpp"
 
+#include <numeric>
+
 #include "observables/great_circles.hpp"
+#include "results/adjoint.hpp"
 #include "results/observable.hpp"
 
 namespace aureole {
@@ -188,6 +191,54 @@ void join_on_grid(const Problem& problem, const Frame& frame, Dataset& results) 
   results.set({"direction_phi", "degree", "Azimuth", Rule::per_grid}, directions.axes, wanted.angles.phi);
 }
 
+/// Of the amplitude and Mueller matrices in these directions.
+void adjoint_of_matrices(Adjoint& adjoint, const Directions& directions) {
+  const std::span<const double> on_amplitudes = adjoint.joint_weights("ampl" + directions.table),
+                                on_mueller = adjoint.joint_weights("mueller" + directions.table);
+  constexpr Index amplitude_parts = 8, mueller_parts = 16;
+  const auto row_of = [](std::span<const double> all, Index i, Index width) {
+    return all.empty() ? all : all.subspan(i * width, width);
+  };
+  const auto counts = [](double weight) { return weight != 0; };
+  std::vector<Index> rows;
+  std::vector<Vec3> sampled;
+  for (Index i = 0; i < directions.count; ++i) {
+    if (std::ranges::none_of(row_of(on_amplitudes, i, amplitude_parts), counts) &&
+        std::ranges::none_of(row_of(on_mueller, i, mueller_parts), counts))
+      continue;
+    rows.push_back(i);
+    sampled.push_back(directions.observation(i).direction);
+  }
+  if (rows.empty()) return;
+
+  const Problem& problem = adjoint.problem;
+  std::vector<CVec3> f_y = problem.far_field.amplitudes(adjoint.solutions[0]->dipoles(), sampled),
+                     f_x = problem.far_field.amplitudes(adjoint.solutions[1]->dipoles(), sampled), factors(rows.size());
+  std::vector<CVec3>& own = adjoint.solution.polarization == Polarization::y ? f_y : f_x;
+  for (std::size_t j = 0; j < rows.size(); ++j) {
+    const Observation observation = directions.observation(rows[j]);
+    const double scale = problem.background->index_towards(sampled[j]).real() / incident_flux(problem);
+    const std::span<const double> a = row_of(on_amplitudes, rows[j], amplitude_parts),
+                                  b = row_of(on_mueller, rows[j], mueller_parts);
+    const auto weighted = [&] {
+      const AmplitudeMatrix s = amplitude_matrix(adjoint.solution.frame, observation, f_x[j], f_y[j]);
+      return std::inner_product(a.begin(), a.end(), reinterpret_cast<const double*>(s.data()), 0.0) +
+             std::inner_product(b.begin(), b.end(), mueller_matrix(s, scale).begin(), 0.0);
+    };
+    const double size = std::sqrt(norm2(f_x[j]) + norm2(f_y[j]));
+    for (int c = 0; c < 3; ++c) factors[j][c] = quadratic_slope(own[j][c], size > 0 ? size : 1, weighted);
+  }
+  adjoint.add_amplitudes(sampled, factors);
+}
+
+void adjoint_in_plane(Adjoint& adjoint) {
+  if (adjoint.problem.plan.plane) adjoint_of_matrices(adjoint, in_plane(adjoint.problem, adjoint.solution.frame));
+}
+
+void adjoint_on_grid(Adjoint& adjoint) {
+  adjoint_of_matrices(adjoint, on_grid(adjoint.problem, adjoint.solution.frame));
+}
+
 }  // namespace
 
 Axis plane_angles(const Plan& plan) {
@@ -210,13 +261,16 @@ extern const Observable plane_matrices{.is_wanted = [](const Config& config) { r
                                                                      in_plane(solution.problem, solution.frame));
                                            },
                                        .join = join_in_plane,
-                                       .is_sampled_from_far_field = true};
+                                       .adjoint = adjoint_in_plane,
+                                       .is_sampled_from_far_field = true,
+                                       .resolves_azimuth = true};
 
 extern const Observable grid_matrices{
     .is_wanted = [](const Config& config) { return config.wanted.needs_grid(); },
     .measure =
         [](const Solution& solution) { return sample_far_field(solution, on_grid(solution.problem, solution.frame)); },
     .join = join_on_grid,
+    .adjoint = adjoint_on_grid,
     .resolves_azimuth = true};
 
 }  // namespace aureole

@@ -59,9 +59,14 @@ Grid choose_grid(const Shape& shape, const GridRequest& request, const WaveScale
     grid.sides = {ratios->x / longest, ratios->y / longest, ratios->z / longest};
   }
   Int3 cells{checked_side(cells_along_x(shape, request, wave, grid.sides.x), request.jagged, 'x'), 0, 0};
+  const bool is_held = request.held && wave.encloses_shape;
+  const Int3 held = request.held ? request.held->cells() : Int3{};
+  if (request.held && !shape.cells) cells.x = held.x / request.held->jagged;
   if (wave.fits_height && request.cells.y == 0) {
-    const double span = double(fitted_layers(shape, request, cells.x)) * grid.sides.z / (shape.extent.z * grid.sides.x);
+    const Index layers = is_held ? held.z : fitted_layers(shape, request, cells.x);
+    const double span = double(layers) * grid.sides.z / (shape.extent.z * grid.sides.x);
     cells.x = checked_side(std::ceil(span - side_rounding), 1, 'x');
+    if (is_held) cells.x = with_parity_of(held.x, cells.x);
     if (double(cells.x) - span > side_rounding) grid.spare = double(cells.x) - span;
   }
   for (int axis = 0; axis < 3; ++axis) {
@@ -78,6 +83,7 @@ Grid choose_grid(const Shape& shape, const GridRequest& request, const WaveScale
     if (natural == 0) throw Error("the particle is under half a voxel thick along {}: use a finer -grid", name);
     cells[axis] = checked_side(asked > 0 ? double(asked) : natural, request.jagged, name);
     const bool parity_changed = (cells[axis] - Index(natural)) % 2 != 0;
+    if (is_held && asked == 0) cells[axis] = with_parity_of(held[axis], cells[axis]);
     if (parity_changed && axis == 1) grid.symmetry.mirror_y = grid.symmetry.quarter_turn = false;
     if (parity_changed && axis == 2) grid.symmetry.mirror_z = false;
   }

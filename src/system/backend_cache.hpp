@@ -6,7 +6,7 @@
 namespace aureole {
 
 /// A back end for one set of voxels, with the convolutions that were last built on it. It can outlive its simulation
-/// and serve the next one.
+/// and serve the next one. A copy shares the back end and those convolutions, and must not outlive the original.
 class BackendCache {
  public:
   /// `owners` keep the context's ranks and threads alive.
@@ -28,6 +28,13 @@ class BackendCache {
     return context.ranks.all(same);
   }
 
+  /// On the same hardware.
+  std::unique_ptr<BackendCache> for_voxels(Voxels voxels) const {
+    auto other = std::make_unique<BackendCache>(hardware_, config_, context_, std::move(voxels), owners_);
+    other->store_.lattice_green = store_.lattice_green;
+    return other;
+  }
+
   Backend& backend() const { return *backend_; }
   ConvolutionStore& store() { return store_; }
 
@@ -37,7 +44,7 @@ class BackendCache {
   HardwareConfig config_;
   Context context_;
   Voxels voxels_;
-  std::unique_ptr<Backend> backend_;
+  std::shared_ptr<Backend> backend_;
   ConvolutionStore store_;
 };
 

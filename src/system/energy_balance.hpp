@@ -17,6 +17,14 @@ struct EnergyBalance {
   std::optional<DecayRates> decay;
 };
 
+/// What a dipole radiates of the work that is done on it, for each unit of |P|^2.
+inline double radiated_share(const Problem& problem) { return 2 * cube(problem.particle.lattice.k) / 3; }
+/// What takes a sum of Im(E* . P) to a cross section in the user's units, and to an emitter's rate over the free one.
+double area_per_work(const Problem& problem);
+double rate_per_work(const Problem& problem);
+/// The mean of the incident wave's phase over a voxel, where the formulation takes it.
+double forward_voxel_factor(const Solution& solved);
+
 /// Absorption is 4 pi k times the sum of the squared dipole moments with this weight.
 VoxelPolarizability::Function loss_weight(const Problem& problem);
 

@@ -10,6 +10,9 @@ namespace aureole {
 class WarmStart;
 struct VoxelTables;
 
+/// A vector on the host.
+using VoxelField = std::vector<CVec3>;
+
 struct Cancelled : std::runtime_error {
   Cancelled() : std::runtime_error("the run was cancelled") {}
 };
@@ -21,6 +24,7 @@ struct Problem {
         plan(plan),
         particle(plan.particle),
         context(context),
+        bench(bench),
         backend(bench.backend()),
         space(backend.space()),
         folding(plan.solver.stages.front().uses_folding() ? backend.folding(mirror_axes(config, plan)) : nullptr),
@@ -52,12 +56,22 @@ struct Problem {
     return x;
   }
 
+  Vector upload(const VoxelField& field) const {
+    return upload({reinterpret_cast<const Complex*>(field.data()), 3 * field.size()});
+  }
+  VoxelField download(const Vector& x) const {
+    const std::vector<Complex> values = space.read(x);
+    const auto* first = reinterpret_cast<const CVec3*>(values.data());
+    return {first, first + values.size() / 3};
+  }
+
   int concurrent_solves() const { return backend.is_reentrant() ? plan.concurrent_solves : 1; }
 
   const Config& config;
   const Plan& plan;
   const Particle& particle;
   const Context context;
+  const BackendCache& bench;
   Backend& backend;
   Space& space;
   const std::unique_ptr<Folding> folding;

@@ -6,8 +6,6 @@
 namespace aureole {
 namespace {
 
-Complex per_polarizability(Complex alpha, Complex /*volume_chi*/) { return alpha == 0.0 ? 0 : 1.0 / alpha; }
-
 /// Multiplies a wave along +z by the phase that it gains in the voxels below, and in half of its own.
 void add_wkb_phase(const Problem& problem, std::vector<Complex>& field) {
   const Particle& particle = problem.particle;
@@ -31,14 +29,14 @@ void add_wkb_phase(const Problem& problem, std::vector<Complex>& field) {
   if (link) link->wait();
 }
 
+}  // namespace
+
 SolveReport solve_system(const Problem& problem, LinearSystem& system, const SolverPlan& plan, Guess guess, Vector& x,
                          SolverMonitor& monitor) {
   if (!problem.reversal) return solve(system, plan, guess, x, monitor);
   ReversedSystem reversed(system, *problem.reversal);
   return solve(reversed, plan, guess, x, monitor);
 }
-
-}  // namespace
 
 Solution::Solution(Problem& problem, const Frame& frame, Polarization polarization)
     : problem(problem),
@@ -112,6 +110,7 @@ Vector Solution::solve_one(ScaledSystem& system, SolveHooks& hooks, SolveReport&
   const SolveReport own = go_deeper(system, x, solve_system(problem, system, solver, guess, x, hooks), hooks);
   hooks.finished(x, system, own);
   report.absorb(own);
+  if (problem.config.wanted.gradient) unknowns_.push_back(problem.space.clone(x));
   return system.dipoles(std::move(x));
 }
 
@@ -147,6 +146,12 @@ void Solution::blend(Vector other) {
   space.run(Pass().set(mismatch_, mismatch_ - other));
 }
 
+void Solution::assume(Vector dipoles, const Vector& exciting) {
+  dipoles_ = std::move(dipoles);
+  const Complex radiated = radiated_share(problem);
+  assumed_loss_field_ = problem.space.clone(imaginary_unit * exciting - radiated * dipoles_, Precision::fp64);
+}
+
 Vector Solution::field_through(const VoxelPolarizability::Function& per_dipole) const {
   Vector field = system().weighted(problem.space.clone(dipoles_), per_dipole);
   if (mismatch_.storage) problem.space.run(Pass().set(field, field + mismatch_));
@@ -164,6 +169,7 @@ Vector Solution::exciting_field() const { return field_through(per_polarizabilit
 double Solution::dissipation() const { return problem.space.dotc(dipoles_, loss_field()).real(); }
 
 Vector Solution::loss_field() const {
+  if (assumed_loss_field_.storage) return problem.space.clone(assumed_loss_field_);
   Vector field = problem.space.make(Precision::fp64);
   system().losses().multiply(dipoles_, field, 1, nullptr);
   if (mismatch_.storage) problem.space.run(Pass().set(field, field + imaginary_unit * mismatch_));

@@ -14,6 +14,13 @@ class SolveHooks : public SolverMonitor {
   virtual void finished(const Vector& /*x*/, LinearSystem& /*system*/, const SolveReport& /*report*/) {}
 };
 
+/// Takes a dipole moment to the field that excites it.
+inline Complex per_polarizability(Complex alpha, Complex /*volume_chi*/) { return alpha == 0.0 ? 0 : 1.0 / alpha; }
+
+/// Solves in the way that the problem's Bloch vector asks for.
+SolveReport solve_system(const Problem& problem, LinearSystem& system, const SolverPlan& plan, Guess guess, Vector& x,
+                         SolverMonitor& monitor);
+
 /// One incident field on the particle, and the dipole moments that it excites.
 class Solution {
  public:
@@ -34,6 +41,9 @@ class Solution {
 
   SolveReport solve(SolveHooks& hooks);
 
+  /// In its place, takes moments that need not solve this problem, and the field that excites them.
+  void assume(Vector dipoles, const Vector& exciting);
+
   // These need solve().
   const Vector& dipoles() const { return dipoles_; }
   /// The field of the light and of all other voxels.
@@ -43,6 +53,9 @@ class Solution {
   Vector loss_field() const;
   /// The sum over voxels of |P|^2 times the absorbing part of the polarizability; see loss_weight.
   double dissipation() const;
+  /// Each system's own solution x, if the configuration wants a gradient.
+  std::span<const Vector> unknowns() const { return unknowns_; }
+  const ScaledSystem& system(std::size_t number) const { return systems_.at(number); }
 
   Problem& problem;
   const Frame frame;
@@ -61,6 +74,8 @@ class Solution {
   bool checks_shares_ = false;
   std::deque<ScaledSystem> systems_;
   Vector dipoles_;
+  std::vector<Vector> unknowns_;
+  Vector assumed_loss_field_;
   Vector mismatch_;  // of a pair: the field, less what the first system's polarizabilities make of the dipoles
 };
 

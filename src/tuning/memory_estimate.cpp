@@ -179,6 +179,7 @@ MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span
   const double spare = memory_limit(ranks).bytes - estimate.total() + freed;
   const double near = config.wanted.near_field.points.empty() ? 0 : near_field_bytes(config, plan, spare);
   estimate.host += std::max({freed, far_field_bytes(config, plan), near}) - freed;
+  if (config.wanted.gradient) estimate.host += gradient_bytes(config, plan) / ranks;
   const bool solves_on_host = config.hardware.backend != BackendKind::opencl;
   estimate.host += many_results_bytes(config, plan, solves_on_host ? estimate.solver() : 0);
   return estimate;

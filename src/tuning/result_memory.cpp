@@ -2,6 +2,8 @@
 
 #include "core/memory.hpp"
 #include "model/alignment.hpp"
+#include "model/gradient_request.hpp"
+#include "model/laminate.hpp"
 
 namespace aureole {
 namespace {
@@ -69,6 +71,16 @@ double many_results_bytes(const Config& config, const Plan& plan, double reusabl
   constexpr double copies = 3, netcdf_library = 12 * megabyte;
   const double writing = copies * all_points + (config.follows_adda ? 0 : netcdf_library);
   return std::max(solving, writing - reusable);
+}
+
+double gradient_bytes(const Config& config, const Plan& plan) {
+  constexpr double of_solution = 8, of_adjoint = 4, in_passing = 8;  // vectors
+  const auto adjoints = double(config.wanted.gradient->objectives.size());
+  const auto solves = double(2 * dampings_of(plan.particle).size());
+  const Voxels& voxels = plan.particle.voxels;
+  const double cells =
+      wants_cell_gradient(config) && !plan.direct_product ? cell_count(voxels.box) : double(voxels.total);
+  return (solves * (of_solution + adjoints * of_adjoint) + in_passing) * sizeof(CVec3) * cells * plan.concurrent_solves;
 }
 
 }  // namespace aureole

@@ -19,4 +19,7 @@ Index samples_in_part(double sample_bytes, Index workers);
 /// other jobs. `reusable` is what the solver has given back by the time that they are written.
 double many_results_bytes(const Config& config, const Plan& plan, double reusable);
 
+/// Roughly the fields that a gradient keeps of the solutions and their adjoints, over all ranks.
+double gradient_bytes(const Config& config, const Plan& plan);
+
 }  // namespace aureole
