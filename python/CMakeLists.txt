@@ -4,7 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind 3.1 CONFIG REQUIRED)
 
 # From Python 3.12 on, the module uses the stable interface and so serves all later versions.
-nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS binding.cpp binding_dataset.cpp binding_request.cpp)
+nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS binding.cpp binding_dataset.cpp binding_gradient.cpp
+                    binding_request.cpp)
 compile_by_folder(_core)
 target_link_libraries(_core PRIVATE aureole_library)
 set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY aureole INSTALL_RPATH $ORIGIN/../../lib)

@@ -69,6 +69,7 @@ NB_MODULE(_core, module) {
   using namespace aureole::python;
   bind_error(module);
   bind_dataset(module);
+  bind_kept(module);
   module.def("version", &aureole::version);
   module.def("option_table", &option_table);
   module.def("material_indices", &material_indices);

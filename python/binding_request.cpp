@@ -31,12 +31,7 @@ Material material_of(const nb::handle& given, const std::string& source) {
     const auto entry = [](const double* row) { return std::pair{row[0], Complex{row[1], row[2]}}; };
     return Material::table(by_row(nb::cast<RealRows>(given), entry), source);
   }
-  // Threads without the interpreter's lock copy, call and drop a material.
-  const std::shared_ptr<const nb::object> function(new nb::object(nb::borrow(given)), [](const nb::object* object) {
-    const nb::gil_scoped_acquire locked;
-    delete object;
-  });
-  const auto index = [function](double wavelength) {
+  const auto index = [function = shared_object(given)](double wavelength) {
     const nb::gil_scoped_acquire locked;
     return nb::cast<Complex>((*function)(wavelength));
   };
@@ -174,6 +169,13 @@ void refuse_index_by_wavelength(const Config& config) {
 
 }  // namespace
 
+std::shared_ptr<const nb::object> shared_object(const nb::handle& given) {
+  return {new nb::object(nb::borrow(given)), [](const nb::object* object) {
+            const nb::gil_scoped_acquire locked;
+            delete object;
+          }};
+}
+
 Invocation invocation_of(const nb::object& request) {
   std::vector<std::vector<std::string>> settings;
   for (const auto& words : nb::cast<std::vector<std::vector<nb::bytes>>>(request.attr("encoded_options")())) {
@@ -195,6 +197,10 @@ Invocation invocation_of(const nb::object& request) {
   add_films(request, invocation.config);
   add_substrate(request, invocation.config);
   refuse_index_by_wavelength(invocation.config);
+  if (const nb::object asked = request.attr("derivatives"); !asked.is_none())
+    invocation.config.wanted.gradient = gradient_request_of(asked);
+  if (const nb::object kept = request.attr("kept"); !kept.is_none())
+    invocation.config.kept = nb::cast<const Kept&>(kept).solutions;
   // That format knew a problem by its options' text alone.
   if (nb::cast<bool>(request.attr("has_data")())) invocation.checkpoints.version1.reset();
   return invocation;

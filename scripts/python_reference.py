@@ -23,6 +23,7 @@ SECTIONS = {
     "Materials": ("materials",),
     "Bodies": ("bodies",),
     "Results": ("folder", "result", "table", "variables"),
+    "Gradients": ("gradients",),
     "Pictures": ("plot",),
     "Comparing": ("compare",),
 }

@@ -137,7 +137,7 @@ def test_drawing_and_reading_a_folder(shell, tmp_path):
     assert len(shell(blocks("results", "python")[0], "python").split()) == 3
 
 
-@pytest.mark.parametrize("page", ["materials", "parts", "layers", "electrons", "oriented", "clouds"])
+@pytest.mark.parametrize("page", ["materials", "parts", "layers", "electrons", "oriented", "clouds", "gradients"])
 def test_the_examples_of_a_page(shell, page):
     assert all(shell(script) for script in blocks(page, "sh"))
     assert all(shell(script, "python") for script in blocks(page, "python"))

@@ -6,6 +6,7 @@ from types import ModuleType
 from aureole._core import Error, version
 from aureole.bodies import Body, Box, Capsule, Cylinder, Ellipsoid, Implicit, Polygon, Prism, Shape, Sphere, join
 from aureole.folder import load
+from aureole.gradients import Objective
 from aureole.keywords import Index, Options, Vary, vary
 from aureole.materials import NamedMaterial, bruggeman, material, maxwell_garnett
 from aureole.result import Result
@@ -26,6 +27,7 @@ __all__ = [
     "Index",
     "NamedMaterial",
     "NotConvergedError",
+    "Objective",
     "Options",
     "Polygon",
     "Prism",
@@ -50,7 +52,9 @@ __version__ = version()
 
 
 def __getattr__(name: str) -> ModuleType:
-    """Matplotlib takes longer to import than a small solve takes, so `aureole.plot` is imported on first use."""
-    if name == "plot":
-        return importlib.import_module("aureole.plot")
+    """Matplotlib takes longer to import than a small solve takes, so `aureole.plot` is imported on first use. So is
+    `aureole.torch`, whose PyTorch is optional.
+    """
+    if name in ("plot", "torch"):
+        return importlib.import_module(f"aureole.{name}")
     raise AttributeError(f"module 'aureole' has no attribute {name!r}")

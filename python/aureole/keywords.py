@@ -147,6 +147,7 @@ class Options(TypedDict, total=False):
     density: float | Sequence[float] | Array | None
     by_domain: bool | None
     geometry: bool | None
+    gradient: Arguments | None
     multipoles: bool | Whole | None
     store_tmatrix: bool | Whole | None
     mie: bool | None
@@ -223,6 +224,8 @@ _PYTHON_HELP = {  # where Python takes more than the option does, or takes it in
     "scan_. With power, a plane or a box also gives trap_center and stiffness.",
     "sweep": "A variable that the text @name stands for, as on the command line. `vary` does the same, for any number "
     "of variables.",
+    "gradient": 'Derivatives of scalar results, found with the results themselves: ("Cext", "wrt", "size") gives '
+    "dCext_dsize. `Result.gradient` finds these and others afterwards.",
     "dir": "A folder for the files that the command would write. Default: none.",
     "save_geom": "Give the voxels, as `voxels` of the result and with dir as a file, whose name this may be.",
 }

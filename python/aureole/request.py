@@ -9,12 +9,12 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from numbers import Number
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aureole._core import Dataset, Error
+from aureole._core import Dataset, Error, Kept
 from aureole.bodies import Body, Samples, Scene
 from aureole.keywords import Index, Vary, option_of
 from aureole.materials import NamedMaterial
@@ -29,6 +29,26 @@ _LARGEST_INDEX = 1e6  # as for -m
 
 class RunWarning(UserWarning):
     """What the command line would print as a warning."""
+
+
+class FlatWeights(NamedTuple):
+    shape: list[int]  # of one point's array, with a last axis for the parts of complex numbers
+    values: RealArray
+
+
+class Parameter(NamedTuple):
+    name: str
+    scale: float
+    request_at: Callable[[float], "Request"]  # with so much added to the parameter
+
+
+@dataclass
+class Derivatives:
+    """What python/binding_gradient.cpp reads; see src/model/gradient_request.hpp."""
+
+    objectives: dict[str, dict[str, FlatWeights]]
+    inputs: list[str]
+    parameters: list[Parameter] = field(default_factory=list)
 
 
 @dataclass
@@ -57,6 +77,8 @@ class Request:
     scan_points: RealArray | None = None
     orientations: RealArray | None = None  # alpha, beta, gamma, weight
     tables: list[tuple[Dataset, bytes, bytes]] = field(default_factory=list)  # each with its name and its command
+    derivatives: Derivatives | None = None
+    kept: Kept | None = None
 
     def encoded_options(self) -> list[list[bytes]]:
         """A path need not be UTF-8."""

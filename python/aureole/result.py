@@ -3,12 +3,12 @@
 import json
 import math
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from aureole import _core, notebook
 from aureole.keywords import nearest
@@ -19,6 +19,9 @@ if TYPE_CHECKING:
     import pandas
     import xarray
     from matplotlib.figure import Figure
+
+    from aureole.request import Request
+    from aureole.solver import Solver
 
 _ASKED_FOR_BY = {  # results that a run gives only on request, and the keyword for each
     **dict.fromkeys(("g", "Csca.g"), "asym=True"),
@@ -47,6 +50,14 @@ class Field(NamedTuple):
 
     positions: RealArray
     vectors: ComplexArray
+
+
+class Origin(NamedTuple):
+    """What a result's gradient runs again. The references are weak."""
+
+    request: "Request"
+    solver: Callable[[], "Solver | None"]
+    kept: Callable[[], _core.Kept | None]
 
 
 class _LazyTables(Mapping[str, Table]):
@@ -94,6 +105,8 @@ class Result(Mapping[str, Any]):
       also with a near field.
     """
 
+    _origin: Origin | None = None
+
     def __init__(
         self,
         variables: dict[str, Variable] | None = None,
@@ -128,7 +141,10 @@ class Result(Mapping[str, Any]):
         return result
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "tables"} | {"_shared_dataset": None}
+        return {name: value for name, value in vars(self).items() if name != "tables"} | {
+            "_shared_dataset": None,
+            "_origin": None,
+        }
 
     def __getitem__(self, key: str) -> Any:
         name = "wavelength" if key == "lambda" and key not in self.variables else key
@@ -237,6 +253,26 @@ class Result(Mapping[str, Any]):
         z, y, x = np.meshgrid(self["z"], self["y"], self["x"], indexing="ij")
         points = np.column_stack([x.ravel(), y.ravel(), z.ravel()])
         return np.broadcast_to(points, self.sweep_shape + points.shape) if self.swept else points
+
+    def gradient(
+        self, quantity: str | Mapping[str, ArrayLike], wrt: str | Sequence[str] = "m", weights: ArrayLike | None = None
+    ) -> Any:
+        """The derivative of a result by an input, or a dict of those by several, from one adjoint solve.
+
+        An input is "size", "eq_rad", "wavelength", the name of a variable, "shape" for a list with each argument that
+        can vary, "materials" for a list with each index, or "m" for the index of each cell, as an array [x, y, z]. A
+        derivative by an index is d/dRe + i d/dIm. The axes of a sweep come first.
+
+        For an array, it is the derivative of Re sum(conj(weights) * array). A mapping from names to weights gives that
+        of the sum of several such terms.
+        """
+        from aureole.gradients import gradient_of
+
+        if not isinstance(quantity, str) and weights is not None:
+            raise TypeError("weights go with one name; a mapping has its own")
+        terms = {quantity: weights} if isinstance(quantity, str) else quantity
+        found = gradient_of(self, terms, [wrt] if isinstance(wrt, str) else wrt)
+        return found[wrt] if isinstance(wrt, str) else found
 
     def to_xarray(self) -> "xarray.Dataset":
         """An xarray Dataset of all arrays, with their axes, coordinates and units. It shares this result's memory."""

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable
+import weakref
+from collections import deque
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from threading import Lock, Thread
 from typing import TYPE_CHECKING
 
@@ -16,7 +18,7 @@ from aureole.folder import load
 from aureole.keywords import Arguments, File, Numbers, Options, declare_keywords, in_keywords
 from aureole.request import Request, request_of
 from aureole.request import RunWarning as RunWarning
-from aureole.result import Result
+from aureole.result import Origin, Result
 from aureole.result_files import NETCDF_NAME
 
 if TYPE_CHECKING:
@@ -26,6 +28,10 @@ Progress = Callable[[float], object]
 
 _PROGRESS_SECONDS = 0.1
 _CANCELLING_SECONDS = 0.5  # a step that takes longer to stop, such as reading a huge file, ends in the background
+# The solutions of the latest run are kept for its gradient, up to so many bytes. A result holds none, as there may be
+# thousands of those.
+_KEPT_BYTES = 64e6
+_latest_kept: deque[_core.Kept] = deque(maxlen=1)
 
 
 class NotConvergedError(Error):
@@ -61,15 +67,20 @@ class Solver:
         """The same as `aureole.solve`."""
         return self._run(request_of(options), progress)
 
-    def _run(self, request: Request, progress: Progress | None) -> Result:
+    def _run(self, request: Request, progress: Progress | None, known_warnings: Sequence[str] = ()) -> Result:
+        kept = request.kept
+        if kept is None:
+            _latest_kept.append(kept := _core.Kept(_KEPT_BYTES, False))
         try:
-            result = Result.of_outcome(self._wait_for(request, progress))
+            result = Result.of_outcome(self._wait_for(replace(request, kept=kept), progress))
         except Error as error:
             raise Error(in_keywords(str(error), request.spelling)) from None
+        result._origin = Origin(replace(request, kept=None, derivatives=None), weakref.ref(self), weakref.ref(kept))
         if progress:
             progress(1.0)
         for warning in result.warnings:
-            warnings.warn(in_keywords(warning, request.spelling), RunWarning, stacklevel=3)
+            if warning not in known_warnings:
+                warnings.warn(in_keywords(warning, request.spelling), RunWarning, stacklevel=3)
         if result.status == "unconverged":
             raise NotConvergedError(result)
         return result
