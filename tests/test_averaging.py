@@ -45,7 +45,7 @@ def test_the_automatic_average_is_the_limit_of_quadratures(run, fine_rule):
 
 
 def test_symmetry_shortens_an_average_without_changing_it(run):
-    common = "-shape box 1 1.5 -grid 6 -size 3 -m 1.4 0.01 -orient avg -pol ldr -ntheta 6"
+    common = "-shape box 1 1.5 -grid 6 -size 3 -m 1.4 0.01 -orient avg -pol cldr -ntheta 6"
     reduced, whole = run(common), run(f"{common} -sym no")
     assert reduced.table("mueller") == pytest.approx(whole.table("mueller"), abs=2e-3 * whole.table("mueller")[0, 1])
     assert reduced["convergence"]["iterations"] < whole["convergence"]["iterations"]
@@ -114,7 +114,7 @@ def test_the_t_matrix_is_reciprocal_and_gives_the_average(run, fine_rule):
 
 
 @needs_mpi
-@pytest.mark.parametrize("options", ["", "-pol ldr"])
+@pytest.mark.parametrize("options", ["", "-pol cldr"])
 def test_groups_of_ranks_share_an_average(run, options):
     common = f"{HOOK} -orient avg -eps 8 {options}"
     assert run(common, ranks=3).table("mueller") == pytest.approx(run(common).table("mueller"), abs=1e-7)

@@ -29,7 +29,7 @@ def only_checkpoint(tmp_path):
     return path
 
 
-@pytest.mark.parametrize("problem", [SLOW, f"{SLOW} -iter bicgstab", AVERAGE, f"{AVERAGE} -pol ldr"])
+@pytest.mark.parametrize("problem", [SLOW, f"{SLOW} -iter bicgstab", AVERAGE, f"{AVERAGE} -pol cldr"])
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1])
 def test_a_signal_saves_and_the_same_command_goes_on(run, tmp_path, problem, number):
     with start(tmp_path, f"{problem} -dir out") as job:

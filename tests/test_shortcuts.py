@@ -34,6 +34,18 @@ def test_rough_solves_and_reciprocity_give_an_average_to_its_tolerance(run, part
     assert rough["convergence"]["residual"] <= 1e-5
 
 
+@pytest.mark.parametrize("m, ranks", [("1.8 0.05", None), pytest.param("1.5 0", 2, marks=needs_mpi)])
+def test_waves_follow_a_polarizability_that_depends_on_the_direction(run, tmp_path, m, ranks):
+    section = "{}:\nmin=0\nmax={}\nJmin=2\nJmax=4\neps=0\nequiv={}\nperiodic={}\n"
+    rows = [("alpha", 360, "true", "true"), ("beta", 180, "false", "false"), ("gamma", 360, "true", "true")]
+    (tmp_path / "rule").write_text("".join(section.format(*row) for row in rows))
+    common = f"{HOOK.split(' -pol')[0]} -m {m} -pol ldr -orient avg rule -ntheta 12 -asym"
+    by_waves, solved = run(common, ranks=ranks), run(f"{common} -iter qmr -eps 8")
+    assert "spherical waves" in by_waves.log and "each orientation" not in by_waves.log
+    assert "spherical waves" not in solved.log
+    assert_same_average(by_waves, solved, 1e-5)
+
+
 @needs_mpi
 def test_groups_of_ranks_share_the_rough_solves(run):
     common = "-shape egg 0.7 0.3 -grid 8 -size 3 -m 1.6 0.05 -orient avg -ntheta 12 -asym"

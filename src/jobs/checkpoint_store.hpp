@@ -37,6 +37,16 @@ class CheckpointStore {
   virtual void save(std::span<const Entry> /*entries*/, bool /*last*/) {}
 };
 
+/// For a part of a run that keeps nothing. A signal ends it with Cancelled, and the run may then save what it has.
+class Unsaved final : public CheckpointStore {
+ public:
+  explicit Unsaved(const CheckpointStore& run) : run_(run) {}
+  bool is_signalled() const override { return run_.is_signalled(); }
+
+ private:
+  const CheckpointStore& run_;
+};
+
 /// A pack that all ranks have, as entries of a checkpoint. The pack must outlive them.
 class PackEntries {
  public:

@@ -91,7 +91,7 @@ Index FarFieldSampler::width(Index orientations) const {
   const auto workers = Index(problem_.context.job.total(problem_.context.threads.count()));
   if (t_matrix_ != nullptr) return std::clamp<Index>(orientations / workers, 1, lights_in_one_pass);
   if (problem_.plan.polarizability.depends_on_direction()) return 1;
-  return block_width(problem_, 2 * orientations);
+  return width_for_waves(problem_, 2 * orientations, 1);
 }
 
 /// One orientation, and the scattering planes in which it is seen.

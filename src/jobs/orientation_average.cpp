@@ -2,6 +2,7 @@
 
 #include "jobs/far_field_sampler.hpp"
 #include "jobs/orientation_mean.hpp"
+#include "jobs/sampled_average.hpp"
 #include "jobs/solution_sampler.hpp"
 #include "results/combine.hpp"
 #include "results/convergence.hpp"
@@ -56,16 +57,34 @@ double expected_solves(const Problem& problem, const OrientationRule& rule) {
   return 2 * nodes(rule.beta) * nodes(rule.gamma);
 }
 
-/// What the solves for spherical waves are used for.
-enum class WaveUse { none, only_stored, answers };
+/// Whether spherical waves are solved for, how, and to what end.
+class WaveRoute {
+ public:
+  WaveRoute(Problem& problem, const OrientationRule& rule);
+  WaveRoute(const WaveRoute&) = delete;
+  WaveRoute& operator=(const WaveRoute&) = delete;
 
-/// Leaves the waves in `basis` if they are to be solved for, and in `reciprocal` too if rough solutions will do.
-WaveUse choose_wave_use(Problem& problem, const OrientationRule& rule, std::optional<WaveBasis>& basis,
-                        std::optional<ReciprocalWaves>& reciprocal) {
+  /// Whether they stand in for the orientations' own solves.
+  bool answers() const { return answers_; }
+  /// Of that, in solves of a plane wave.
+  double cost() const {
+    if (!answers_) return std::numeric_limits<double>::infinity();
+    return reciprocal_ ? reciprocal_->cost() : basis_.value().cost();
+  }
+  /// None if it neither answers nor is to be stored. It may turn out not to answer after all.
+  std::optional<TMatrix> t_matrix(Observer& observer, CheckpointStore& checkpoints);
+
+ private:
+  Problem& problem_;
+  std::optional<WaveBasis> basis_;
+  std::optional<ReciprocalWaves> reciprocal_;  // if rough solutions will do
+  bool answers_ = false;
+};
+
+WaveRoute::WaveRoute(Problem& problem, const OrientationRule& rule) : problem_(problem) {
   const Config& config = problem.config;
   const bool automatic = config.light.average->automatic, stored = config.wanted.t_matrix;
-  const bool can_answer = config.light.beam.kind == BeamKind::plane &&
-                          !problem.plan.polarizability.depends_on_direction() && !problem.far_field.integrates_voxels &&
+  const bool can_answer = config.light.beam.kind == BeamKind::plane && !problem.far_field.integrates_voxels &&
                           config.solver.initial_files.empty();
   // The exact average that waves give is worth some extra solves. There are at least 2 x^2 waves that matter.
   const double affordable = (automatic ? 2 : 1) * expected_solves(problem, rule);
@@ -73,55 +92,63 @@ WaveUse choose_wave_use(Problem& problem, const OrientationRule& rule, std::opti
   constexpr double cheapest_rough_solve = 0.05;
   const bool may_be_rough =
       problem.context.job.all(ReciprocalWaves::stored_bytes(problem, fewest) < problem.spare_bytes);
-  if (!stored && !(can_answer && fewest * (may_be_rough ? cheapest_rough_solve : 1) < affordable)) return WaveUse::none;
-  basis.emplace(problem);
-  if (!can_answer || !TMatrix::fits(problem, *basis)) return stored ? WaveUse::only_stored : WaveUse::none;
-  if (const auto waves = ReciprocalWaves::if_possible(problem, *basis, !automatic);
-      waves && waves->cost() < affordable) {
-    reciprocal.emplace(*waves);
-    return WaveUse::answers;
-  }
-  const bool answers = automatic || TMatrix::can_absorb_by_direction(problem, *basis);
-  if (answers && (stored || basis->cost() < affordable)) return WaveUse::answers;
-  return stored ? WaveUse::only_stored : WaveUse::none;
+  if (!stored && !(can_answer && fewest * (may_be_rough ? cheapest_rough_solve : 1) < affordable)) return;
+  const WaveBasis& basis = basis_.emplace(problem);
+  if (!can_answer || !TMatrix::fits(problem, basis)) return;
+  if (const auto waves = ReciprocalWaves::if_possible(problem, basis, !automatic); waves && waves->cost() < affordable)
+    reciprocal_.emplace(*waves);
+  answers_ = reciprocal_ ||
+             (!problem.plan.polarizability.depends_on_direction() &&
+              (automatic || TMatrix::can_absorb_by_direction(problem, basis)) && (stored || basis.cost() < affordable));
+}
+
+std::optional<TMatrix> WaveRoute::t_matrix(Observer& observer, CheckpointStore& checkpoints) {
+  if (!answers_ && !problem_.config.wanted.t_matrix) return std::nullopt;
+  const WaveBasis& basis = basis_.value();
+  observer.changed_course(
+      fmt::format("solving for {} spherical waves, up to degree {}", basis.waves().count(), basis.waves().degree()));
+  if (!reciprocal_)
+    return TMatrix(problem_, basis, answers_ && !problem_.config.light.average->automatic, observer, checkpoints);
+  ReciprocalWaves::Answer answer = reciprocal_->solve(observer, checkpoints);
+  answers_ = answer.holds;
+  if (!answers_)
+    observer.changed_course("the waves' answers vary too much with the polarizability; solving for each orientation");
+  return TMatrix(problem_, basis, std::move(answer));
+}
+
+/// With no solves left, there is nothing to report or to save.
+Dataset mean_from_waves(Problem& problem, const OrientationRule& rule, const TMatrix& t_matrix) {
+  const FarFieldSampler sampler(problem, rule.alpha, &t_matrix);
+  Observer silent;
+  CheckpointStore none;
+  OrientationMean averager(problem.context, sampler, problem.context.threads.count(), silent, none, "orientations");
+  if (!problem.config.light.average->automatic) return averager.by_rule(rule);
+  return averager.by_gauss(rule, std::max(2 * t_matrix.degree(), mueller_degree(problem)));
+}
+
+Dataset mean_from_solves(Problem& problem, const OrientationRule& rule, Observer& observer,
+                         CheckpointStore& checkpoints) {
+  const FarFieldSampler sampler(problem, rule.alpha, nullptr);
+  return OrientationMean(problem.context, sampler, problem.concurrent_solves(), observer, checkpoints, "orientations")
+      .by_rule(rule);
 }
 
 /// `left` loses the observables that the waves give besides.
-Dataset average_far_field(Problem& problem, const OrientationRule& rule, std::optional<Observables>& left,
-                          Observer& observer, CheckpointStore& checkpoints) {
-  const bool automatic = problem.config.light.average->automatic;
-  std::optional<WaveBasis> basis;
-  std::optional<ReciprocalWaves> reciprocal;
-  const WaveUse use = choose_wave_use(problem, rule, basis, reciprocal);
-  std::optional<TMatrix> t_matrix;
-  if (use != WaveUse::none) {
-    observer.changed_course(fmt::format("solving for {} spherical waves, up to degree {}", basis->waves().count(),
-                                        basis->waves().degree()));
-    if (reciprocal) {
-      t_matrix.emplace(problem, *basis, reciprocal->solve(observer, checkpoints));
-    } else {
-      t_matrix.emplace(problem, *basis, use == WaveUse::answers && !automatic, observer, checkpoints);
-    }
+Dataset average_far_field(Problem& problem, const OrientationRule& rule, WaveRoute& waves, SampledAverage* sampled,
+                          std::optional<Observables>& left, Observer& observer, CheckpointStore& checkpoints) {
+  const std::optional<TMatrix> t_matrix = waves.t_matrix(observer, checkpoints);
+  Dataset mean = waves.answers() ? mean_from_waves(problem, rule, t_matrix.value())
+                                 : mean_from_solves(problem, rule, observer, checkpoints);
+  if (!t_matrix) return mean;
+  if (waves.answers() && problem.config.light.average->automatic && !problem.config.light.jones) {
+    mean.merge(t_matrix->means());
+    left.emplace(left->summed_over_waves(false));
   }
-
-  Dataset mean;
-  if (use == WaveUse::answers) {  // with no solves left, there is nothing to report or to save
-    const FarFieldSampler sampler(problem, rule.alpha, &*t_matrix);
-    Observer silent;
-    CheckpointStore none;
-    OrientationMean averager(problem.context, sampler, problem.context.threads.count(), silent, none, "orientations");
-    mean = automatic ? averager.by_gauss(rule, std::max(2 * t_matrix->degree(), mueller_degree(problem)))
-                     : averager.by_rule(rule);
-    if (automatic && !problem.config.light.jones) {
-      mean.merge(t_matrix->means());
-      left.emplace(left->summed_over_waves(false));
-    }
-  } else {
-    const FarFieldSampler sampler(problem, rule.alpha, nullptr);
-    mean = OrientationMean(problem.context, sampler, problem.concurrent_solves(), observer, checkpoints, "orientations")
-               .by_rule(rule);
+  if (sampled != nullptr && waves.answers()) {
+    sampled->keep(mean, *t_matrix, waves.cost(), observer, checkpoints);
+    add_solves(mean, sampled->solves());
   }
-  if (t_matrix) add_solves(mean, t_matrix->solves());
+  add_solves(mean, t_matrix->solves());
   if (problem.config.wanted.t_matrix) mean.merge(t_matrix->to_dataset());
   return mean;
 }
@@ -137,7 +164,8 @@ Dataset average_the_rest(Problem& problem, const Observables& observables, const
 
 }  // namespace
 
-Dataset run_orientation_average(Problem& problem, Observer& observer, CheckpointStore& checkpoints) {
+Dataset run_orientation_average(Problem& problem, const AverageLadder* ladder, Observer& observer,
+                                CheckpointStore& checkpoints) {
   const PhaseTimer::Scope scope(problem.context.timer, Phase::fields);
   const OrientationRule& given = problem.config.light.average.value();
   const std::optional<OrientationRule> chosen = given.automatic ? std::optional(automatic_rule(problem)) : std::nullopt;
@@ -146,8 +174,17 @@ Dataset run_orientation_average(Problem& problem, Observer& observer, Checkpoint
 
   Dataset results = observables.describe(problem);
   gather_voxels(results, problem.context.ranks);
+  WaveRoute waves(problem, rule);
+  std::optional<SampledAverage> sampled;
+  if (ladder != nullptr && SampledAverage::suits(problem)) {
+    sampled.emplace(problem, *ladder, rule.alpha, results);
+    if (std::optional<Dataset> mean = sampled->mean(waves.cost(), observer, checkpoints)) {
+      results.merge(std::move(*mean));
+      return results;
+    }
+  }
   std::optional left(observables);
-  results.merge(average_far_field(problem, rule, left, observer, checkpoints));
+  results.merge(average_far_field(problem, rule, waves, sampled ? &*sampled : nullptr, left, observer, checkpoints));
   if (!left->are_sampled_from_far_field()) {
     Dataset rest = average_the_rest(problem, left->beyond_far_field(), rule, observer, checkpoints);
     add_solves(results, solves_of(rest));

@@ -1,5 +1,7 @@
 #include "jobs/orientation_mean.hpp"
 
+#include <ranges>
+
 #include "physics/gauss_rule.hpp"
 #include "results/combine.hpp"
 #include "results/convergence.hpp"
@@ -31,14 +33,14 @@ Dataset empty_rows(std::span<const OrientationRule::Listed> listed) {
   return rows;
 }
 
-Dataset with_error(Dataset mean, double relative_error) {
+}  // namespace
+
+Dataset with_average_error(Dataset mean, double relative_error) {
   mean.set(
       {"average_error", "1", "Relative error of Cext from the rule of orientations", Rule::worst, Goal::none, false},
       relative_error);
   return mean;
 }
-
-}  // namespace
 
 OrientationMean::OrientationMean(const Context& context, const OrientationSampler& sampler, int lanes,
                                  Observer& observer, CheckpointStore& checkpoints, const std::string& name)
@@ -68,6 +70,19 @@ void OrientationMean::complete(std::vector<TaskPool::Key> keys, Index expected) 
 
 Dataset OrientationMean::by_rule(const OrientationRule& rule) {
   return rule.listed.empty() ? by_romberg(rule) : by_list(rule.listed, true);
+}
+
+std::vector<Dataset> OrientationMean::each_of(std::span<const OrientationRule::Listed> listed) {
+  listed_ = listed;
+  std::vector<TaskPool::Key> keys;
+  keys.reserve(listed.size());
+  for (Index i = 0; i < std::ssize(listed); ++i) keys.emplace_back(double(i), 0);
+  const DatasetPack& results = pool_.results();
+  done_ = std::min(results.size(), std::ssize(listed));
+  complete(keys, std::ssize(listed));
+  if (checkpoints_.wants_last()) pool_.save(true);
+  return keys | std::views::transform([&](const TaskPool::Key& key) { return results.at(key); }) |
+         std::ranges::to<std::vector>();
 }
 
 /// The list is taken in parts, each summed and dropped when done, so that a long one needs little memory.
@@ -112,7 +127,7 @@ Dataset OrientationMean::by_gauss(const OrientationRule& rule, int top) {
                        (halved ? 2 : 1) * weight / double(turns)});
     }
   }
-  return with_error(by_list(nodes, false), 0);
+  return with_average_error(by_list(nodes, false), 0);
 }
 
 Dataset OrientationMean::by_romberg(const OrientationRule& rule) {
@@ -152,7 +167,7 @@ Dataset OrientationMean::by_romberg(const OrientationRule& rule) {
     mean.warn(fmt::format("the orientation average has a relative error of {:.2g}, above its tolerance of {:g}",
                           average.report.relative_error, rule.beta.tolerance));
   }
-  return with_error(std::move(mean), average.report.relative_error);
+  return with_average_error(std::move(mean), average.report.relative_error);
 }
 
 }  // namespace aureole

@@ -17,6 +17,8 @@ class OrientationMean {
   Dataset by_rule(const OrientationRule& rule);
   /// By a product rule that is exact for functions of this degree, over the ranges of beta and gamma in `rule`.
   Dataset by_gauss(const OrientationRule& rule, int top);
+  /// The samples themselves. A later call's list must begin with this one, whose samples are not taken again.
+  std::vector<Dataset> each_of(std::span<const OrientationRule::Listed> listed);
 
  private:
   Dataset by_romberg(const OrientationRule& rule);
@@ -32,6 +34,9 @@ class OrientationMean {
   Index width_ = 1, done_ = 0;
   TaskPool pool_;
 };
+
+/// Adds the array average_error.
+Dataset with_average_error(Dataset mean, double relative_error);
 
 /// For a list, the arrays of this prefix have each orientation's angles and cross sections.
 inline constexpr std::string_view orientation_prefix = "orientation_";

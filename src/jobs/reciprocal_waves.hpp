@@ -7,6 +7,7 @@
 
 #include "jobs/observer.hpp"
 #include "jobs/task_pool.hpp"
+#include "jobs/wave_answers.hpp"
 #include "jobs/wave_basis.hpp"
 
 namespace aureole {
@@ -23,7 +24,9 @@ class ReciprocalWaves {
   double cost() const;
 
   struct Answer {
-    Matrix far;  ///< Row j: the far field of mode j, in harmonics.
+    WaveAnswers far;
+    /// False if the particle resonates so sharply that no polynomial follows a polarizability with the direction.
+    bool holds = true;
     /// Over all orientations. None if absorption is to be taken as Cext - Csca.
     std::optional<double> mean_absorption;
     SolveReport solves;
@@ -32,19 +35,30 @@ class ReciprocalWaves {
 
  private:
   enum class Absorption { none, by_difference, by_dissipation };
+  /// Where a solve begins: at zero, from a block with the rest of its bundle, or from its solution for another frame.
+  enum class Start { zero, block, earlier };
   class Sector;
+  class Solutions;
   /// Modes that couple, the strongest first. The first `solved` need a solve.
   struct Family {
     std::vector<Index> modes;
     Index solved = 0;
+  };
+  struct Tasks {
+    std::vector<TaskPool::Bundle> to_solve, to_correct;
+    Index solves = 0;
+    Start start = Start::zero;
   };
 
   ReciprocalWaves(Problem& problem, const WaveBasis& modes, Absorption absorption);
 
   double tolerance(Index mode) const;
   const Family& family_of(Index mode) const;
-  std::vector<Dataset> solve_roughly(const TaskPool::Bundle& bundle, bool as_block) const;
-  std::vector<Dataset> correct(const TaskPool::Bundle& bundle, const DatasetPack& solutions) const;
+  Tasks tasks() const;
+  std::vector<Dataset> solve_roughly(const TaskPool::Bundle& bundle, const Frame& frame, Start start,
+                                     Solutions& solutions) const;
+  std::vector<Dataset> correct(const TaskPool::Bundle& bundle, const Frame& frame, const Solutions& solutions) const;
+  void add_to(Answer& answer, const DatasetPack& corrections) const;
 
   Problem& problem_;
   const WaveBasis& modes_;

@@ -1,6 +1,7 @@
 #include "jobs/refinement.hpp"
 
 #include "core/memory.hpp"
+#include "jobs/sampled_average.hpp"
 #include "jobs/stage_checkpoints.hpp"
 #include "model/periodic_plan.hpp"
 #include "results/convergence.hpp"
@@ -17,6 +18,11 @@ constexpr double usual_work = 2.2e8, average_allowance = 2, least_ladders = 3;
 constexpr double set_up_in_products = 20;
 /// Below so many voxels in a wavelength in the material, the wave makes most of a band-limited grid's error.
 constexpr double wave_limited_voxels = 7;
+
+/// In units of the usual bound. A tighter tolerance than the usual is given more.
+double effort_of(const Config& config) {
+  return config.refinement_effort.value_or(std::max(1.0, square(default_refinement / config.refinement.value())));
+}
 
 /// Passes on all that a rung tells but its results, which are not yet the run's.
 class RungObserver final : public Observer {
@@ -115,7 +121,8 @@ class Ladder {
         if (!finished_.contains(keys_[i])) finished_.add(keys_[i], grids[i].results);
       }
     };
-    Dataset results = simulation.run(observer, checkpoints);
+    const AverageLadder averages{finished_, grids.empty(), effort_of(config_)};
+    Dataset results = simulation.run(observer, checkpoints, &averages);
     at_voxels_ = {};
     for (Array& array : results.arrays) {
       if (array.has_axis(voxel_axis)) at_voxels_.set(array, results.axes_of(array), std::move(array.values));
@@ -134,11 +141,6 @@ class Ladder {
   SolveReport solves_;
   std::vector<std::string> finest_warnings_;
 };
-
-/// In units of the usual bound. A tighter tolerance than the usual is given more.
-double effort_of(const Config& config) {
-  return config.refinement_effort.value_or(std::max(1.0, square(default_refinement / config.refinement.value())));
-}
 
 double work_bound(const Config& config, double least_ladder_work) {
   const double allowance = config.has_many_solves() ? average_allowance : 1;
@@ -162,8 +164,10 @@ Dataset run_refinement(const std::shared_ptr<Simulation>& planned, Observer& obs
     const Index next = next_rung(config, ladder.last_rung);
     std::string stop =
         fmt::format("its bound on effort; -refine {:g} {:g} allows more", tolerance, 10 * effort_of(config));
+    const bool lacks_orientations = largest_use(ladder.grids.back().results).tolerance_met() > tolerance;
+    const double next_work = ladder.last_work * cube(double(next) / double(ladder.last_rung));
     try {
-      if (ladder.work + ladder.last_work * cube(double(next) / double(ladder.last_rung)) <= bound) {
+      if (!lacks_orientations && ladder.work + next_work <= bound) {
         ladder.climb_to(next);
         continue;
       }

@@ -134,7 +134,7 @@ GridCache& Simulation::suitable_cache() {
   return cache;
 }
 
-Dataset Simulation::run(Observer& observer, CheckpointStore& checkpoints) {
+Dataset Simulation::run(Observer& observer, CheckpointStore& checkpoints, const AverageLadder* ladder) {
   GridCache& cache = suitable_cache();
   Problem problem(config_, plan_, context_, *cache.backend);
   const std::unique_ptr<PhaseTimer, decltype([](PhaseTimer* timer) { timer->synchronise_with({}); })> unhook(
@@ -154,11 +154,11 @@ Dataset Simulation::run(Observer& observer, CheckpointStore& checkpoints) {
   problem.given_beams = std::move(given_beams_);
   problem.given_fields = std::move(given_fields_);
   if (config_.wanted.polarimetry) return run_polarimetry(problem, observer, checkpoints);
-  const auto job = config_.light.beam.kind == BeamKind::condenser ? run_condenser
-                   : config_.is_aligned()                         ? run_aligned_particles
-                   : config_.light.average                        ? run_orientation_average
-                                                                  : run_fixed_orientation;
-  Dataset results = job(problem, observer, checkpoints);
+  problem.drops_solves = config_.light.average && context_.ranks.size() == 1;
+  Dataset results = config_.light.beam.kind == BeamKind::condenser ? run_condenser(problem, observer, checkpoints)
+                    : config_.is_aligned()  ? run_aligned_particles(problem, observer, checkpoints)
+                    : config_.light.average ? run_orientation_average(problem, ladder, observer, checkpoints)
+                                            : run_fixed_orientation(problem, observer, checkpoints);
   if (config_.wanted.gradient && config_.light.average) add_mean_gradients(problem, observer, checkpoints, results);
   if (!config_.light.scan.points.empty()) add_scan(problem, observer, checkpoints, results);
   for (const std::string& warning : warnings_after(plan_, results)) results.warn(warning);

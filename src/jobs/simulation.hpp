@@ -6,6 +6,8 @@
 
 namespace aureole {
 
+struct AverageLadder;
+
 /// One problem on one grid, in one orientation or averaged over many. It neither prints nor writes.
 class Simulation {
  public:
@@ -13,7 +15,8 @@ class Simulation {
   /// The configuration must have its dispersion resolved.
   Simulation(Config config, Session& session);
 
-  Dataset run(Observer& observer, CheckpointStore& checkpoints);
+  /// `ladder` is for an average on one of the grids of a refinement.
+  Dataset run(Observer& observer, CheckpointStore& checkpoints, const AverageLadder* ladder = nullptr);
 
   /// Those of the plan's warnings that are about the options, whatever their numbers.
   const std::vector<std::string>& job_warnings() const { return warnings_; }

@@ -2,6 +2,7 @@
 #include "jobs/t_matrix.hpp"
 
 #include <numeric>
+#include <ranges>
 
 #include "core/memory.hpp"
 #include "jobs/task_pool.hpp"
@@ -58,6 +59,68 @@ std::vector<TaskPool::Bundle> bundles_of(const std::vector<TaskPool::Key>& keys,
   return bundles;
 }
 
+/// Whether a turn about the particle's z axis, and not about the beam, takes one frame to the other.
+bool are_on_one_ring(const Frame& a, const Frame& b) {
+  constexpr double rounding = 1e-14, near_pole = 0.999;
+  return length(Vec3{a.e_x.z - b.e_x.z, a.e_y.z - b.e_y.z, a.direction.z - b.direction.z}) < rounding &&
+         std::abs(a.direction.z) < near_pole;
+}
+
+/// A turn by phi about z mixes each wave only with that of the opposite m. So the answer to the turned light is a sum
+/// of cos(m phi) and sin(m phi). This gives their factors, by m, then cosine and sine, then polarization.
+Matrix fourier_terms(const Complex* lights, const Matrix& matrix, const SphericalWaves& waves,
+                     const HostKernels& kernels) {
+  const Index count = waves.count();
+  Matrix terms(Index{4} * (waves.degree() + 1), count);
+  for (Index j = 0; j < count; j += 2) {  // the electric wave and the magnetic one
+    const int m = SphericalWaves::mode(j).m;
+    const double sign = m == 0 ? 0 : m < 0 ? 1 : -1;
+    const Complex *const own = lights + j, *const opposite = own - Index{4} * m;
+    const std::array factors{own[0],
+                             own[1],
+                             own[count],
+                             own[count + 1],
+                             sign * opposite[0],
+                             sign * opposite[1],
+                             sign * opposite[count],
+                             sign * opposite[count + 1]};
+    kernels.matrix_product(
+        {4, count, 2, factors.data(), 2, 1, &matrix(j, 0), count, &terms(Index{4} * std::abs(m), 0), count, true});
+  }
+  return terms;
+}
+
+/// The product of `incident`, which has two rows for each frame, with a matrix over the waves. An empty one gives
+/// zeros.
+Matrix answers_to(const Matrix& incident, std::span<const Frame> frames, const Matrix& matrix,
+                  const SphericalWaves& waves, const HostKernels& kernels) {
+  constexpr Index shortest_rings = 6;  // in the mean, for their terms to pay
+  const Index count = waves.count();
+  Matrix product(incident.rows, count);
+  auto rings = frames | std::views::chunk_by(are_on_one_ring);
+  if (matrix.rows == 0 || shortest_rings * std::ranges::distance(rings) > std::ssize(frames)) {
+    kernels.matrix_product({incident.rows, count, matrix.rows, incident.values.data(), count, 1, matrix.values.data(),
+                            count, product.values.data(), count});
+    return product;
+  }
+  const auto azimuth = [](const Frame& frame) { return std::atan2(frame.direction.y, frame.direction.x); };
+  for (Index first = 0; const auto ring : rings) {
+    const Matrix terms = fourier_terms(&incident(2 * first, 0), matrix, waves, kernels);
+    Matrix turns(std::ssize(ring), terms.rows / 2);
+    for (Index i = 0; i < turns.rows; ++i) {
+      for (Index m = 0; m <= waves.degree(); ++m) {
+        const Complex turn = cis(double(m) * (azimuth(ring[i]) - azimuth(ring.front())));
+        turns(i, 2 * m) = turn.real();
+        turns(i, 2 * m + 1) = turn.imag();
+      }
+    }
+    kernels.matrix_product({turns.rows, 2 * count, turns.columns, turns.values.data(), turns.columns, 1,
+                            terms.values.data(), 2 * count, &product(2 * first, 0), 2 * count});
+    first += turns.rows;
+  }
+  return product;
+}
+
 }  // namespace
 
 Dataset to_dataset(const WaveAnswer& answer) {
@@ -86,7 +149,7 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
   if (!fits(problem, modes))
     throw OutOfMemory("a T-matrix of degree {} needs {:.0f} MB of memory, more than there is", waves_.degree(),
                       matrix_bytes(modes) / megabyte);
-  far_ = Matrix(waves_.count(), waves_.count());
+  Matrix far_fields(waves_.count(), waves_.count());
   const Index count = waves_.count(), kept = by_direction && needs_stored_losses(problem)
                                                  ? round_up(3 * problem.particle.voxels.count, HostKernels::granule)
                                                  : 0;
@@ -96,7 +159,7 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
   for (Index j = 0; j < count; ++j) {
     if (modes.tolerance(j) < 1 || problem.config.wanted.t_matrix_degree > 0) keys.emplace_back(double(j), 0);
   }
-  const Index width = block_width(problem, std::ssize(keys));
+  const Index width = width_for_waves(problem, std::ssize(keys), modes.classes());
 
   // For each sign, a wave keeps its dipoles times the root of the part of their loss that has it.
   const std::vector<double> signs = kept > 0 ? loss_signs(problem) : std::vector<double>{};
@@ -150,11 +213,12 @@ TMatrix::TMatrix(Problem& problem, const WaveBasis& modes, bool by_direction, Ob
     Dataset answer = answers.at(key);
     solves_.absorb(solves_of(answer));
     mean_absorption_ += answer.value("absorption") / (8 * pi);
-    std::ranges::copy(answer.at("far_field").complex_values(), &far_(Index(key.first), 0));
+    std::ranges::copy(answer.at("far_field").complex_values(), &far_fields(Index(key.first), 0));
     losses[Index(key.first)] = answers.values(key, "losses").data();
     answer.erase_if([](const Array& array) { return !array.name.ends_with("_Y"); });  // which leaves the powers
     add_weighted(means_, 1 / (8 * pi), std::move(answer));
   }
+  far_.add(std::move(far_fields));
   for (Array array : std::vector(means_.arrays)) {
     array.name.back() = 'X';
     means_.set(std::move(array));
@@ -190,13 +254,16 @@ std::vector<std::array<TMatrix::Scattered, 2>> TMatrix::scatter(std::span<const 
       ++i;
     }
   }
-  const auto times = [&](const Matrix& matrix) {
-    Matrix product(lights, count);
-    problem_.far_field.sampling.kernels.matrix_product({lights, count, matrix.rows, incident.values.data(), count, 1,
-                                                        matrix.values.data(), count, product.values.data(), count});
-    return product;
-  };
-  const Matrix far = times(far_), lost = times(absorption_);
+  const HostKernels& kernels = problem_.far_field.sampling.kernels;
+  const Matrix lost = answers_to(incident, frames, absorption_, waves_, kernels);
+  Matrix far = answers_to(incident, frames, far_.terms().front(), waves_, kernels);
+  for (Index term = 1; term < std::ssize(far_.terms()); ++term) {
+    const Matrix shift = answers_to(incident, frames, far_.terms()[term], waves_, kernels);
+    for (Index i = 0; i < lights; ++i) {
+      const double factor = WaveAnswers::factor(term, frames[i / 2].direction);
+      for (Index j = 0; j < count; ++j) far(i, j) += factor * shift(i, j);
+    }
+  }
   const auto scattered = [&](Index i) {
     const auto sum = [&](const Matrix& a, const Matrix& b) {
       return std::inner_product(&a(i, 0), &a(i, 0) + count, &b(i, 0), 0.0, std::plus{},
@@ -254,7 +321,7 @@ Dataset TMatrix::to_dataset() const {
       Complex sum = 0;
       for (const auto& [out, out_share] : SphericalWaves::in_real_modes(i)) {
         for (const auto& [in, in_share] : SphericalWaves::in_real_modes(j))
-          sum += std::conj(out_share) * far_(in, out) * in_share;
+          sum += std::conj(out_share) * far_.terms().front()(in, out) * in_share;
       }
       t(i, j) = -cis(pi / 2 * (SphericalWaves::mode(i).l - SphericalWaves::mode(j).l)) * sum / (4 * pi);
     }

@@ -14,8 +14,8 @@ struct WaveAnswer {
 };
 Dataset to_dataset(const WaveAnswer& answer);
 
-/// The answer to every plane wave at once, from one solve for each mode. It needs a polarizability that does not depend
-/// on the direction.
+/// The answer to every plane wave at once, from one solve for each mode. Only ReciprocalWaves can follow a
+/// polarizability that depends on the direction.
 class TMatrix {
  public:
   /// Without `by_direction`, absorption is known only as the mean over all orientations.
@@ -38,6 +38,8 @@ class TMatrix {
   std::array<std::vector<CVec3>, 2> far_fields(const std::array<Scattered, 2>& waves,
                                                std::span<const Vec3> directions) const;
 
+  /// If not, scatter() gives every direction the mean absorption.
+  bool absorbs_by_direction() const { return by_difference_ || absorption_.rows > 0 || mean_absorption_ == 0; }
   int degree() const { return waves_.degree(); }
   /// The array t_matrix, up to the degree that the configuration names.
   Dataset to_dataset() const;
@@ -49,7 +51,7 @@ class TMatrix {
   const Problem& problem_;
   const SphericalWaves& waves_;
   bool by_difference_;
-  Matrix far_;         // row j: the far field of mode j, in harmonics
+  WaveAnswers far_;
   Matrix absorption_;  // Hermitian; empty if only the mean is known
   double mean_absorption_ = 0;
   Dataset means_;

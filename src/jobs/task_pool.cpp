@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
+#include <ranges>
 #include <utility>
+
+#include "system/problem.hpp"
 
 namespace aureole {
 
@@ -37,20 +40,22 @@ void TaskPool::complete(std::vector<Bundle> bundles, const Progress& progress) {
     const auto batch = rest.first(std::min(std::ssize(rest), groups * threads > 1 ? groups * threads * rounds_ : 1));
     rest = rest.subspan(batch.size());
     const double started = context_.timer.elapsed();
-    run(batch);
-    // Long batches even out unequal tasks, and short ones answer a signal sooner.
+    const bool is_whole = run(batch);
+    // Long batches even out unequal tasks, and short ones are saved and reported sooner.
     constexpr double good_seconds = 3;
     const double seconds = context_.job.total(context_.timer.elapsed() - started) / context_.job.size();
     rounds_ = Index(std::clamp(double(rounds_) * good_seconds / seconds, 2.0, 64.0));
     std::vector<Key> done;
-    for (const Bundle& bundle : batch) done.insert(done.end(), bundle.begin(), bundle.end());
+    std::ranges::copy_if(batch | std::views::join, std::back_inserter(done),
+                         [&](const Key& key) { return results_.contains(key); });
     if (!done.empty()) results_.reserve(missing -= std::ssize(done), done.front());
     progress(done);
     if (checkpoints_.is_due()) save(false);
+    if (!is_whole) throw Cancelled();
   }
 }
 
-void TaskPool::run(std::span<const Bundle> bundles) {
+bool TaskPool::run(std::span<const Bundle> bundles) {
   const Index groups = context_.job.size() / context_.ranks.size(), group = context_.job.rank() / context_.ranks.size();
   DatasetPack to_share;
   DatasetPack& own = context_.job.size() > 1 ? to_share : results_;
@@ -63,14 +68,23 @@ void TaskPool::run(std::span<const Bundle> bundles) {
     for (std::size_t i = 0; i < bundle.size(); ++i) own.add(bundle[i], results[i]);
   };
   const Index turns = ceil_div(std::ssize(bundles) - group, groups);
+  std::atomic<bool> is_cancelled = false;
   std::atomic<Index> next = lanes_.count;
   const Phase working = context_.timer.current();
   const PhaseTimer::Scope scope(context_.timer, Phase::waiting);
   context_.threads.for_lanes(lanes_.count, [&](int lane) {
     const PhaseTimer::Scope working_scope(context_.timer, working);
-    for (Index turn = lane; turn < turns; turn = lanes_.fixed ? turn + lanes_.count : next++) run_one(turn, lane);
+    try {
+      for (Index turn = lane; turn < turns && !is_cancelled; turn = lanes_.fixed ? turn + lanes_.count : next++) {
+        if (context_.ranks.size() == 1 && checkpoints_.is_signalled()) throw Cancelled();
+        run_one(turn, lane);
+      }
+    } catch (const Cancelled&) {
+      is_cancelled = true;
+    }
   });
   if (context_.job.size() > 1) share(to_share);
+  return !context_.job.any(is_cancelled);
 }
 
 void TaskPool::share(const DatasetPack& own) {

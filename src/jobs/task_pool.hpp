@@ -29,14 +29,15 @@ class TaskPool {
   /// Cuts a list into even bundles of at most `width` tasks.
   static std::vector<Bundle> bundled(std::span<const Key> keys, Index width);
 
-  /// Runs those of the tasks that are not yet done.
+  /// Runs those of the tasks that are not yet done. If a signal cuts some short, the others are saved.
   void complete(std::vector<Bundle> bundles, const Progress& progress);
   /// The owner may put a summary in the place of results, to save memory. It is then saved with the rest.
   DatasetPack& results() { return results_; }
   void save(bool last) const;
 
  private:
-  void run(std::span<const Bundle> bundles);
+  /// False if a task was cancelled.
+  bool run(std::span<const Bundle> bundles);
   void share(const DatasetPack& own);
 
   const Context& context_;

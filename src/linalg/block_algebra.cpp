@@ -5,7 +5,7 @@ namespace {
 
 constexpr Index strip_bytes = 12 << 10;  // those of two blocks stay in the second-level cache
 
-std::vector<void*> columns_of(const Block& block) {
+std::vector<void*> columns_of(std::span<const Vector> block) {
   std::vector<void*> columns;
   for (const Vector& x : block) columns.push_back(host_data(x));
   return columns;
@@ -56,6 +56,10 @@ void HostBlockAlgebra::mix(Block& y, const Block& x, const Matrix& factors, bool
   context().threads.for_ranges(size_, task_size(size_), [&](Range task) {
     kernels_.in(x.front().precision).mix(task, sources, factors.values.data(), targets, accumulate);
   });
+}
+
+Matrix HostBlockAlgebra::overlaps(std::span<const Vector> u, std::span<const Vector> v) const {
+  return transposed_product(columns_of(u), columns_of(v), size_, v.front().precision, kernels_, context().threads);
 }
 
 Matrix transposed_product(HostKernels::Columns u, HostKernels::Columns v, Index size, Precision precision,

@@ -16,6 +16,8 @@ class BlockAlgebra {
   Matrix symmetric_product(const Block& x, const Block& y) const { return product(x, y, false); }
   /// X^H X over all ranks.
   Matrix gram(const Block& x) const { return product(x, x, true); }
+  /// U^T V over this rank's voxels, for any numbers of columns.
+  virtual Matrix overlaps(std::span<const Vector> u, std::span<const Vector> v) const = 0;
 
   /// Y = X factors, and Y += X factors, for distinct blocks.
   void set(Block& y, const Block& x, const Matrix& factors) const { mix(y, x, factors, false); }
@@ -38,6 +40,8 @@ class HostBlockAlgebra final : public BlockAlgebra {
  public:
   HostBlockAlgebra(const Context& context, const Voxels& voxels, const HostKernels& kernels)
       : BlockAlgebra(context), size_(round_up(3 * voxels.count, HostKernels::granule)), kernels_(kernels) {}
+
+  Matrix overlaps(std::span<const Vector> u, std::span<const Vector> v) const override;
 
  private:
   Matrix local_product(const Block& x, const Block& y, bool conjugated) const override;

@@ -24,6 +24,27 @@ Index bytes_per_material(Precision precision) {
 
 std::byte* element(const Vector& x, Index i) { return host_data(x) + i * complex_bytes(x.precision); }
 
+class HostRevolver final : public Revolver {
+ public:
+  HostRevolver(const RevolvedSites& sites, Threads& threads) : sites_(sites), threads_(threads) {}
+
+  void fill(std::span<const Vec3> amplitudes, std::span<const Complex> turns, Vector& x) const override {
+    CVec3* const values = host_data<CVec3>(x);
+    threads_.for_ranges(std::ssize(sites_.of_voxel), task_voxels, [&](Range task) {
+      for (Index i = task.begin; i < task.end; ++i) {
+        const auto [circle, azimuth] = sites_.of_voxel[i];
+        const Vec3& a = amplitudes[circle];
+        const Complex t = turns[azimuth], across = Complex{a.x * t.real(), a.y * t.imag()} * sites_.azimuths[azimuth];
+        values[i] = {across.real(), across.imag(), a.z * t.real()};
+      }
+    });
+  }
+
+ private:
+  const RevolvedSites& sites_;
+  Threads& threads_;
+};
+
 }  // namespace
 
 HostSpace::HostSpace(const Context& context, const Voxels& voxels, InstructionSet set)
@@ -128,6 +149,10 @@ void HostSpace::fill(std::span<const SeparableField> fields, Vector& x) {
       }
     });
   });
+}
+
+std::unique_ptr<Revolver> HostSpace::revolver(const RevolvedSites& sites) {
+  return std::make_unique<HostRevolver>(sites, context_.threads);
 }
 
 std::vector<Complex> HostSpace::contract(const Vector& x, const std::array<Matrix, 3>& along) {

@@ -25,6 +25,7 @@ class HostSpace : public Space {
  public:
   HostSpace(const Context& context, const Voxels& voxels, InstructionSet set);
 
+  Index size() const override { return 3 * voxels_.count; }
   Vector make(Precision precision) override;
   std::vector<Complex> run(const Pass& pass) override;
   void write(std::span<const Complex> values, Vector& x) override;
@@ -33,6 +34,7 @@ class HostSpace : public Space {
   void multiply(const MaterialTensors& blocks, const Vector& x, Vector& y, double factor,
                 const Vector* addend) override;
   void fill(std::span<const SeparableField> fields, Vector& x) override;
+  std::unique_ptr<Revolver> revolver(const RevolvedSites& sites) override;
   std::vector<Complex> contract(const Vector& x, const std::array<Matrix, 3>& along) override;
 
   /// Threads share out the layers in this order, so that each finds its own in its cache.

@@ -7,6 +7,7 @@
 
 #include "linalg/matrix.hpp"
 #include "linalg/pass.hpp"
+#include "linalg/revolver.hpp"
 
 namespace aureole {
 
@@ -22,8 +23,16 @@ class Space {
  public:
   virtual ~Space() = default;
 
+  /// The complex numbers in a vector, on this rank.
+  virtual Index size() const = 0;
   /// With unspecified contents.
   virtual Vector make(Precision precision) = 0;
+  /// Vectors that will be kept for long, and so must not take the room of those that come and go.
+  virtual Block make_lasting(Index count, Precision precision) {
+    Block block(count);
+    for (Vector& x : block) x = make(precision);
+    return block;
+  }
   /// Returns the pass's dot products, in order.
   virtual std::vector<Complex> run(const Pass& pass) = 0;
 
@@ -38,6 +47,8 @@ class Space {
 
   /// Sets a vector in full precision to the sum of the fields.
   virtual void fill(std::span<const SeparableField> fields, Vector& x) = 0;
+  /// `sites` must outlive it.
+  virtual std::unique_ptr<Revolver> revolver(const RevolvedSites& sites) = 0;
   /// Applies a matrix along each axis of a vector in full precision, taken as an array over the slab's part of the box.
   /// The result's indices, slowest first, are the rows of the z, x and y matrices, and the component.
   virtual std::vector<Complex> contract(const Vector& x, const std::array<Matrix, 3>& along) = 0;

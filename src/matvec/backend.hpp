@@ -23,6 +23,8 @@ class Backend {
   virtual const BlockAlgebra* block_algebra() const { return nullptr; }
   /// For mirror planes across these axes. Null on a back end that does not fold.
   virtual std::unique_ptr<Folding> folding(std::span<const int> /*axes*/) { return nullptr; }
+  /// Whether a vector that one thread has made can serve any other.
+  virtual bool lanes_share_vectors() const { return true; }
   /// Waits for queued work.
   virtual void finish() {}
   /// Whether threads may run separate solves at the same time.

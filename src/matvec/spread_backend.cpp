@@ -23,6 +23,7 @@ class SpreadSpace final : public Space {
  public:
   explicit SpreadSpace(ByLane<Space*> own) : own_(std::move(own)) {}
 
+  Index size() const override { return own_->size(); }
   Vector make(Precision precision) override { return own_->make(precision); }
   std::vector<Complex> run(const Pass& pass) override { return own_->run(pass); }
   void write(std::span<const Complex> values, Vector& x) override { own_->write(values, x); }
@@ -35,6 +36,7 @@ class SpreadSpace final : public Space {
     own_->multiply(blocks, x, y, factor, addend);
   }
   void fill(std::span<const SeparableField> fields, Vector& x) override { own_->fill(fields, x); }
+  std::unique_ptr<Revolver> revolver(const RevolvedSites& sites) override { return own_->revolver(sites); }
   std::vector<Complex> contract(const Vector& x, const std::array<Matrix, 3>& along) override {
     return own_->contract(x, along);
   }
@@ -97,6 +99,7 @@ class SpreadBackend final : public Backend {
     if (std::ranges::any_of(foldings.parts, std::logical_not{})) return nullptr;
     return std::make_unique<SpreadFolding>(std::move(foldings));
   }
+  bool lanes_share_vectors() const override { return false; }
   void finish() override { own_->finish(); }
   bool is_reentrant() const override { return own_->is_reentrant(); }
 

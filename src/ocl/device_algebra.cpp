@@ -10,7 +10,42 @@ class DeviceBlockAlgebra final : public BlockAlgebra {
   DeviceBlockAlgebra(const Context& context, const Voxels& voxels, Device& device)
       : BlockAlgebra(context), device_(device), size_(3 * voxels.count) {}
 
+  /// In square tiles, which share a launch. A tile at the edge repeats the last vector.
+  Matrix overlaps(std::span<const Vector> u, std::span<const Vector> v) const override {
+    constexpr Index groups_for_tile = 16;
+    const Precision precision = v.front().precision;
+    Matrix product(std::ssize(u), std::ssize(v));
+    const Index across = ceil_div(product.columns, max_columns), tiles = ceil_div(product.rows, max_columns) * across;
+    std::vector<PartialSums> sums(tiles, {groups_for_tile, square(max_columns), precision});
+    device_.queue.side_by_side(tiles, [&](Index tile) {
+      Operands operands;
+      for (const auto& [block, band] : {std::pair{u, tile / across}, {v, tile % across}}) {
+        for (Index i = 0; i < max_columns; ++i)
+          operands.add(array_of(block[std::min(band * max_columns + i, std::ssize(block) - 1)]));
+      }
+      record_product(std::move(operands), precision, max_columns, false, groups_for_tile, sums[tile]);
+    });
+    device_.finish();
+    for (Index tile = 0; tile < tiles; ++tile) {
+      const std::vector<Complex> totals = sums[tile].totals();
+      for (Index i = 0; i < std::ssize(totals); ++i) {
+        const Index row = tile / across * max_columns + i / max_columns,
+                    column = tile % across * max_columns + i % max_columns;
+        if (row < product.rows && column < product.columns) product(row, column) = totals[i];
+      }
+    }
+    return product;
+  }
+
  private:
+  void record_product(Operands operands, Precision precision, Index columns, bool conjugated, Index groups,
+                      PartialSums& sums) const {
+    Launch launch = std::move(operands).launch(device_.vector_kernel(precision, "block_product"), groups,
+                                               device_.usual_group, sums.bytes());
+    launch.add_all(cl_long{size_}, cl_int(columns), cl_int(conjugated));
+    device_.queue.record(std::move(launch));
+  }
+
   static Operands columns_of(const Block& x, const Block& y) {
     if (std::ssize(x) > max_columns || x.size() != y.size()) throw std::logic_error("unlike or too wide blocks");
     Operands operands;
@@ -27,10 +62,7 @@ class DeviceBlockAlgebra final : public BlockAlgebra {
     const Precision precision = x.front().precision;
     Matrix product(std::ssize(x), std::ssize(y));
     PartialSums sums(groups, std::ssize(product.values), precision);
-    Launch launch = columns_of(x, y).launch(device_.vector_kernel(precision, "block_product"), groups,
-                                            device_.usual_group, sums.bytes());
-    launch.add_all(cl_long{size_}, cl_int(x.size()), cl_int(conjugated));
-    device_.queue.record(std::move(launch));
+    record_product(columns_of(x, y), precision, std::ssize(x), conjugated, groups, sums);
     device_.finish();
     product.values = sums.totals();
     return product;

@@ -117,6 +117,20 @@ DeviceArray DeviceMemory::with_own_buffer(Index bytes) {
           }};
 }
 
+std::vector<DeviceArray> DeviceMemory::with_own_buffers(Index count, Index bytes) {
+  bytes = round_up(std::max<Index>(1, bytes), state_->alignment);
+  const Index in_each = std::max<Index>(1, state_->largest_buffer / bytes);
+  std::vector<DeviceArray> arrays;
+  arrays.reserve(count);
+  DeviceArray whole;
+  for (Index i = 0; i < count; ++i) {
+    if (i % in_each == 0) whole = with_own_buffer(std::min(in_each, count - i) * bytes);
+    arrays.emplace_back(new Allocation{whole->buffer, i % in_each * bytes, bytes},
+                        [whole](const Allocation* part) { delete part; });
+  }
+  return arrays;
+}
+
 Index DeviceMemory::take_peak() {
   const std::scoped_lock lock(state_->mutex);
   return std::exchange(state_->peak, state_->taken);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "core/types.hpp"
 #include "ocl/opencl.hpp"
@@ -28,6 +29,8 @@ class DeviceMemory {
   /// Null if the arena has no room.
   DeviceArray from_arena(Index bytes);
   DeviceArray with_own_buffer(Index bytes);
+  /// Many arrays of one size outside the arena, in as few buffers as the device allows.
+  std::vector<DeviceArray> with_own_buffers(Index count, Index bytes);
 
   /// The most that arrays took at one time since the last call.
   Index take_peak();

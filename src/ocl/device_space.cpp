@@ -6,6 +6,28 @@
 #include "ocl/device_passes.hpp"
 
 namespace aureole {
+namespace {
+
+class DeviceRevolver final : public Revolver {
+ public:
+  DeviceRevolver(const RevolvedSites& sites, Device& device)
+      : device_(device),
+        voxels_(std::ssize(sites.of_voxel)),
+        sites_(device.upload(std::as_bytes(std::span(sites.of_voxel)))),
+        azimuths_(device.upload(sites.azimuths, Precision::fp64)) {}
+
+  void fill(std::span<const Vec3> amplitudes, std::span<const Complex> turns, Vector& x) const override {
+    device_.run(device_.programs.get(General::voxels, Precision::fp64).kernel("revolve"), voxels_, sites_, azimuths_,
+                device_.upload(std::as_bytes(amplitudes)), device_.upload(turns, Precision::fp64), array_of(x));
+  }
+
+ private:
+  Device& device_;
+  Index voxels_;
+  DeviceArray sites_, azimuths_;
+};
+
+}  // namespace
 
 DeviceSpace::DeviceSpace(const Context& context, const Voxels& voxels, Device& device, bool uses_blas)
     : timer_(context.timer), voxels_(voxels), device_(device), size_(3 * voxels.count), uses_blas_(uses_blas) {
@@ -26,6 +48,14 @@ DeviceSpace::DeviceSpace(const Context& context, const Voxels& voxels, Device& d
 
 Vector DeviceSpace::make(Precision precision) {
   return {precision, std::make_unique<DeviceStorage>(device_.allocate(size_ * complex_bytes(precision)))};
+}
+
+Block DeviceSpace::make_lasting(Index count, Precision precision) {
+  Block block;
+  block.reserve(count);
+  for (DeviceArray& array : device_.memory.with_own_buffers(count, size_ * complex_bytes(precision)))
+    block.push_back({precision, std::make_unique<DeviceStorage>(std::move(array))});
+  return block;
 }
 
 std::vector<Complex> DeviceSpace::run(const Pass& pass) {
@@ -69,6 +99,10 @@ void DeviceSpace::fill(std::span<const SeparableField> fields, Vector& x) {
   device_.run(device_.programs.get(General::voxels, Precision::fp64).kernel("fill"), voxels_.count, runs_,
               cl_long(voxels_.runs.size()), int4_of(voxels_.box), device_.upload(factors, Precision::fp64),
               cl_int(fields.size()), array_of(x));
+}
+
+std::unique_ptr<Revolver> DeviceSpace::revolver(const RevolvedSites& sites) {
+  return std::make_unique<DeviceRevolver>(sites, device_);
 }
 
 std::vector<Complex> DeviceSpace::contract(const Vector& x, const std::array<Matrix, 3>& along) {

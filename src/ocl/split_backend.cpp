@@ -16,6 +16,7 @@ class SplitSpace final : public Space {
         device_(device),
         bytes_(3 * voxels * complex_bytes(Precision::fp32)) {}
 
+  Index size() const override { return on_host_.size(); }
   Vector make(Precision precision) override { return in(precision).make(precision); }
   std::vector<Complex> run(const Pass& pass) override {
     if (!has_vector_in(pass, Precision::fp64)) return on_device_.run(pass);
@@ -31,6 +32,7 @@ class SplitSpace final : public Space {
     in(x.precision).multiply(blocks, x, y, factor, addend);
   }
   void fill(std::span<const SeparableField> fields, Vector& x) override { on_host_.fill(fields, x); }
+  std::unique_ptr<Revolver> revolver(const RevolvedSites& sites) override { return on_host_.revolver(sites); }
   std::vector<Complex> contract(const Vector& x, const std::array<Matrix, 3>& along) override {
     return on_host_.contract(x, along);
   }

@@ -14,6 +14,18 @@ __kernel void fill(long items, __global const Run* runs, long count, int4 box, _
   UNROLL for (int c = 0; c < 3; ++c) x[3 * i + c] = sum[c];
 }
 
+// As in linalg/revolver.hpp.
+__kernel void revolve(long items, __global const int2* sites, __global const cplx* azimuths,
+                      __global const real* amplitudes, __global const cplx* turns, __global cplx* x) {
+  const long i = get_global_id(0);
+  if (i >= items) return;
+  __global const real* const a = amplitudes + 3L * sites[i].x;
+  const cplx t = turns[sites[i].y], across = mul((cplx)(a[0] * t.x, a[1] * t.y), azimuths[sites[i].y]);
+  x[3 * i] = (cplx)(across.x, 0);
+  x[3 * i + 1] = (cplx)(across.y, 0);
+  x[3 * i + 2] = (cplx)(a[2] * t.x, 0);
+}
+
 #define ROWS_AT_ONCE 8
 
 // Multiplies each line by a matrix. The result's line o starts at (o / split) * outer + (o % split) * branch.

@@ -103,7 +103,7 @@ Complex depolarization(const PolarizabilityModel& model, int mu, Complex eps, co
     case PolarizabilityKind::ldr: {
       const Vec3 a2 = elementwise(a, a);
       const double s = model.average_direction      ? 0.2
-                       : model.average_polarization ? (1 - dot(a2, a2)) / 2
+                       : model.average_polarization ? mean_direction_term(a)
                                                     : dot(a2, elementwise(e, e));
       return cubic - (b1 + (b2 + b3 * s) * eps) * (k * k) - radiative;
     }
@@ -120,6 +120,8 @@ Complex depolarization(const PolarizabilityModel& model, int mu, Complex eps, co
 }
 
 }  // namespace
+
+double mean_direction_term(const Vec3& a) { return (1 - dot(elementwise(a, a), elementwise(a, a))) / 2; }
 
 CVec3 polarizability(const PolarizabilityModel& model, const CVec3& m, const Lattice& lattice, const Vec3& a,
                      const Vec3& e) {

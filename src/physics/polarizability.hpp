@@ -45,6 +45,9 @@ inline Complex susceptibility(Complex m) { return (m * m - 1.0) / (4 * pi); }
 CVec3 polarizability(const PolarizabilityModel& model, const CVec3& m, const Lattice& lattice, const Vec3& a,
                      const Vec3& e);
 
+/// The S of `ldr`, the sum of (a e)^2 over the axes, in the mean over the polarizations e across the direction a.
+double mean_direction_term(const Vec3& a);
+
 /// That L - M, for the models of the accurate scheme: there it depends on neither the material nor the light.
 Complex lattice_depolarization(const PolarizabilityModel& model, const Lattice& lattice);
 

@@ -1,5 +1,6 @@
 #include "physics/spherical_waves.hpp"
 
+#include <gsl/gsl_pow_int.h>
 #include <gsl/gsl_sf_bessel.h>
 
 #include <algorithm>
@@ -77,46 +78,17 @@ void SphericalWaves::evaluate(const Vec3& direction, Harmonics& harmonics) const
   }
 }
 
-CVec3 SphericalWaves::standing_wave(const Mode& mode, const Vec3& r, std::span<const double> bessel) const {
-  Vec3 wave;
-  real_waves({&mode, 1}, r, bessel, {&wave, 1});
-  return mode.phase() * wave;
-}
-
-void SphericalWaves::real_waves(std::span<const Mode> modes, const Vec3& r, std::span<const double> bessel,
-                                std::span<Vec3> waves) const {
-  const double distance = length(r);
-  const Vec3 n = distance > 0 ? (1 / distance) * r : Vec3{0, 0, 1};
-  const Angles angles(n);
-  const Vec3 along_theta = angles.polar(), along_phi = angles.azimuthal();
-  int order = 0, l = 0;  // of the mode before, whose factors the next may share
-  Complex turn = 1;
-  double power = 1;
-  std::array<double, 3> legendre{};
-  for (std::size_t i = 0; i < modes.size(); ++i) {
-    const Mode& mode = modes[i];
-    if (std::abs(mode.m) != order || mode.l != l) {
-      if (std::abs(mode.m) < order) std::tie(order, turn, power) = std::tuple(0, 1, 1);
-      for (; order < std::abs(mode.m); ++order) {
-        turn *= angles.turn;
-        if (order > 0) power *= angles.sine;
-      }
-      l = mode.l;
-      for_degrees(order, l, angles.cosine, angles.sine, power,
-                  [&](int, double value, double quotient, double slope) { legendre = {value, quotient, slope}; });
-    }
-    const Azimuthal around(mode.m, turn);
-    const double scale = 4 * pi / roots_[l];
-    const double polar = -legendre[1] * around.slope * scale, azimuthal = legendre[2] * around.value * scale;
-    if (mode.electric) {
-      const double over_x = (bessel[l - 1] + bessel[l + 1]) / (2 * l + 1),
-                   derivative = bessel[l - 1] - l * over_x;  // j/x and (x j)'/x
-      waves[i] = derivative * (polar * along_phi - azimuthal * along_theta) -
-                 4 * pi * roots_[l] * over_x * legendre[0] * around.value * n;
-    } else {
-      waves[i] = bessel[l] * (polar * along_theta + azimuthal * along_phi);
-    }
-  }
+Vec3 SphericalWaves::standing_amplitudes(const Mode& mode, Complex polar, std::span<const double> bessel) const {
+  const int l = mode.l, order = std::abs(mode.m);
+  const double cosine = polar.real(), sine = polar.imag(), scale = 4 * pi / roots_[l];
+  double value = 0, quotient = 0, slope = 0;
+  for_degrees(order, l, cosine, sine, order > 1 ? gsl_pow_int(sine, order - 1) : 1,
+              [&](int, double p, double q, double s) { std::tie(value, quotient, slope) = std::tuple(p, q, s); });
+  if (!mode.electric) return bessel[l] * scale * Vec3{quotient * cosine, -slope, -quotient * sine};
+  const double over_x = (bessel[l - 1] + bessel[l + 1]) / (2 * l + 1),
+               derivative = bessel[l - 1] - l * over_x;  // j/x and (x j)'/x
+  const double along_r = -4 * pi * roots_[l] * over_x * value, along_theta = -derivative * scale * slope;
+  return {along_r * sine + along_theta * cosine, derivative * scale * quotient, along_r * cosine - along_theta * sine};
 }
 
 std::array<std::pair<Index, Complex>, 2> SphericalWaves::in_real_modes(Index number) {
@@ -131,6 +103,11 @@ std::array<std::pair<Index, Complex>, 2> SphericalWaves::in_real_modes(Index num
 
 Complex Mode::phase() const {
   return std::array<Complex, 4>{1, imaginary_unit, -1, -imaginary_unit}.at((electric ? l + 3 : l) % 4);
+}
+
+Complex Mode::turn(Complex to_order) const {
+  const Azimuthal around(m, to_order);
+  return electric ? Complex{around.value, -around.slope} : Complex{-around.slope, -around.value};
 }
 
 Int3 Mode::parities() const {

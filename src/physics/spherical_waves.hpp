@@ -18,6 +18,8 @@ struct Mode {
   Int3 parities() const;
   /// Its standing wave is real but for this power of i.
   Complex phase() const;
+  /// The factor of its standing wave that depends on the azimuth, from exp(i |m| phi).
+  Complex turn(Complex to_order) const;
 };
 
 /// Modes in the order l from 1, m from -l to l, electric before magnetic.
@@ -42,12 +44,10 @@ class SphericalWaves {
   };
   void evaluate(const Vec3& direction, Harmonics& harmonics) const;
 
-  /// The integral of harmonic(n) exp(i n . r) over all directions n, which is a multiple of the regular wave.
-  /// `bessel` holds j_0(|r|) to j_(degree + 1)(|r|).
-  CVec3 standing_wave(const Mode& mode, const Vec3& r, std::span<const double> bessel) const;
-  /// The same for several modes, each without its phase. It is quickest if their |m| does not fall.
-  void real_waves(std::span<const Mode> modes, const Vec3& r, std::span<const double> bessel,
-                  std::span<Vec3> waves) const;
+  /// The standing wave is the integral of harmonic(n) exp(i n . r) over all directions n, which is a multiple of the
+  /// regular wave. Without its phase, its components along rho, phi and z are these amplitudes times the real, the
+  /// imaginary and the real part of Mode::turn. `polar` is exp(i theta), and `bessel` holds j_0(|r|) to j_(l + 1)(|r|).
+  Vec3 standing_amplitudes(const Mode& mode, Complex polar, std::span<const double> bessel) const;
 
  private:
   /// Calls visit(l, P, m P / sin, dP/dtheta) for l up to `last`, with P the normalised Legendre function of order m >=

@@ -9,7 +9,6 @@
 namespace aureole {
 namespace {
 
-constexpr double local_leeway = 3;
 /// An area is not asked for more digits than this share of Cext has: the absorption of a clear metal, or the dichroism
 /// of an achiral body, is all error.
 constexpr double negligible_share = 1e-4;

@@ -5,6 +5,9 @@
 
 namespace aureole {
 
+/// The tolerance of backscatter, patterns and fields, over that of cross sections.
+inline constexpr double local_leeway = 3;
+
 /// An array's estimated error, measured as its Goal says.
 struct BudgetUse {
   std::string name;

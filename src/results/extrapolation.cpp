@@ -1,13 +1,12 @@
 #include "results/extrapolation.hpp"
 
-#include <gsl/gsl_linalg.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 
 #include "core/types.hpp"
+#include "results/constant_fit.hpp"
 
 namespace aureole {
 namespace {
@@ -29,40 +28,17 @@ constexpr std::size_t max_voters = 256;
 
 using Numbers = std::vector<double>;
 
-/// y^T M y, for a square matrix by rows.
-double quadratic_form(const Numbers& matrix, const Numbers& y) {
-  double sum = 0;
-  for (std::size_t i = 0; i < y.size(); ++i)
-    sum += y[i] * std::inner_product(y.begin(), y.end(), &matrix[i * y.size()], 0.0);
-  return std::max(sum, 0.0);
-}
-
-/// Generalised least squares for the limit, with one size of slope and of curvature. K is the rungs' covariance.
-struct ErrorModel {
-  Numbers weights;      ///< K^-1 1 / s, with s = 1^T K^-1 1: the limit is their product with the rungs' numbers.
-  Numbers misfit;       ///< K^-1 - s w w^T, whose quadratic form is the weighted sum of squared residuals.
-  double information;   ///< s
-  double log_evidence;  ///< -log(s det K) / 2, the part of it that does not depend on the numbers.
-
-  ErrorModel(const Numbers& t, double slope, double curvature) : weights(t.size()), misfit(square(t.size())) {
-    const std::size_t n = t.size();
-    for (std::size_t i = 0; i < n; ++i) {
-      for (std::size_t j = 0; j < n; ++j)
-        misfit[i * n + j] = square(slope) * t[i] * t[j] + square(curvature * t[i] * t[j]);
-      misfit[i * n + i] += std::pow(t[i], 2 * scatter_order);
-    }
-    gsl_matrix_view matrix = gsl_matrix_view_array(misfit.data(), n, n);
-    gsl_linalg_cholesky_decomp1(&matrix.matrix);
-    double log_root_determinant = 0;
-    for (std::size_t i = 0; i < n; ++i) log_root_determinant += std::log(misfit[i * n + i]);
-    gsl_linalg_cholesky_invert(&matrix.matrix);
-    for (std::size_t i = 0; i < n; ++i) weights[i] = std::reduce(&misfit[i * n], &misfit[i * n] + n);
-    information = std::reduce(weights.begin(), weights.end());
-    for (double& weight : weights) weight /= information;
-    for (std::size_t i = 0; i < n * n; ++i) misfit[i] -= information * weights[i / n] * weights[i % n];
-    log_evidence = -log_root_determinant - std::log(information) / 2;
+/// The fit of the limit, with one size of slope and of curvature.
+ConstantFit error_model(const Numbers& t, double slope, double curvature) {
+  const std::size_t n = t.size();
+  Numbers covariance(n * n);
+  for (std::size_t i = 0; i < n; ++i) {
+    for (std::size_t j = 0; j < n; ++j)
+      covariance[i * n + j] = square(slope) * t[i] * t[j] + square(curvature * t[i] * t[j]);
+    covariance[i * n + i] += std::pow(t[i], 2 * scatter_order);
   }
-};
+  return ConstantFit(std::move(covariance));
+}
 
 double largest_magnitude(std::span<const double> numbers) {
   double largest = 0;
@@ -77,9 +53,8 @@ void differences_of(std::span<const Rung> rungs, std::size_t number, Numbers& di
 }
 
 /// The probability of each model, in the mean over the numbers.
-Numbers weigh_models(const std::vector<ErrorModel>& models, std::span<const Rung> rungs) {
+Numbers weigh_models(const std::vector<ConstantFit>& models, std::span<const Rung> rungs) {
   const std::size_t count = rungs.back().numbers.size(), stride = (count / max_voters) | 1;
-  const auto freedom = double(rungs.size() - 1);
   Numbers shares(models.size()), likelihoods(models.size()), y(rungs.size());
   // Numbers that vanish by symmetry hold only the solver's noise, and have no say.
   constexpr double noise_share = 1e-6;
@@ -94,7 +69,7 @@ Numbers weigh_models(const std::vector<ErrorModel>& models, std::span<const Rung
     if (!(scale > noise)) continue;
     for (double& value : y) value /= scale;
     for (std::size_t m = 0; m < models.size(); ++m)
-      likelihoods[m] = std::exp(models[m].log_evidence) * std::pow(quadratic_form(models[m].misfit, y), -freedom / 2);
+      likelihoods[m] = std::exp(models[m].log_likelihood(quadratic_form(models[m].misfit, y)));
     normalise(likelihoods);
     std::ranges::transform(shares, likelihoods, shares.begin(), std::plus{});
   }
@@ -136,9 +111,9 @@ Estimate extrapolate(std::span<const Rung> rungs) {
   const std::size_t n = rungs.size();
   Numbers t(n);
   std::ranges::transform(rungs, t.begin(), [&](const Rung& rung) { return rung.step / rungs.back().step; });
-  std::vector<ErrorModel> models;
+  std::vector<ConstantFit> models;
   for (const double slope : slope_sizes) {
-    for (const double curvature : curvature_sizes) models.emplace_back(t, slope, curvature);
+    for (const double curvature : curvature_sizes) models.push_back(error_model(t, slope, curvature));
   }
   const Numbers shares = weigh_models(models, rungs);
 
@@ -148,7 +123,7 @@ Estimate extrapolate(std::span<const Rung> rungs) {
     for (std::size_t i = 0; i < n; ++i) weights[i] += shares[m] * models[m].weights[i];
   }
   for (std::size_t m = 0; m < models.size(); ++m) {
-    const ErrorModel& model = models[m];
+    const ConstantFit& model = models[m];
     for (std::size_t i = 0; i < n * n; ++i) {
       const double within = model.misfit[i] / (double(n - 1) * model.information);
       const double between = (model.weights[i / n] - weights[i / n]) * (model.weights[i % n] - weights[i % n]);

@@ -75,7 +75,8 @@ Dataset grid_limit(const Config& config, std::span<const GridResults> grids) {
   Dataset limit = grids.back().results;
   const std::vector<bool> irregular = irregular_points(grids);
   double least_error = error_per_residual * config.solver.tolerance;
-  if (limit.contains("average_error")) least_error += limit.value("average_error");
+  const bool is_sampled = !limit.at("Cext").errors.empty();  // each array then has its own error from the orientations
+  if (limit.contains("average_error") && !is_sampled) least_error += limit.value("average_error");
   if (grids.size() == 2) {
     least_error += hidden_error;
   } else if (grids.size() > 2 && convergence_of(config) == Convergence::fast) {
@@ -89,8 +90,10 @@ Dataset grid_limit(const Config& config, std::span<const GridResults> grids) {
     const Convergence convergence = rungs.size() >= 3 ? convergence_of(config) : Convergence::fast;
     Estimate estimate =
         convergence == Convergence::fast ? settle(rungs) : extrapolated(convergence, array, rungs, irregular);
-    for (std::size_t i = 0; i < estimate.values.size(); ++i)
+    for (std::size_t i = 0; i < estimate.values.size(); ++i) {
       estimate.errors[i] += least_error * std::abs(estimate.values[i]);
+      if (!array.errors.empty()) estimate.errors[i] = std::hypot(estimate.errors[i], array.errors[i]);
+    }
     array.values = std::move(estimate.values);
     array.errors = std::move(estimate.errors);
   }

@@ -54,6 +54,14 @@ Index block_width(const Problem& problem, Index solves) {
   return context.job.all(width >= narrowest && problem.backend.block_algebra() != nullptr) ? width : 1;
 }
 
+/// A block pays by finding resonances for all its columns at once. A class has about x^2 / classes of them. With more
+/// than a block can find in its steps, it took up to three times the products of single solves, which are smoothed.
+Index width_for_waves(const Problem& problem, Index solves, Index classes) {
+  constexpr double most_resonances = 40;
+  return square(problem.particle.size_parameter()) < most_resonances * double(classes) ? block_width(problem, solves)
+                                                                                       : 1;
+}
+
 void solve_batch(Problem& problem, const Batch& batch, Index width) {
   for (Index number = 0, blocks = ceil_div(batch.count, width); number < blocks; ++number) {
     const Range part = even_share(batch.count, blocks, number);

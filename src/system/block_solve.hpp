@@ -7,6 +7,8 @@ namespace aureole {
 
 /// How many of this many solves are best taken together; 1 where blocks would not pay.
 Index block_width(const Problem& problem, Index solves);
+/// The same for plane or spherical waves from all sides, where each block keeps to one of so many classes of symmetry.
+Index width_for_waves(const Problem& problem, Index solves, Index classes);
 
 struct Batch {
   Index count;

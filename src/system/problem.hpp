@@ -65,6 +65,11 @@ struct Problem {
     return {first, first + values.size() / 3};
   }
 
+  /// Before each product.
+  void throw_if_cancelled() const {
+    if ((cancelled != nullptr && *cancelled) || (drops_solves && is_signalled())) throw Cancelled();
+  }
+
   int concurrent_solves() const { return backend.is_reentrant() ? plan.concurrent_solves : 1; }
 
   const Config& config;
@@ -82,6 +87,8 @@ struct Problem {
   const std::atomic<bool>* cancelled = nullptr;
   /// Whether a signal has asked the run to stop. Long work outside the solver asks this, from any thread.
   std::function<bool()> is_signalled = [] { return false; };
+  /// Whether a signal ends a solve with Cancelled, as it may where each is a small task of one rank.
+  bool drops_solves = false;
   /// Whether anybody will see results that were not asked for, such as Csca.
   bool gives_by_products = true;
   /// By lane and damping; see ScaledSystem.

@@ -12,8 +12,7 @@ class ScaledMatrix final : public Operator {
   ScaledMatrix(Problem& problem, std::shared_ptr<Convolution> interaction, std::optional<Complex> uniform,
                const VoxelOperator& roots, Parity parity)
       : space_(&problem.space),
-        convolutions_(problem.convolutions),
-        cancelled_(problem.cancelled),
+        problem_(problem),
         is_symmetric_(problem.plan.symmetric_matrix),
         parity_(parity),
         interaction_(std::move(interaction)),
@@ -21,7 +20,7 @@ class ScaledMatrix final : public Operator {
         roots_(roots) {}
 
   void apply(const Vector& x, Vector& y) override {
-    if (cancelled_ != nullptr && *cancelled_) throw Cancelled();
+    problem_.throw_if_cancelled();
     if (uniform_) return interaction_->apply_mirrored(x, y, -*uniform_, &x, parity_);
     roots_.multiply_in(*space_, x, y, 1, nullptr);
     interaction_->apply_mirrored(y, y, 1, nullptr, parity_);
@@ -31,7 +30,7 @@ class ScaledMatrix final : public Operator {
   void apply_transposed(const Vector& x, Vector& y) override {
     if (is_symmetric_) return apply(x, y);
     roots_.multiply_transposed(x, y, 1, nullptr);
-    if (!transposed_) transposed_ = convolutions_.transposed_interaction(x.precision);
+    if (!transposed_) transposed_ = problem_.convolutions.transposed_interaction(x.precision);
     transposed_->apply_mirrored(y, y, 1, nullptr, parity_);
     roots_.multiply_transposed(y, y, -1, &x);
   }
@@ -53,8 +52,7 @@ class ScaledMatrix final : public Operator {
 
  private:
   Space* space_;
-  ConvolutionCache& convolutions_;
-  const std::atomic<bool>* cancelled_;
+  Problem& problem_;
   bool is_symmetric_;
   Parity parity_;
   std::shared_ptr<Convolution> interaction_, transposed_;

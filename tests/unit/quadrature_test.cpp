@@ -1,8 +1,11 @@
+#include <numeric>
+#include <random>
 #include <utility>
 
 #include "fixture.hpp"
 #include "observables/romberg.hpp"
 #include "physics/gauss_rule.hpp"
+#include "results/kriged_mean.hpp"
 
 namespace aureole {
 namespace {
@@ -81,6 +84,39 @@ TEST(Romberg, SaysWhenItsNodesAreTooFew) {
   const RombergReport report = mean_over_two_angles(theta, phi, integrand).report;
   EXPECT_FALSE(report.converged);
   EXPECT_EQ(report.evaluations, 9);
+}
+
+TEST(KrigedMean, StatesErrorsThatHoldAndAreNotIdle) {
+  constexpr int functions = 200, waves = 12;
+  constexpr Index count = 64;
+  std::mt19937 random(1);
+  std::normal_distribution<double> normal;
+  Threads threads(1);
+  for (const Symmetry symmetry : {Symmetry::none(), Symmetry{true, false, false, false}}) {
+    SpreadDirections spread(symmetry);
+    const std::span<const Vec3> directions = spread.first(count);
+    const KrigedMean kriging(directions, symmetry, threads);
+    for (const double wavenumber : {5.0, 40.0}) {  // a smooth function, and speckle
+      int covered = 0;
+      double stated = 0, found = 0;
+      for (int function = 0; function < functions; ++function) {
+        std::vector<double> values(count);
+        for (int wave = 0; wave < waves; ++wave) {
+          const Vec3 k = wavenumber / 2 * Vec3{normal(random), normal(random), normal(random)};
+          const double phase = 10 * normal(random), mean = std::cos(phase) * std::sin(length(k)) / length(k);
+          for (Index i = 0; i < count; ++i) {
+            for (const Vec3& n : images_of(directions[i], symmetry)) values[i] += std::cos(dot(k, n) + phase) - mean;
+          }
+        }
+        const double miss = std::abs(std::inner_product(values.begin(), values.end(), kriging.weights().begin(), 0.0));
+        covered += miss < kriging.error(values) ? 1 : 0;
+        stated += kriging.error(values);
+        found += miss;
+      }
+      EXPECT_GT(covered, 0.88 * functions) << wavenumber;
+      EXPECT_LT(stated, (wavenumber > 10 ? 3.5 : 8) * found) << wavenumber;
+    }
+  }
 }
 
 }  // namespace
