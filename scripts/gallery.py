@@ -145,7 +145,16 @@ def draw_drop(result: Result, rows: list[Row]) -> Figure:
     return figure
 
 
-DRAWINGS = {"dust": draw_dust, "pair": draw_pair, "board": draw_board, "drop": draw_drop}
+def draw_slope(result: Result, rows: list[Row]) -> Figure:
+    figure, panel = panels(1)
+    steps = 0.4 * np.ptp(result["size"][:2]) * np.array([[-1], [1]])
+    panel.plot(result["size"] + steps, result["Qext"] + steps * result["dQext_dsize"], color=COLOURS[1])
+    panel.plot(result["size"], result["Qext"], "o", color=COLOURS[0])
+    panel.set(xlabel="Size (µm)", ylabel="$Q_{ext}$")
+    return figure
+
+
+DRAWINGS = {"dust": draw_dust, "pair": draw_pair, "board": draw_board, "drop": draw_drop, "slope": draw_slope}
 # The others are pictures of aureole.plot.
 PICTURES = {
     "discs": ("powers", "phase-Y"),
