@@ -115,4 +115,5 @@ def draw_scan(result: Result, key: str, unit: str, panel: FigureBase) -> None:
     else:
         paint(panel, axes, x.ravel(), y.ravel(), plane.ravel(), label)
     axes.set(xlabel=f"${across[-1]}$ of the source ({unit})", ylabel=f"${up[-1]}$ of the source ({unit})")
+    axes.locator_params(nbins=4)  # small lengths have long labels
     axes.set_title(", ".join([*place, f"${fixed[-1]}$ = {result[fixed][level]:.3g} {unit}"]))
