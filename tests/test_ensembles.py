@@ -133,6 +133,12 @@ def test_the_command_weighs_a_file_as_python_weighs_a_result(table, run, tmp_pat
         assert stored[name] == pytest.approx(given[name], rel=1e-9), name
 
 
+def test_a_size_that_all_but_repeats_another_does_no_harm(table):
+    twin = solve(eq_rad=table["eq_rad"][11] * 1.00001, m=INDEX, wavelength=0.55, derived=True, grid=6)
+    one, other = (combine(*tables, size_dist=("gamma", 0.1, 0.05)) for tables in ([table], [table, twin]))
+    assert other["Cext"] == pytest.approx(one["Cext"], rel=1e-6)
+
+
 def test_a_table_tells_what_it_lacks(table):
     assert "leave out up to" in combine(table, size_dist=("lognormal", 0.15, 1.4)).warnings[-1]
     assert not any("leave out" in text for text in combine(table, size_dist=("gamma", 0.2, 0.2, 0.02, 0.3)).warnings)

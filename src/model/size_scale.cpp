@@ -51,7 +51,7 @@ SizeScale::Weights SizeScale::weights_of(const Config& config) {
 
 SizeScale::SizeScale(const SweepPoints& points) {
   std::set<double> listed;
-  for (const Index point : points.wanted()) {
+  for (Index point = 0; point < points.size(); ++point) {
     const Config config = points.at(point);
     const Weights& own = weights_[point] = weights_of(config);
     least_ = std::min(least_, own.least);

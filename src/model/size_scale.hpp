@@ -9,7 +9,7 @@ namespace aureole {
 /// is a number on that scale, or among the listed radii.
 class SizeScale {
  public:
-  /// Looks at the distribution, the wavelength and the materials of each point that is wanted.
+  /// Looks at the distribution, the wavelength and the materials of every point, so all parts of a job have one scale.
   explicit SizeScale(const SweepPoints& points);
 
   double radius(Index place) const;

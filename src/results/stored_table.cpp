@@ -134,6 +134,18 @@ std::vector<PlacedPoint> points_in(std::span<const Dataset> tables) {
   return points;
 }
 
+/// Merged tables may have two sizes that all but coincide. A cubic through both would magnify their errors.
+void drop_twin_sizes(std::map<double, Dataset>& by_radius) {
+  constexpr double least_share_of_step = 0.1;
+  const std::vector<double> radii(std::from_range, by_radius | std::views::keys);
+  const auto step_to = [&](Index i) {
+    return i > 0 && i < std::ssize(radii) ? std::log(radii[i] / radii[i - 1]) : std::numeric_limits<double>::infinity();
+  };
+  for (Index i = 1; i < std::ssize(radii); ++i) {
+    if (step_to(i) < least_share_of_step * std::min(step_to(i - 1), step_to(i + 1))) by_radius.erase(radii[i]);
+  }
+}
+
 /// The mass is exact, so each coefficient has the error of its cross section.
 void set_mass_errors(Dataset& results) {
   const double mass = results.value("Cext") / results.value("MEC");
@@ -179,6 +191,7 @@ Dataset weighed(const Dataset& table, const Config& request) {
     if (by_radius.empty()) return group.front()->results;
     Config config = config_behind(by_radius.begin()->second);
     config.ensemble = distributions.at(place / places).ensemble;
+    if (config.ensemble.sizes.value().bins.empty()) drop_twin_sizes(by_radius);
     const std::vector<double> radii(std::from_range, by_radius | std::views::keys);
     const std::vector<Dataset> members(std::from_range, by_radius | std::views::values | std::views::as_rvalue);
     Dataset mean = mean_over_sizes(config, radii, members).results;
