@@ -92,6 +92,16 @@ def test_a_table_in_random_orientation_has_an_element_for_each_size(run):
         assert meta[3] / radius**3 == pytest.approx(917 * 4 * np.pi / 3)
 
 
+def test_a_stored_table_of_aligned_particles_is_weighed_and_exported(run):
+    job = "-shape ellipsoid 1 0.6 -m 1.8 0.1 -grid 6 -lambda 3000 -density 1 -orient horizontal 10 -ntheta 2"
+    sizes = "-size_dist list 100 9 300 1 -export arts"
+    table = run(f"{job} -eq_rad 100 300 -export arts").folder
+    weighed, solved = run(f"-combine {table} {sizes}").folder, run(f"{job} {sizes}").folder
+    assert aureole.load(weighed)["ZDR"] == pytest.approx(aureole.load(solved)["ZDR"], abs=1e-3)
+    ours, theirs = (read_arts(folder / "arts.xml", "SingleScatteringData")[6] for folder in (weighed, solved))
+    assert abs(ours - theirs).max() < 1e-4 * theirs.max()
+
+
 def test_the_factors_of_a_small_grain_are_those_of_its_polarizabilities(run):
     job = "-shape ellipsoid 1 0.5 -eq_rad 0.1 -m 1.5 0.2 -lambda 200 100 -orient horizontal -elevation_range 0 90 10"
     lines = (run(f"{job} -export radmc3d_align").folder / "dustkapalignfact_aureole.inp").read_text().splitlines()

@@ -66,6 +66,12 @@ def test_a_resonant_drop_agrees_and_warns_of_its_kdp(run):
     assert "Ccirc" in ours.warnings[0]
 
 
+def test_a_phase_keeps_its_error_where_it_passes_180_degrees():
+    grain = {"shape": ("ellipsoid", 1, 0.5), "eq_rad": 0.2, "wavelength": 0.55, "m": 1.7 + 0.03j}
+    ours = solve(**grain, orient="spin", elevation_range=(21, 22, 101), scat_matr="none")
+    assert np.ptp(ours["delta_hv"]) > 359 and np.all(ours["delta_hv_error"] < 3)
+
+
 @pytest.mark.parametrize("tilt", [0, 50])
 def test_a_spinning_body_gives_the_mean_of_its_orientations(tilt):
     """Single runs have their torque from the forces on the voxels, about the centre of the box."""
@@ -157,6 +163,13 @@ def test_a_tiny_clear_body_keeps_its_extinction():
     ours = solve(shape=("ellipsoid", 1, 0.5), eq_rad=1e-3, m=1.78, grid=10, orient=("spin", 10), elevation=30)
     assert not np.any(ours["absorption_vector"])
     assert_alike(ours["extinction_matrix"][0, 0], ours["scattering_vector"][0], 1e-3)
+
+
+@pytest.mark.parametrize("imaginary_part", [2e-4, 1e-9])
+def test_a_faint_absorber_keeps_its_digits(imaginary_part):
+    ice = {"shape": ("prism", 6, 0.4), "eq_rad": 2, "m": complex(1.78, imaginary_part), "grid": 10}
+    ours, single = solve(**ice, orient="spin", elevation=90, eps=4), solve(**ice, eps=8)
+    assert ours["Cabs"] == pytest.approx(single["Cabs"], rel=2e-3, abs=0)
 
 
 def test_sweeps_and_sizes_add_matrices_and_then_take_ratios():

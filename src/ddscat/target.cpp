@@ -1,12 +1,12 @@
 #include "ddscat/target.hpp"
 
 #include <fmt/ranges.h>
-#include <gsl/gsl_eigen.h>
 
 #include <algorithm>
 #include <ranges>
 
 #include "core/memory.hpp"
+#include "core/principal_axes.hpp"
 #include "ddscat/target_makers.hpp"
 
 namespace aureole::ddscat {
@@ -161,20 +161,13 @@ Axes axes_of_code(Index code) {
 /// The largest moment of inertia is about the axis along which the sites spread least.
 Axes principal_axes(const Target& target) {
   const Vec3 mean = target.mean_cell();
-  std::array<double, 9> spread{}, vectors{};
-  std::array<double, 3> values{};
+  std::array<double, 9> spread{};
   for (const Site& site : target.sites) {
     const Vec3 r = to_real(site.indices()) - mean;
     for (int i = 0; i < 9; ++i) spread[i] += r[i / 3] * r[i % 3];
   }
-  gsl_matrix_view matrix = gsl_matrix_view_array(spread.data(), 3, 3),
-                  columns = gsl_matrix_view_array(vectors.data(), 3, 3);
-  gsl_vector_view eigenvalues = gsl_vector_view_array(values.data(), 3);
-  const std::unique_ptr<gsl_eigen_symmv_workspace, decltype(&gsl_eigen_symmv_free)> workspace(gsl_eigen_symmv_alloc(3),
-                                                                                              gsl_eigen_symmv_free);
-  gsl_eigen_symmv(&matrix.matrix, &eigenvalues.vector, &columns.matrix, workspace.get());
-  gsl_eigen_symmv_sort(&eigenvalues.vector, &columns.matrix, GSL_EIGEN_SORT_VAL_ASC);
-  const auto axis = [&](int j) { return with_positive({vectors[j], vectors[3 + j], vectors[6 + j]}, j); };
+  const PrincipalAxes principal(spread);
+  const auto axis = [&](int j) { return with_positive(principal.axes[j], j); };
   return {axis(0), axis(1), cross(axis(0), axis(1))};
 }
 

@@ -1,6 +1,7 @@
 #include "jobs/aligned_particles.hpp"
 
 #include <bit>
+#include <ranges>
 
 #include "jobs/far_field_sampler.hpp"
 #include "jobs/spinning_particle.hpp"
@@ -13,7 +14,7 @@ namespace aureole {
 namespace {
 
 /// A turn about the beam reaches this harmonic in a response: the second of each of two Stokes vectors.
-constexpr int response_harmonics = 4;
+constexpr int response_harmonics = 4, response_turns = 2 * response_harmonics + 1;
 using ResponseNumbers = std::array<double, sizeof(AlignedResponse) / sizeof(double)>;
 
 /// The particle as it is seen from each of a rule's rings, and the means of that.
@@ -34,23 +35,27 @@ class TiltedViews {
     std::vector<TaskPool::Key> keys(rule.rings().size());
     for (std::size_t ring = 0; ring < keys.size(); ++ring) keys[ring] = {double(ring), 0};
     pool.complete(TaskPool::bundled(keys, 1), [](auto /*done*/) {});
-    views_.reserve(keys.size());
-    for (const TaskPool::Key& key : keys) views_.push_back(pool.results().at(key));
+    ring_patterns_.reserve(keys.size());
+    responses_.reserve(keys.size() * response_turns);
+    for (const TaskPool::Key& key : keys) {
+      const Dataset view = pool.results().at(key);
+      ring_patterns_.emplace_back(std::from_range, view.at("pattern").complex_values());
+      ResponseNumbers numbers{};
+      std::ranges::copy(view.at("response").values, numbers.begin());
+      for (int turn = 0; turn < response_turns; ++turn)
+        responses_.push_back(std::bit_cast<AlignedResponse>(numbers).turned(2 * pi * turn / response_turns));
+    }
   }
 
   AlignedResponse response(Index elevation) const {
-    constexpr int turns = 2 * response_harmonics + 1;
     AlignedResponse mean;
-    for (Index ring = 0; ring < std::ssize(views_); ++ring) {
-      ResponseNumbers numbers{};
-      std::ranges::copy(views_[ring].at("response").values, numbers.begin());
-      for (int turn = 0; turn < turns; ++turn) {
-        const double angle = 2 * pi * turn / turns;
-        double weight = 0;
-        for (int q = -response_harmonics; q <= response_harmonics; ++q)
-          weight += rule_.weight(elevation, ring, std::abs(q)) * std::cos(q * angle) / turns;
-        mean.add(weight, std::bit_cast<AlignedResponse>(numbers).turned(angle));
-      }
+    for (Index i = 0; i < std::ssize(responses_); ++i) {
+      const Index ring = i / response_turns;
+      double weight = rule_.weight(elevation, ring, 0);
+      for (int q = 1; q <= response_harmonics; ++q)
+        weight +=
+            2 * rule_.weight(elevation, ring, q) * std::cos(2 * pi * double(q * i % response_turns) / response_turns);
+      mean.add(weight / response_turns, responses_[i]);
     }
     return mean;
   }
@@ -86,9 +91,8 @@ class TiltedViews {
  private:
   Matrix pattern(Index elevation) const {
     const Index harmonics = patterns_.harmonics() + 1;
-    Matrix mean(harmonics, views_.front().axis("term").size / harmonics);
-    for (Index ring = 0; ring < std::ssize(views_); ++ring) {
-      const std::span<const Complex> terms = views_[ring].at("pattern").complex_values();
+    Matrix mean(harmonics, std::ssize(ring_patterns_.front()) / harmonics);
+    for (const auto& [ring, terms] : std::views::enumerate(ring_patterns_)) {
       for (int q = 0; q < harmonics; ++q) {
         const double weight = rule_.weight(elevation, ring, q);
         for (Index i = 0; i < mean.columns; ++i) mean(q, i) += weight * terms[q * mean.columns + i];
@@ -100,7 +104,8 @@ class TiltedViews {
   Threads& threads_;
   const ScatteringPatterns& patterns_;
   const TiltRule& rule_;
-  std::vector<Dataset> views_;
+  std::vector<AlignedResponse> responses_;  // by ring, then equal turns about the beam
+  std::vector<std::vector<Complex>> ring_patterns_;
 };
 
 /// The arrays that any average has, where Y is h and X is v.

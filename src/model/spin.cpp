@@ -1,9 +1,8 @@
 #include "model/spin.hpp"
 
-#include <gsl/gsl_eigen.h>
-
 #include <algorithm>
-#include <memory>
+
+#include "core/principal_axes.hpp"
 
 namespace aureole {
 namespace {
@@ -70,24 +69,16 @@ Spin spin_of(const Config& config, const Particle& particle, Communicator& ranks
   const Vec3 centre = 1 / sums.total * sums.first;
   if (tilt) return {own_z, *tilt, centre};
 
-  std::array<double, 9> covariance{}, axes{};
+  std::array<double, 9> covariance{};
   for (int i = 0; i < 9; ++i) covariance[i] = sums.second[i] / sums.total - centre[i / 3] * centre[i % 3];
 
   // The inertia about an axis is greatest where the variance along it is least.
-  std::array<double, 3> variances{};
-  gsl_matrix_view matrix = gsl_matrix_view_array(covariance.data(), 3, 3),
-                  vectors = gsl_matrix_view_array(axes.data(), 3, 3);
-  gsl_vector_view values = gsl_vector_view_array(variances.data(), 3);
-  const std::unique_ptr<gsl_eigen_symmv_workspace, decltype(&gsl_eigen_symmv_free)> workspace(gsl_eigen_symmv_alloc(3),
-                                                                                              gsl_eigen_symmv_free);
-  gsl_eigen_symmv(&matrix.matrix, &values.vector, &vectors.matrix, workspace.get());
-  gsl_eigen_symmv_sort(&values.vector, &vectors.matrix, GSL_EIGEN_SORT_VAL_ASC);
+  const auto [variances, axes] = PrincipalAxes(covariance);
 
   constexpr double alike = 0.98;  // a ratio of two variances, beyond what the sampling leaves in a hexagon's
   const bool is_flat = variances[0] < alike * variances[1], is_long = variances[1] < alike * variances[2];
   if (!is_flat && !is_long) return {own_z, 0, centre};
-  const int column = is_flat ? 0 : 2;
-  const Vec3 axis{axes[column], axes[3 + column], axes[6 + column]};
+  const Vec3& axis = is_flat ? axes.front() : axes.back();
   const double largest = std::ranges::max({axis.x, axis.y, axis.z}, {}, [](double part) { return std::abs(part); });
   return {largest > 0 ? axis : -axis, is_flat ? 0.0 : 90.0, centre};
 }

@@ -28,13 +28,13 @@ std::vector<Rung> rungs_of(const Array& array, std::span<const GridResults> grid
   return rungs;
 }
 
-/// Moves each rung's phase by whole turns to lie nearest to the finest one's. `phases` keeps them.
-void unwrap(std::vector<Rung>& rungs, std::vector<double>& phases) {
-  const double finest = rungs.back().numbers.front();
-  phases.resize(rungs.size());
-  for (std::size_t i = 0; i < rungs.size(); ++i) {
-    phases[i] = finest + std::remainder(rungs[i].numbers.front() - finest, 360);
-    rungs[i].numbers = {&phases[i], 1};
+/// Moves each rung's phases by whole turns to lie nearest to the finest one's. `phases` keeps them.
+void unwrap(std::vector<Rung>& rungs, std::vector<std::vector<double>>& phases) {
+  const std::span<const double> finest = rungs.back().numbers;
+  for (Rung& rung : rungs) {
+    std::vector<double>& own = phases.emplace_back(finest.size());
+    for (std::size_t i = 0; i < own.size(); ++i) own[i] = finest[i] + std::remainder(rung.numbers[i] - finest[i], 360);
+    rung.numbers = own;
   }
 }
 
@@ -85,8 +85,8 @@ Dataset grid_limit(const Config& config, std::span<const GridResults> grids) {
   for (Array& array : limit.arrays) {
     std::vector<Rung> rungs = rungs_of(array, grids);
     if (!is_continuous(array) || rungs.size() < 2) continue;
-    std::vector<double> phases;
-    if (array.units == "degree" && array.values.size() == 1) unwrap(rungs, phases);
+    std::vector<std::vector<double>> phases;
+    if (array.units == "degree" && array.rule == Rule::ratio) unwrap(rungs, phases);
     const Convergence convergence = rungs.size() >= 3 ? convergence_of(config) : Convergence::fast;
     Estimate estimate =
         convergence == Convergence::fast ? settle(rungs) : extrapolated(convergence, array, rungs, irregular);
