@@ -20,6 +20,8 @@ constexpr double residual_per_root = 1;
 /// Cext - Csca loses digits as the share of absorption falls. Below the first share the residual makes up for that.
 /// Below the second, Cabs comes from the dipoles, whose errors largely cancel over the modes at this multiple of -eps.
 constexpr double ample_absorption = 0.1, weak_absorption = 0.01, residual_for_dipoles = 30;
+/// The dipoles give only the mean, so each direction's absorption stays a difference down to this share.
+constexpr double faint_absorption = 1e-4;
 /// Rounding in single precision would show below the first tolerance, and in the recurrences below the second.
 constexpr double least_single_tolerance = 2e-6, least_tolerance = 1e-9;
 /// The columns of one pass over the stored solutions.
@@ -236,8 +238,8 @@ std::optional<ReciprocalWaves> ReciprocalWaves::if_possible(Problem& problem, co
   const bool is_clear =
       std::ranges::all_of(response.losses(loss_weight(problem), {}, &problem.context.threads).symmetric,
                           [](const Sym3& loss) { return loss == Sym3{}; });
-  const bool has_difference =
-      conserves_energy(problem) && expected_absorption_share(problem.particle) >= weak_absorption;
+  const double least_share = by_direction ? faint_absorption : weak_absorption;
+  const bool has_difference = conserves_energy(problem) && expected_absorption_share(problem.particle) >= least_share;
   const PolarizabilityModel& model = problem.plan.polarizability;
   if (model.kind == PolarizabilityKind::cldr || model.depends_on_polarization()) return std::nullopt;
   if ((by_direction || model.depends_on_direction()) && !is_clear && !has_difference) return std::nullopt;
@@ -254,7 +256,8 @@ std::optional<ReciprocalWaves> ReciprocalWaves::if_possible(Problem& problem, co
 ReciprocalWaves::ReciprocalWaves(Problem& problem, const WaveBasis& modes, Absorption absorption)
     : problem_(problem), modes_(modes), absorption_(absorption), precision_(stored_precision(problem)) {
   const double eps = problem.plan.solver.tolerance;
-  const double share = std::clamp(expected_absorption_share(problem.particle), weak_absorption, ample_absorption);
+  const double least = absorption == Absorption::by_difference ? faint_absorption : weak_absorption;
+  const double share = std::clamp(expected_absorption_share(problem.particle), least, ample_absorption);
   residual_ = residual_per_root * std::sqrt(absorption == Absorption::none ? eps : eps * share / ample_absorption);
   if (absorption == Absorption::by_dissipation) residual_ = std::min(residual_, residual_for_dipoles * eps);
   residual_ = std::max(residual_, eps);
