@@ -40,8 +40,8 @@ class DeviceBlockAlgebra final : public BlockAlgebra {
  private:
   void record_product(Operands operands, Precision precision, Index columns, bool conjugated, Index groups,
                       PartialSums& sums) const {
-    Launch launch = std::move(operands).launch(device_.vector_kernel(precision, "block_product"), groups,
-                                               device_.usual_group, sums.bytes());
+    Launch launch = std::move(operands).launch(device_.programs.get(General::blocks, precision).kernel("block_product"),
+                                               groups, device_.usual_group, sums.bytes());
     launch.add_all(cl_long{size_}, cl_int(columns), cl_int(conjugated));
     device_.queue.record(std::move(launch));
   }
@@ -79,7 +79,7 @@ class DeviceBlockAlgebra final : public BlockAlgebra {
         if (precision == Precision::fp64) operands.add_word(words[1]);
       }
     }
-    Launch launch = std::move(operands).launch(device_.vector_kernel(precision, "block_mix"),
+    Launch launch = std::move(operands).launch(device_.programs.get(General::blocks, precision).kernel("block_mix"),
                                                ceil_div(size_, device_.usual_group), device_.usual_group);
     launch.add_all(cl_long{size_}, cl_int(x.size()), cl_int(accumulate));
     device_.queue.record(std::move(launch));

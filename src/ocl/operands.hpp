@@ -13,12 +13,12 @@ struct DeviceStorage final : Storage {
 inline const DeviceArray& array_of(const Vector& x) { return static_cast<const DeviceStorage&>(*x.storage).array; }
 inline DeviceArray array_or_null(const Vector* x) { return x != nullptr ? array_of(*x) : nullptr; }
 
-/// The record for a kernel of vectors.cl that takes a list of arrays. Each is named by its buffer's place among the
+/// The record for a kernel that takes a list of arrays. Each is named by its buffer's place among the
 /// kernel's arguments and an offset, so fields whose arrays are all in the arena have the same arguments.
 class Operands {
  public:
   static constexpr std::size_t max_buffers = 32;
-  /// As in vectors.cl.
+  /// As in operands.cl.
   static constexpr int conjugated = 1, narrow = 2, stored = 4;
 
   /// A null array gets -1 as its buffer.

@@ -16,7 +16,7 @@ namespace {
 /// What a driver takes on the device for a process that only compiles, with room to spare.
 constexpr double bytes_per_compiler = 1 << 30;
 
-constexpr std::size_t compiled_by_the_run = 2;
+constexpr std::size_t compiled_by_the_run = 3;
 
 // A special program takes about 0.5 s to compile, and saves about a third of the general one's time.
 constexpr Index uses_before_special = 16;        // fewer are a set-up, or the checks of a solve
@@ -63,7 +63,10 @@ std::string Programs::whole_source(std::string_view source, Precision precision)
 }
 
 std::string Programs::general_source(General kind, Precision precision) const {
-  if (kind == General::vectors) return whole_source(sources::vectors, precision);
+  if (kind == General::vectors || kind == General::blocks)
+    return whole_source(
+        fmt::format("{}{}", sources::operands, kind == General::vectors ? sources::vectors : sources::blocks),
+        precision);
   if (kind == General::voxels) return whole_source(sources::voxels, precision);
   return whole_source(fmt::format("#define CONVOLVES {}\n#define REFLECTED {}\n#define FOR_RADICES(F) F({})\n{}{}",
                                   int(kind != General::lines), int(kind == General::rows_over_substrate),
@@ -72,12 +75,13 @@ std::string Programs::general_source(General kind, Precision precision) const {
                       precision);
 }
 
-/// The slowest to compile come first.
-std::vector<std::string> Programs::general_sources(bool with_substrate) const {
+/// The slowest to compile come first. The rare ones serve a substrate or a block solve.
+std::vector<std::string> Programs::general_sources(bool with_rare) const {
   const bool has_double = device_.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0;
   std::vector<std::string> all;
-  for (const General kind : {General::rows_over_substrate, General::rows, General::lines, General::vectors}) {
-    if (kind == General::rows_over_substrate && !with_substrate) continue;
+  for (const General kind :
+       {General::rows_over_substrate, General::rows, General::lines, General::blocks, General::vectors}) {
+    if ((kind == General::rows_over_substrate || kind == General::blocks) && !with_rare) continue;
     if (has_double) all.push_back(general_source(kind, Precision::fp64));
     all.push_back(general_source(kind, Precision::fp32));
   }

@@ -23,7 +23,7 @@ class Program {
 };
 
 /// The programs that serve every problem, and so are compiled once for a device.
-enum class General { vectors, voxels, lines, rows, rows_over_substrate };
+enum class General { vectors, blocks, voxels, lines, rows, rows_over_substrate };
 
 /// A faster program for one length of line, and how much the general one has been used in its place.
 struct SpecialProgram {
@@ -70,7 +70,7 @@ class Programs {
 
  private:
   std::string general_source(General kind, Precision precision) const;
-  std::vector<std::string> general_sources(bool with_substrate) const;
+  std::vector<std::string> general_sources(bool with_rare) const;
   int compilers(double spare_bytes) const;
   /// Deals the sources out to so many processes.
   std::vector<std::shared_ptr<CompilerProcess>> start_compilers(std::span<const std::string> sources, int count) const;
@@ -88,7 +88,7 @@ class Programs {
   std::recursive_mutex mutex_;
   std::map<std::string, Program> programs_;
   std::map<std::string, std::future<cl::Program>> coming_;  // from the first compilers
-  std::array<std::array<std::atomic<const Program*>, 2>, 5> general_{};
+  std::array<std::array<std::atomic<const Program*>, 2>, 6> general_{};
   std::vector<std::unique_ptr<SpecialProgram>> specials_;
   PhaseTimer::Clock::time_point last_look_;
 };

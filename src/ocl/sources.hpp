@@ -5,6 +5,6 @@
 
 namespace aureole::sources {
 
-extern const std::string_view common, cyclic, fused, general, library, tensor, vectors, voxels;
+extern const std::string_view blocks, common, cyclic, fused, general, library, operands, tensor, vectors, voxels;
 
 }  // namespace aureole::sources

@@ -1,27 +1,6 @@
 // The work on vectors and tables that is no transform. The host describes it as data (operands.hpp), so one program
 // serves every solver. In single precision it has no double, for the devices that lack those.
 
-#define EIGHT(F, n) F(n, 0) F(n, 1) F(n, 2) F(n, 3) F(n, 4) F(n, 5) F(n, 6) F(n, 7)
-#define FOR_BUFFERS(F) EIGHT(F, 0) EIGHT(F, 1) EIGHT(F, 2) EIGHT(F, 3)
-#define BUFFER_PARAMETER(n, i) __global char *buffer##n##i,
-#define LIST_BUFFER(n, i) buffers[8 * n + i] = buffer##n##i;
-#define LIST_BUFFERS                  \
-  __global char* __local buffers[32]; \
-  if (get_local_id(0) == 0) {         \
-    FOR_BUFFERS(LIST_BUFFER)          \
-  }                                   \
-  barrier(CLK_LOCAL_MEM_FENCE)
-
-typedef struct {
-  long offset;
-  int buffer, flags;
-} Operand;
-
-#define CONJUGATED 1
-#define NARROW 2  // a vector in single precision, in the program for double
-#define STORED 4
-#define ADDRESS(operand) (buffers[(operand).buffer] + (operand).offset)
-
 // Each work-item has this many elements in flight.
 #define ELEMENTS 4
 #define EACH_ELEMENT UNROLL for (int n = 0; n < ELEMENTS; ++n)
@@ -141,53 +120,6 @@ __kernel void fold_classes(FOR_BUFFERS(BUFFER_PARAMETER) long count, int classes
       if (!folds && n < classes) IMAGE = SIGN * v[n];
     }
   }
-}
-
-#define MAX_COLUMNS 16
-#define STRIP 32
-
-// X^T Y or X^H Y, with a work-item for each element. The record has the operands of X and then those of Y. Each group
-// gives its part of the matrix.
-__kernel void block_product(FOR_BUFFERS(BUFFER_PARAMETER) long size, int columns, int conjugated, FIELD_PARAMETERS) {
-  __local cplx strips[2 * MAX_COLUMNS][STRIP + 1];
-  LIST_BUFFERS;
-  __global const Operand* const operands = (__global const Operand*)RECORD;
-  const int item = get_local_id(0), left = item / columns, right = columns + item % columns, at = item % STRIP;
-  cplx sum = 0;
-  for (long first = get_group_id(0) * STRIP; first < size; first += get_num_groups(0) * STRIP) {
-    UNROLL for (int c = item / STRIP, n = 0; n < 2 * MAX_COLUMNS * STRIP / USUAL_GROUP; ++n, c += USUAL_GROUP / STRIP) {
-      cplx value =
-          c < 2 * columns && first + at < size ? ((__global const cplx*)ADDRESS(operands[c]))[first + at] : (cplx)(0);
-      strips[c][at] = conjugated && c < columns ? (cplx)(value.x, -value.y) : value;
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    cplx part = 0;
-    if (left < columns)
-      _Pragma("unroll 8") for (int i = 0; i < STRIP; ++i) part = mul_add(part, strips[left][i], strips[right][i]);
-    sum += part;
-    barrier(CLK_LOCAL_MEM_FENCE);
-  }
-  if (left < columns) RESULTS[get_group_id(0) * columns * columns + item] = sum;
-}
-
-// Y = X F or Y += X F. The record has the operands of X and Y, and then F with rows of MAX_COLUMNS.
-__kernel void block_mix(FOR_BUFFERS(BUFFER_PARAMETER) long size, int columns, int accumulates, FIELD_PARAMETERS) {
-  __local cplx factors[MAX_COLUMNS * MAX_COLUMNS];
-  __global const Operand* const operands = (__global const Operand*)RECORD;
-  for (int i = get_local_id(0); i < columns * MAX_COLUMNS; i += USUAL_GROUP)
-    factors[i] = ((__global const cplx*)(operands + 2 * columns))[i];
-  LIST_BUFFERS;
-  const long i = get_global_id(0);
-  if (i >= size) return;
-#define FOR_COLUMNS(j) UNROLL for (int j = 0; j < MAX_COLUMNS; ++j)
-#define COLUMN(j) ((__global cplx*)ADDRESS(operands[j]))[i]
-  cplx sums[MAX_COLUMNS];
-  FOR_COLUMNS(j) sums[j] = accumulates && j < columns ? COLUMN(columns + j) : (cplx)(0);
-  _Pragma("unroll 2") for (int k = 0; k < columns; ++k) {
-    const cplx x = COLUMN(k);
-    FOR_COLUMNS(j) sums[j] = mul_add(sums[j], x, factors[k * MAX_COLUMNS + j]);
-  }
-  FOR_COLUMNS(j) if (j < columns) COLUMN(columns + j) = sums[j];
 }
 
 // `materials` may be null.
