@@ -2,7 +2,7 @@
 
     PYTHONPATH=build/python python bench/gradients.py [--peer]
 
-Times are of the processor, on one thread. `--peer` needs `pip install torchgdm`, about 4 GB and a minute or two.
+Times are of the processor, on one thread. `--peer` needs `pip install torchgdm`, 6 GB and many minutes.
 """
 
 import argparse

@@ -215,7 +215,13 @@ void move_points_apart(const Problem& problem, std::vector<Variant>& variants) {
   };
   const std::vector<Vec3> places = in_cells(problem.config, problem.plan);
   std::vector<Vec3> speeds(places.size());
-  std::vector<bool> is_held(places.size(), true);
+  // The layers' field is not interpolated, and a held point could cross into another of them.
+  const Stack& stack = problem.background->stack();
+  std::vector<bool> is_held(places.size());
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const double z = places[i].z * problem.particle.lattice.sides.z;
+    is_held[i] = stack.floor() + 2 * longest_held_way < z && z < stack.ceiling() - 2 * longest_held_way;
+  }
   for (const Variant& variant : variants) {
     const std::vector<Vec3> own = in_cells(variant.config.value(), variant.plan);
     if (own.size() != places.size()) throw Error("-gradient: the number of points of the near field changes here");
