@@ -5,7 +5,6 @@
 namespace aureole {
 namespace {
 
-CVec3 conjugated(const CVec3& v) { return {std::conj(v.x), std::conj(v.y), std::conj(v.z)}; }
 CVec3 unit_vector(const CVec3& v) { return 1 / std::sqrt(norm2(v)) * v; }
 
 Mat3 adjugate(const Mat3& a) { return Mat3::of_columns(cross(a[1], a[2]), cross(a[2], a[0]), cross(a[0], a[1])); }

@@ -28,6 +28,8 @@ constexpr Complex trace(const Mat3& a) { return a[0].x + a[1].y + a[2].z; }
 constexpr CVec3 diagonal_of(const Mat3& a) { return {a[0].x, a[1].y, a[2].z}; }
 constexpr Mat3 transposed(const Mat3& a) { return Mat3::of_columns(a[0], a[1], a[2]); }
 
+inline CVec3 conjugated(const CVec3& v) { return {std::conj(v.x), std::conj(v.y), std::conj(v.z)}; }
+
 Mat3 operator*(const Mat3& a, const Mat3& b);
 Complex determinant(const Mat3& a);
 Mat3 inverse(const Mat3& a);

@@ -59,8 +59,7 @@ void add_ratio(const Config& config, const Dataset& results, const Array& ratio,
     const std::vector<double>&before = base.at(ratio.name).values, &after = varied.at(ratio.name).values;
     double change = 0;
     for (std::size_t i = 0; i < weights.size(); ++i)
-      change +=
-          weights[i] * (ratio.units == "degree" ? std::remainder(after[i] - before[i], 360) : after[i] - before[i]);
+      change += weights[i] * (ratio.is_phase ? std::remainder(after[i] - before[i], 360) : after[i] - before[i]);
     return change;
   };
   for (const Array& source : results.arrays) {

@@ -82,8 +82,7 @@ class TiltedViews {
     Dataset results;
     results.set({"phase_matrix", "um^2", "Phase matrix, for each steradian", Rule::additive, Goal::local},
                 {elevations, Axis::of("zenith", "degree", angles(zeniths, 180)),
-                 Axis::of("azimuth", "degree", angles(azimuths, 180)), Axis::of("row", "", {1, 2, 3, 4}),
-                 Axis::of("column", "", {1, 2, 3, 4})},
+                 Axis::of("azimuth", "degree", angles(azimuths, 180)), Axis::stokes("row"), Axis::stokes("column")},
                 std::move(values));
     return results;
   }

@@ -75,7 +75,7 @@ void derive_radar(ElevationColumns& columns) {
       [&](const MuellerMatrix& z) { return decibels(hv(z) / hh(z)); });
   set({"rho_hv", "1", "Copolar correlation coefficient", Rule::ratio, Goal::fraction},
       [&](const MuellerMatrix& z) { return std::min(1.0, std::abs(correlation(z)) / std::sqrt(hh(z) * vv(z))); });
-  set({"delta_hv", "degree", "Backscatter differential phase", Rule::ratio},
+  set(phase_quantity("delta_hv", "Backscatter differential phase"),
       [&](const MuellerMatrix& z) { return std::arg(correlation(z)) / degree; });
   columns.set({"KDP", "degree um^2", "Specific differential phase, over the number density"}, "extinction_matrix",
               [](const MuellerMatrix& k) { return k[11] / degree; });
@@ -120,7 +120,7 @@ AlignedResponse AlignedResponse::turned(double angle) const {
 
 Dataset to_dataset(std::span<const AlignedResponse> responses, const Axis& elevations, const WantedResults& wanted) {
   Dataset results;
-  const Axis rows = Axis::of("row", "", {1, 2, 3, 4}), columns = Axis::of("column", "", {1, 2, 3, 4});
+  const Axis rows = Axis::stokes("row"), columns = Axis::stokes("column");
   // From the matrix's row `first` on, as many rows as the axes hold.
   const auto set = [&](Quantity quantity, std::vector<Axis> axes, const auto& matrix_of, int first = 0) {
     const Index size = columns.size * (axes.size() > 1 ? axes.front().size : 1);

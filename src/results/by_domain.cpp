@@ -28,9 +28,7 @@ void set_by_domain(Dataset& results, const Quantity& quantity, const std::vector
 }
 
 /// Re(a^H b).
-double real_overlap(const CVec3& a, const CVec3& b) {
-  return (std::conj(a.x) * b.x + std::conj(a.y) * b.y + std::conj(a.z) * b.z).real();
-}
+double real_overlap(const CVec3& a, const CVec3& b) { return dot(conjugated(a), b).real(); }
 
 std::vector<double> domain_volumes(const Problem& problem) {
   const Particle& particle = problem.particle;

@@ -20,7 +20,7 @@ enum class Rule {
   worst,      ///< The largest value stands.
 };
 
-/// The tolerance that refinement holds an array to; see jobs/error_budget.hpp.
+/// The tolerance that refinement holds an array to; see results/error_budget.hpp.
 enum class Goal {
   none,
   cross_section,  ///< Each number, relative to itself.
@@ -40,8 +40,14 @@ struct Quantity {
   Goal goal = Goal::none;
   bool is_listed = true;  ///< Whether text files show it. Others are by-products, which only the Dataset has.
   bool is_complex = false;
+  bool is_phase = false;  ///< Whether its numbers are degrees, of which only the remainder after whole turns counts.
   friend bool operator==(const Quantity&, const Quantity&) = default;
 };
+
+inline Quantity phase_quantity(std::string name, std::string meaning) {
+  return {
+      .name = std::move(name), .units = "degree", .meaning = std::move(meaning), .rule = Rule::ratio, .is_phase = true};
+}
 
 inline constexpr std::string_view voxel_axis = "voxel", component_axis = "component";
 
@@ -56,6 +62,8 @@ struct Axis {
   static Axis counting(std::string name, Index size) { return {std::move(name), "", size}; }
   /// The three components of a vector.
   static Axis components() { return counting(std::string(component_axis), 3); }
+  /// The rows or the columns of a Mueller matrix.
+  static Axis stokes(std::string name) { return of(std::move(name), "", {1, 2, 3, 4}); }
   /// This rank's voxels.
   static Axis voxels(Index count) { return {std::string(voxel_axis), "", count, {}, true}; }
 };

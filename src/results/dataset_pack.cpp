@@ -8,7 +8,8 @@ namespace aureole {
 
 // The numbers of Rule and Goal are stored in checkpoints, so new ones go at the end.
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Axis, name, units, size, values)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Array, name, units, meaning, rule, goal, is_listed, is_complex, axes, errors)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Array, name, units, meaning, rule, goal, is_listed, is_complex,
+                                                is_phase, axes, errors)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Dataset, axes, arrays)
 
 DatasetPack::DatasetPack(std::span<const double> index, std::vector<double> numbers) : numbers_(std::move(numbers)) {

@@ -306,7 +306,7 @@ void derive_phases(const Config& /*config*/, Dataset& results, const std::string
   if (!results.contains("specular" + ending)) return;
   for (const auto& [name, side] : {std::pair{"R0_phase", reflected}, {"T0_phase", transmitted}}) {
     const Complex amplitude = results.at("specular" + ending).complex_values()[side];
-    results.set({name + ending, "degree", "Phase of the zeroth order in the incident polarization", Rule::ratio},
+    results.set(phase_quantity(name + ending, "Phase of the zeroth order in the incident polarization"),
                 std::arg(amplitude) / degree);
   }
 }

@@ -86,7 +86,7 @@ Dataset grid_limit(const Config& config, std::span<const GridResults> grids) {
     std::vector<Rung> rungs = rungs_of(array, grids);
     if (!is_continuous(array) || rungs.size() < 2) continue;
     std::vector<std::vector<double>> phases;
-    if (array.units == "degree" && array.rule == Rule::ratio) unwrap(rungs, phases);
+    if (array.is_phase) unwrap(rungs, phases);
     const Convergence convergence = rungs.size() >= 3 ? convergence_of(config) : Convergence::fast;
     Estimate estimate =
         convergence == Convergence::fast ? settle(rungs) : extrapolated(convergence, array, rungs, irregular);

@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::size_t forward_sum = 0, backward_sum = 1, first_sphere_sum = 2;
 
-CVec3 conjugate_of(const CVec3& v) { return {std::conj(v.x), std::conj(v.y), std::conj(v.z)}; }
 Vec3 real_part_of(const CVec3& v) { return {v.x.real(), v.y.real(), v.z.real()}; }
 CVec3 transverse_part(const CVec3& v, const Vec3& n) { return v - dot(v, n) * n; }
 
@@ -72,7 +71,7 @@ void PolarizedViews::add(const CVec3& polarization, Vector dipoles, const Scaled
 std::vector<Complex> PolarizedViews::shares_of(const CVec3& polarization) const {
   std::vector<Complex> shares;
   shares.reserve(solved_.size());
-  for (const Solved& solved : solved_) shares.push_back(dot(conjugate_of(solved.polarization), polarization));
+  for (const Solved& solved : solved_) shares.push_back(dot(conjugated(solved.polarization), polarization));
   return shares;
 }
 
@@ -90,7 +89,7 @@ PolarizedViews::Powers PolarizedViews::powers_of(const CVec3& polarization) cons
   const auto lever = [&](const CVec3& field, std::size_t i) {
     CVec3 arm;
     for (int axis = 0; axis < 3; ++axis)
-      arm[axis] = dot(conjugate_of(field), mixed([&](const Sums& sums) { return sums.weighted[axis][i]; }));
+      arm[axis] = dot(conjugated(field), mixed([&](const Sums& sums) { return sums.weighted[axis][i]; }));
     return arm;
   };
   const Vec3& beam = frames_.front().direction;
@@ -100,15 +99,14 @@ PolarizedViews::Powers PolarizedViews::powers_of(const CVec3& polarization) cons
   for (std::size_t l = 0; l < shares.size(); ++l) {
     for (std::size_t m = 0; m < shares.size(); ++m) lost += std::conj(shares[l]) * losses_.at(l).at(m) * shares[m];
   }
-  const Complex forward = dot(conjugate_of(polarization), plain(forward_sum));
+  const Complex forward = dot(conjugated(polarization), plain(forward_sum));
   Powers powers{.extinction = 4 * pi * k_ * forward.imag(),
                 .absorption = 4 * pi * k_ * lost.real(),
                 .phase_lag = 2 * pi * k_ * forward.real(),
                 .backscatter = k4 * norm2(transverse_part(plain(backward_sum), beam))};
   if (asked_.pivot) {
-    const CVec3 orbital = Complex{0, k_} * cross(conjugate_of(lever(polarization, forward_sum)), beam);
-    powers.incident_torque =
-        4 * pi * k_ * real_part_of(cross(conjugate_of(plain(forward_sum)), polarization) + orbital);
+    const CVec3 orbital = Complex{0, k_} * cross(conjugated(lever(polarization, forward_sum)), beam);
+    powers.incident_torque = 4 * pi * k_ * real_part_of(cross(conjugated(plain(forward_sum)), polarization) + orbital);
   }
   for (std::size_t node = 0; node < sphere_.weights.size(); ++node) {
     const Vec3& n = sphere_.directions[node];
@@ -119,7 +117,7 @@ PolarizedViews::Powers PolarizedViews::powers_of(const CVec3& polarization) cons
     powers.second_moment += power * square(dot(n, beam));
     if (!asked_.pivot) continue;
     const CVec3 recoil =
-        k_ * cross(n, lever(field, first_sphere_sum + node)) + imaginary_unit * cross(conjugate_of(field), sum);
+        k_ * cross(n, lever(field, first_sphere_sum + node)) + imaginary_unit * cross(conjugated(field), sum);
     powers.scattered_torque = powers.scattered_torque + weight * real_part_of(recoil);
   }
 
@@ -185,8 +183,7 @@ void PolarizedViews::add_detectors(Index turn, Dataset& results) const {
     // One cell's field is this times exp(ikr)/(kr), where r and the incident phase count from the origin.
     const auto field = [&, factor = cube(k_) * cis(k_ * dot(direction - frame.direction, asked_.origin))](CVec3 e) {
       CVec3 sum;
-      for (const Solved& solved : solved_)
-        sum = sum + dot(conjugate_of(solved.polarization), e) * solved.sums.plain[at];
+      for (const Solved& solved : solved_) sum = sum + dot(conjugated(solved.polarization), e) * solved.sums.plain[at];
       return factor * sum;
     };
     const Vec3 along = cross(direction, across);

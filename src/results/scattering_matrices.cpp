@@ -79,7 +79,7 @@ void set_amplitudes(Dataset& results, const std::string& name, std::vector<Axis>
 
 void set_mueller(Dataset& results, const std::string& name, Goal goal, std::vector<Axis> axes,
                  std::span<const MuellerMatrix> matrices) {
-  axes.insert(axes.end(), {Axis::of("row", "", {1, 2, 3, 4}), Axis::of("column", "", {1, 2, 3, 4})});
+  axes.insert(axes.end(), {Axis::stokes("row"), Axis::stokes("column")});
   const double* first = matrices.front().data();
   results.set({name, "1", "Mueller matrix; S11 is k^2 dCsca/dOmega", Rule::additive, goal}, axes,
               std::vector<double>(first, first + 16 * matrices.size()));
