@@ -103,10 +103,7 @@ void save_netcdf(const Dataset& results, const std::filesystem::path& path,
                  const std::map<std::string, std::string>& attributes) {
   std::map<std::string, std::string> all = netcdf_attributes({{}, {}, results.warnings});
   for (const auto& [name, text] : attributes) all[name] = text;
-  const std::string bytes = netcdf_encoder()(results, all);
-  OutputFile file(path);
-  file.write(bytes);
-  file.close();
+  write_file(path, netcdf_encoder()(results, all));
 }
 
 }  // namespace aureole

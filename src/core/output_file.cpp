@@ -62,4 +62,10 @@ void OutputFile::close() {
   written_.clear();
 }
 
+void write_file(const fs::path& path, std::string_view bytes) {
+  OutputFile file(path);
+  file.write(bytes);
+  file.close();
+}
+
 }  // namespace aureole

@@ -34,6 +34,9 @@ class OutputFile {
   std::FILE* file_;
 };
 
+/// A whole file at once.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
 /// The name that an unfinished file would have got on close(); empty for any other file. A killed run leaves such
 /// files.
 std::string name_when_finished(const std::filesystem::path& path);

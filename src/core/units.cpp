@@ -6,7 +6,6 @@
 namespace aureole {
 namespace {
 
-constexpr double planck_times_c = 1.239841984;    // eV um
 constexpr double speed_of_light = 2.99792458e14;  // um/s
 
 constexpr Unit known_units[] = {

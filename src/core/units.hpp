@@ -5,6 +5,9 @@
 
 namespace aureole {
 
+/// A photon's energy times its wavelength in vacuum, in eV um.
+inline constexpr double planck_times_c = 1.239841984;
+
 /// `spectral` is any that gives a wavelength.
 enum class Dimension { none, angle, length, energy, frequency, wavenumber, spectral };
 

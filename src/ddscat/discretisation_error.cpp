@@ -142,7 +142,7 @@ void report_discretisation_error(const Schedule& schedule, const std::map<PointK
   }
   std::string text;
   for (const std::string& line : lines) text += line + "\n";
-  write_text(log.folder() / "qtable_refined", text);
+  write_file(log.folder() / "qtable_refined", text);
   for (const std::string& line : std::span(lines).subspan(1)) log.tell(line);
 }
 

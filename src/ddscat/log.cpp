@@ -34,10 +34,4 @@ void Log::finish() {
   if (file_) file_->close();
 }
 
-void write_text(const std::filesystem::path& path, std::string_view text) {
-  OutputFile file(path);
-  file.write(text);
-  file.close();
-}
-
 }  // namespace aureole::ddscat

@@ -34,7 +34,4 @@ class Log {
   std::set<std::string> warnings_;
 };
 
-/// A whole file.
-void write_text(const std::filesystem::path& path, std::string_view text);
-
 }  // namespace aureole::ddscat

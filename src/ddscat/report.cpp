@@ -101,8 +101,8 @@ void Report::write_views(const Point& point, Range views, const Dataset& results
     const std::string stem = log_.folder() / fmt::format("{}k{:0{}}", stem_of(point), number, digits);
     if (parameters_.writes_views) {
       const Measured measured{point, own, Index(results.value("directions"))};
-      write_text(stem + ".sca", sca_text(parameters_, view, measured));
-      write_text(stem + ".fml", fml_text(parameters_, view, measured));
+      write_file(stem + ".sca", sca_text(parameters_, view, measured));
+      write_file(stem + ".fml", fml_text(parameters_, view, measured));
     }
     if (near_fields_) near_fields_->write(stem, point, view, own);
   }
@@ -115,7 +115,7 @@ void Report::add_to_mean(const Point& point, Range views, Dataset results) {
   mean.views += views.size();
   if (mean.views < parameters_.views()) return;
   const Measured measured{point, mean.sum, Index(mean.sum.value("directions"))};
-  write_text(log_.folder() / (stem_of(point) + ".avg"), avg_text(parameters_, schedule_.views().back(), measured));
+  write_file(log_.folder() / (stem_of(point) + ".avg"), avg_text(parameters_, schedule_.views().back(), measured));
   rows_[key] = table_rows(parameters_, measured);
   const auto [extinction, absorption, scattering] = efficiencies_[key] = efficiencies_of(point, mean.sum);
   const SolveReport solves = solves_of(mean.sum);
@@ -129,7 +129,7 @@ void Report::write_tables() {
   TableTexts texts = table_headings(parameters_);
   for (std::size_t table = 0; table < texts.size(); ++table) {
     for (const auto& [key, rows] : rows_) texts.at(table) += rows.at(table);
-    write_text(log_.folder() / table_names.at(table), texts.at(table));
+    write_file(log_.folder() / table_names.at(table), texts.at(table));
   }
 }
 

@@ -9,12 +9,13 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "core/units.hpp"
 #include "physics/material_fits.hpp"
 
 namespace aureole {
 namespace {
 
-constexpr double electron_volts_times_um = 1.239841984, gigahertz_times_um = 299'792.458, freezing_point = 273.15;
+constexpr double gigahertz_times_um = 299'792.458, freezing_point = 273.15;
 
 Material ranged_material(const std::string& source, double shortest, double longest,
                          const std::function<Complex(double)>& index) {
@@ -51,7 +52,7 @@ Material fitted_material(const MaterialFit& fit, const std::string& name) {
   switch (fit.form) {
     case MaterialForm::poles:
       return ranged_material(name, fit.shortest, fit.longest,
-                             [c](double x) { return std::sqrt(sum_of_poles(c, electron_volts_times_um / x)); });
+                             [c](double x) { return std::sqrt(sum_of_poles(c, planck_times_c / x)); });
     case MaterialForm::splines:
       return {name, {logarithmic_spline(c), fit.shortest, fit.longest}, {logarithmic_spline(fit.loss_numbers)}};
     case MaterialForm::formula:

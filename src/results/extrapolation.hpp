@@ -1,4 +1,4 @@
-// From the same numbers on several grids to their best estimate, with its error. doc/accuracy.md has the method.
+// From the same numbers on several grids to their best estimate, with its error. doc/errors.md has the method.
 #pragma once
 
 #include <span>

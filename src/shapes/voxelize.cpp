@@ -36,8 +36,7 @@ std::vector<Run> refine(std::vector<Run> coarse, std::int32_t factor, Range laye
   return fine;
 }
 
-}  // namespace
-
+/// Joins the runs that make(z) gives for each layer.
 std::vector<Run> collect_layers(Range layers, Threads& threads, const std::function<std::vector<Run>(Index)>& make) {
   std::vector<std::vector<Run>> parts(layers.size());
   threads.for_each(layers.size(), [&](Index i) { parts[i] = make(layers.begin + i); });
@@ -45,6 +44,8 @@ std::vector<Run> collect_layers(Range layers, Threads& threads, const std::funct
   for (const auto& part : parts) runs.insert(runs.end(), part.begin(), part.end());
   return runs;
 }
+
+}  // namespace
 
 LayerSource staircase(const Shape& shape, const Grid& grid, Threads& threads) {
   return [&](Range layers) {

@@ -13,9 +13,6 @@ using LayerSource = std::function<std::vector<Run>(Range layers)>;
 /// The voxels whose centres lie in the shape, each cell split into jagged^3. The arguments must outlive the source.
 LayerSource staircase(const Shape& shape, const Grid& grid, Threads& threads);
 
-/// Joins the runs that make(z) gives for each layer.
-std::vector<Run> collect_layers(Range layers, Threads& threads, const std::function<std::vector<Run>(Index)>& make);
-
 /// Deals the layers out to the ranks, balanced by voxels.
 Voxels distribute(const Int3& box, const LayerSource& source, Communicator& ranks);
 

@@ -50,9 +50,7 @@ DeviceSpeed measure_and_keep(Accelerators& accelerators, int device) {
   speeds[key_of(info)] = speed;
   try {
     std::filesystem::create_directories(cache_folder());
-    OutputFile file(speeds_file());
-    file.write(nlohmann::json(speeds).dump(1) + "\n");
-    file.close();
+    write_file(speeds_file(), nlohmann::json(speeds).dump(1) + "\n");
   } catch (const std::runtime_error&) {
     return speed;  // a cache that cannot be written only costs time
   }
