@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <numeric>
 #include <ranges>
-#include <unordered_map>
 
 #include "io/instrument_files.hpp"
 #include "jobs/orientation_mean.hpp"
@@ -194,17 +193,11 @@ Rows voxel_table(const Dataset& results, const std::string& name, const std::str
                  const std::string& ending) {
   const std::vector<double>&positions = results.at("voxel_position").values, &values = results.at(name + ending).values;
   const Index width = symbol == "F" ? 3 : 6;
-  std::unordered_map<double, std::string> coordinates;  // few, and so formatted once
-  for (std::size_t i = 0; i < positions.size(); ++i) {
-    if ((i < 3 || positions[i] != positions[i - 3]) && !coordinates.contains(positions[i]))
-      coordinates.emplace(positions[i], fmt::format("{:.10g}", positions[i]));
-  }
   return row_by_row(name + file_ending(ending),
                     width == 3 ? "x y z |F|^2 Fx Fy Fz"
                                : fmt::format("x y z |{0}|^2 {0}x.r {0}x.i {0}y.r {0}y.i {0}z.r {0}z.i", symbol),
-                    results.axis(voxel_axis).size,
-                    [&positions, &values, width, coordinates = std::move(coordinates)](Index row, Cells& cells) {
-                      for (const double x : std::span(positions).subspan(3 * row, 3)) cells.spelt(x, coordinates.at(x));
+                    results.axis(voxel_axis).size, [&positions, &values, width](Index row, Cells& cells) {
+                      for (const double x : std::span(positions).subspan(3 * row, 3)) cells.general(x);
                       const auto own = std::span(values).subspan(row * width, width);
                       cells.general(std::inner_product(own.begin(), own.end(), own.begin(), 0.0));
                       for (const double value : own) cells.general(value);
