@@ -142,10 +142,13 @@ void HostSpace::fill(std::span<const SeparableField> fields, Vector& x) {
   context_.threads.for_ranges(voxels_.count, task_voxels, [&](Range task) {
     voxels_.for_runs(task, [&](const Run& run) {
       CVec3* values = host_data<CVec3>(x) + run.offset;
-      std::fill_n(values, run.length, CVec3{});
-      for (const auto& [amplitude, along] : fields) {
+      if (fields.empty()) std::fill_n(values, run.length, CVec3{});
+      for (bool is_first = true; const auto& [amplitude, along] : fields) {
         const CVec3 in_row = along[1][run.y] * along[2][run.z] * amplitude;
-        for (Index i = 0; i < run.length; ++i) values[i] = values[i] + along[0][run.x + i] * in_row;
+        const Complex* const along_x = &along[0][run.x];
+        for (Index i = 0; i < run.length; ++i)
+          values[i] = is_first ? along_x[i] * in_row : values[i] + along_x[i] * in_row;
+        is_first = false;
       }
     });
   });

@@ -12,6 +12,23 @@ Index largest_square(const Int3& extent) {
   return dot(corner, corner);
 }
 
+/// The axes, in the order of a vector's components from the least.
+std::array<int, 3> ascending_axes(const Int3& v) {
+  std::array axes{0, 1, 2};
+  std::ranges::sort(axes, {}, [&](int axis) { return std::pair(v[axis], axis); });
+  return axes;
+}
+
+/// On a cubic lattice, an exchange of axes exchanges a tensor's elements alike. This is the one that brings an offset
+/// into the order of a box's sides, and so keeps it in the box: axis a becomes result[a].
+std::array<int, 3> exchange_into_order(const Int3& offset, const Int3& box) {
+  const std::array<int, 3> order = ascending_axes(box);
+  std::array<int, 3> from = order, result{};
+  std::ranges::sort(from, {}, [&](int axis) { return std::pair(offset[axis], std::pair(box[axis], axis)); });
+  for (int i = 0; i < 3; ++i) result[from[i]] = order[i];
+  return result;
+}
+
 }  // namespace
 
 void Tensor::prepare(const Int3& extent, bool rough, Threads& threads) {
@@ -30,12 +47,31 @@ void Tensor::prepare(const Int3& extent, bool rough, Threads& threads) {
         std::max(stored_extent_[axis], std::min(extent[axis], rough ? roughly_stored_side : max_stored_side));
   }
   if (!interaction_.costly || wanted == stored_extent_ || (rough && !stored_.empty())) return;
-  std::vector<Sym3> stored(Index(cell_count(wanted)));
-  threads.for_each(wanted.y * wanted.z, [&](Index i) {
-    continuum_row(i % wanted.y, i / wanted.y, std::span(stored).subspan(i * wanted.x, wanted.x), false);
-  });
-  stored_ = std::move(stored);
+  stored_ = tabulated(wanted, threads);
   stored_extent_ = wanted;
+}
+
+std::vector<Sym3> Tensor::tabulated(const Int3& extent, Threads& threads) const {
+  constexpr std::array no_exchange{0, 1, 2};
+  const bool axes_are_alike = lattice_.is_cubic() && odd_axis_ < 0;
+  std::vector<Sym3> table(Index(cell_count(extent)));
+  const auto at = [&](const Int3& cell) -> Sym3& { return table[(cell.z * extent.y + cell.y) * extent.x + cell.x]; };
+  const auto for_offsets = [&](const auto& visit) {
+    threads.for_each(extent.y * extent.z, [&](Index row) {
+      for (Int3 cell{0, row % extent.y, row / extent.y}; cell.x < extent.x; ++cell.x)
+        visit(cell, axes_are_alike ? exchange_into_order(cell, extent) : no_exchange);
+    });
+  };
+  for_offsets([&](const Int3& cell, const std::array<int, 3>& to) {
+    if (to == no_exchange && cell != Int3{}) at(cell) = interaction_.at(elementwise(to_real(cell), lattice_.sides));
+  });
+  for_offsets([&](const Int3& cell, const std::array<int, 3>& to) {
+    if (to == no_exchange) return;
+    Int3 image;
+    for (int axis = 0; axis < 3; ++axis) image[to[axis]] = cell[axis];
+    for (int element = 0; element < 6; ++element) at(cell)[element] = at(image)[element / 3 * 3 + to[element % 3]];
+  });
+  return table;
 }
 
 bool Tensor::is_tabulated(const Int3& extent) const { return largest_square(extent) < std::ssize(radial_); }

@@ -47,6 +47,8 @@ class Tensor {
 
  private:
   bool is_tabulated(const Int3& extent) const;
+  /// The interaction at the offsets below `extent`, with x fastest.
+  std::vector<Sym3> tabulated(const Int3& extent, Threads& threads) const;
   void continuum_row(Index y, Index z, std::span<Sym3> values, bool rough) const;
 
   Interaction interaction_;

@@ -1,8 +1,19 @@
 #include "model/voxel_polarizability.hpp"
 
+#include <bit>
+
 #include "model/tensor_materials.hpp"
 
 namespace aureole {
+namespace {
+
+Sym3 with_principal_values(const Facing& facing, const CVec3& values) {
+  if (facing.is_smooth()) return Sym3::dyadic(values.z, values.x - values.z, facing.normal());
+  const std::array<Vec3, 3> axes = facing.axes();
+  return Sym3::dyadic(values.z, values.x - values.z, axes[0]) + Sym3::dyadic(0, values.y - values.z, axes[1]);
+}
+
+}  // namespace
 
 VoxelPolarizability::VoxelPolarizability(const Plan& plan, const Frame& frame, Polarization polarization,
                                          Damping damping)
@@ -23,21 +34,30 @@ std::optional<Complex> VoxelPolarizability::uniform() const {
   return same && !particle_.discretisation.smooth ? std::optional(first) : std::nullopt;
 }
 
-Sym3 VoxelPolarizability::block_of(const CutVoxel& cut, const Function& f) const {
+CVec3 VoxelPolarizability::principal_values(const CutVoxel& cut, const Function& f) const {
   const Laminates::Susceptibility laminate = laminates_.of(cut);
   const auto principal = [&](double weight) {
     const Complex chi = laminate.facing(weight), volume_chi = particle_.lattice.voxel_volume() * chi;
     return f(volume_chi / (1.0 + depolarization_ * chi), volume_chi);
   };
-  if (cut.facing.is_smooth()) {
-    const Complex parallel = principal(0);
-    return Sym3::dyadic(parallel, principal(1) - parallel, cut.facing.normal());
-  }
   const Vec3 weights = cut.facing.weights();
-  const std::array<Vec3, 3> axes = cut.facing.axes();
   const Complex third = principal(weights.z);
-  return Sym3::dyadic(third, principal(weights.x) - third, axes[0]) +
-         Sym3::dyadic(0, principal(weights.y) - third, axes[1]);
+  return {principal(weights.x), cut.facing.is_smooth() ? third : principal(weights.y), third};
+}
+
+/// Mirror images and the voxels of a flat face differ only in their axes, so recent principal values are kept.
+void VoxelPolarizability::fill_blocks(std::span<const CutVoxel> cuts, const Function& f, Sym3* blocks) const {
+  const auto are_alike = [may_be_damped = !particle_.interfaces.empty()](const CutVoxel& a, const CutVoxel& b) {
+    return a.shares == b.shares && a.facing.weights() == b.facing.weights() &&
+           (!may_be_damped || a.facing.tilt() == b.facing.tilt());
+  };
+  constexpr std::uint32_t places = 1021;
+  std::vector<std::pair<const CutVoxel*, CVec3>> recent(places);
+  for (const CutVoxel& cut : cuts) {
+    auto& [known, values] = recent[std::bit_cast<std::uint32_t>(cut.shares[1].fraction) % places];
+    if (known == nullptr || !are_alike(*known, cut)) values = principal_values(*(known = &cut), f);
+    *blocks++ = with_principal_values(cut.facing, values);
+  }
 }
 
 MaterialMatrices VoxelPolarizability::of_tensors(const Function& f, const std::function<Mat3(const Mat3&)>& finish,
@@ -103,12 +123,13 @@ std::vector<Sym3> VoxelPolarizability::blocks(const Function& f, Threads* thread
       result[i][axis] = f(by_domain_[i][axis], volume * susceptibility(particle_.indices[i][axis]));
   }
   const auto fill = [&](Range part) {
-    for (Index i = part.begin; i < part.end; ++i) result[domains + i] = block_of(particle_.cuts[i], f);
+    fill_blocks(std::span(particle_.cuts).subspan(part.begin, part.size()), f, result.data() + domains + part.begin);
   };
+  if (particle_.cuts.empty()) return result;
   if (threads == nullptr) {
     fill({0, std::ssize(particle_.cuts)});
   } else {
-    threads->for_ranges(std::ssize(particle_.cuts), 2048, fill);
+    threads->for_ranges(std::ssize(particle_.cuts), 4096, fill);
   }
   return result;
 }

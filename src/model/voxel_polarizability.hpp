@@ -38,7 +38,9 @@ class VoxelPolarizability {
   /// `finish`, if set, changes each matrix.
   MaterialMatrices of_tensors(const Function& f, const std::function<Mat3(const Mat3&)>& finish,
                               Threads* threads) const;
-  Sym3 block_of(const CutVoxel& cut, const Function& f) const;
+  /// Along the axes of its Facing.
+  CVec3 principal_values(const CutVoxel& cut, const Function& f) const;
+  void fill_blocks(std::span<const CutVoxel> cuts, const Function& f, Sym3* blocks) const;
 
   const Particle& particle_;
   Damping damping_;

@@ -215,6 +215,7 @@ std::vector<Integrals> integrate(const std::vector<Sample>& samples, const std::
     const Integrals terms{f[0] * bessel0, f[1] * bessel2, f[2] * bessel0, f[3] * bessel1};
     Complex decay = fade.weight(samples[i].q.real(), rho) * first_decay[i];
     for (Index j = 0; j < heights && std::norm(decay) > faintest; ++j, decay *= step_decay[i]) {
+#pragma GCC unroll 4
       for (int n = 0; n < 4; ++n) sums[j][n] += terms[n] * decay;
     }
   }
@@ -252,11 +253,14 @@ class Table {
       first_decay.push_back(cis(sample.kappa * heights.lowest));
       step_decay.push_back(cis(sample.kappa * heights.step));
     }
-    values_.resize((edges_.size() - 1) * radii_per_segment);
-    threads.for_each(std::ssize(values_), [&](Index i) {
+    radii_ = (std::ssize(edges_) - 1) * radii_per_segment;
+    values_.resize(radii_ * heights.count);
+    threads.for_each(radii_, [&](Index i) {
       const Index segment = i / radii_per_segment;
       const double rho = std::lerp(edges_[segment], edges_[segment + 1], nodes_[i % radii_per_segment].point);
-      values_[i] = integrate(quadrature.samples(), first_decay, step_decay, fade, rho, heights.count);
+      const std::vector<Integrals> sums =
+          integrate(quadrature.samples(), first_decay, step_decay, fade, rho, heights.count);
+      for (Index height = 0; height < heights.count; ++height) values_[height * radii_ + i] = sums[height];
     });
   }
 
@@ -266,12 +270,13 @@ class Table {
     const Index height = std::lround((way - heights_.lowest) / heights_.step);
     const Index segment = std::ranges::upper_bound(edges_, rho) - edges_.begin() - 1;
     const double t = (rho - edges_.at(segment)) / (edges_.at(segment + 1) - edges_[segment]);
+    const Integrals* const values = &values_.at(height * radii_ + segment * radii_per_segment);
     Integrals sum{};
     double total = 0;
     for (int i = 0; i < radii_per_segment; ++i) {  // barycentric interpolation
       const double weight = nodes_[i].weight / (t == nodes_[i].point ? 1e-100 : t - nodes_[i].point);
-      const Integrals& value = values_[segment * radii_per_segment + i].at(height);
-      for (int n = 0; n < 4; ++n) sum[n] += weight * value[n];
+#pragma GCC unroll 4
+      for (int n = 0; n < 4; ++n) sum[n] += weight * values[i][n];
       total += weight;
     }
     const double c = rho > 0 ? r.x / rho : 0, s = rho > 0 ? r.y / rho : 0;
@@ -284,7 +289,8 @@ class Table {
   Heights heights_;
   std::vector<double> edges_{0};
   std::array<Node, radii_per_segment> nodes_{};
-  std::vector<std::vector<Integrals>> values_;  // by radius, then height
+  Index radii_ = 0;
+  std::vector<Integrals> values_;  // by height, then radius
 };
 
 }  // namespace
