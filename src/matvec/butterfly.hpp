@@ -2,7 +2,9 @@
 // vector registers on the CPU, and symbols that spell out OpenCL C.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <utility>
 
@@ -26,6 +28,7 @@ struct Split {
 
   Split times(auto factor) const { return {re * factor, im * factor}; }
   Split times(auto c, auto s) const { return {re * c - im * s, re * s + im * c}; }
+  Split times_conjugate(auto c, auto s) const { return {re * c + im * s, im * c - re * s}; }
 };
 
 /// Calls body(i) for i below count, with i a compile-time constant.
@@ -65,6 +68,11 @@ inline Split<Real> rotate(const Split<Real>& z) {
     return {-z.im, z.re};
   } else if constexpr (4 * k == -n) {
     return {z.im, -z.re};
+  } else if constexpr (8 * k % n == 0 &&
+                       4 * k % n != 0) {  // an odd number of eighths: the next sum takes up the factor
+    constexpr int eighths = 8 * k / n;
+    return rotate<(eighths + (eighths > 0 ? -1 : 1)) / 2, 4, Constant>(add_turned<eighths>(z, z))
+        .times(Constant(std::numbers::sqrt2 / 2));
   } else {
     return z.times(Constant(std::cos(2 * pi * k / n)), Constant(std::sin(2 * pi * k / n)));
   }
@@ -95,19 +103,22 @@ inline void odd_prime(Split<Real>* v) {
 }
 
 /// By Good and Thomas if the factors are coprime, else by Cooley and Tukey.
-template <int a, int b, int sign, class Constant, class Real>
-inline void composite(Split<Real>* v) {
+template <int a, int b, int sign, class Constant>
+inline void composite(auto input, auto output) {
   constexpr int n = a * b;
   constexpr bool coprime = std::gcd(a, b) == 1;
-  Split<Real> grid[a][b];
+  using Value = decltype(input(0));
+  Value grid[a][b];
   unrolled<b>([&](auto j) {
-    Split<Real> column[a];
-    unrolled<a>([&](auto i) { column[i] = v[coprime ? (i * b + j * a) % n : i * b + j]; });
+    Value column[a];
+    unrolled<a>([&](auto i) { column[i] = input(coprime ? (i * b + j * a) % n : i * b + j); });
     butterfly<a, sign, Constant>(column);
     unrolled<a>([&](auto i) { grid[i][j] = rotate<coprime ? 0 : sign * i * j, n, Constant>(column[i]); });
   });
-  unrolled<a>([&](auto i) { butterfly<b, sign, Constant>(grid[i]); });
-  unrolled<n>([&](auto k) { v[k] = grid[k % a][coprime ? k % b : k / a]; });
+  unrolled<a>([&](auto i) {
+    butterfly<b, sign, Constant>(grid[i]);
+    unrolled<b>([&](auto j) { output(i + j * a, grid[i][coprime ? (i + j * a) % b : j]); });
+  });
 }
 
 }  // namespace butterflies
@@ -129,8 +140,24 @@ inline void butterfly(Split<Real>* v) {
     if constexpr (factor == n) {
       butterflies::odd_prime<n, sign, Constant>(v);
     } else {
-      butterflies::composite<factor, n / factor, sign, Constant>(v);
+      butterflies::composite<factor, n / factor, sign, Constant>(
+          [=](int j) { return v[j]; }, [=](int k, const Split<Real>& value) { v[k] = value; });
     }
+  }
+}
+
+/// The same from input(j) to output(k, X_k). Each is called as near to its use as can be, which spares registers, but
+/// all inputs come before the first output.
+template <int n, int sign, class Constant>
+inline void butterfly_between(auto input, auto output) {
+  if constexpr (butterflies::first_factor(std::max(n, 2)) < n && n != 4) {
+    constexpr int factor = butterflies::first_factor(n);
+    butterflies::composite<factor, n / factor, sign, Constant>(input, output);
+  } else {
+    decltype(input(0)) v[n];
+    unrolled<n>([&](int j) { v[j] = input(j); });
+    butterfly<n, sign, Constant>(v);
+    unrolled<n>([&](int k) { output(k, v[k]); });
   }
 }
 

@@ -19,16 +19,15 @@ template <class T, int radix, StageKind kind>
         for (Index n = 0; n < burst; ++n, ahead.next += ahead.step) prefetch(ahead.next);
         ahead.remaining -= burst;
       }
-      Pack<T> v[radix];
-      unrolled<radix>([&](auto a) {
-        v[a] = loaded_once(kind == StageKind::copying ? source[direction * i + a * stride] : target[a * span]);
-        if constexpr (!inverse && a > 0) v[a] = v[a].times(twiddles[2 * a - 2], twiddles[2 * a - 1]);
-      });
-      butterfly<radix, inverse ? 1 : -1, T>(v);
-      unrolled<radix>([&](auto a) {
-        if constexpr (inverse && a > 0) v[a] = v[a].times(twiddles[2 * a - 2], -twiddles[2 * a - 1]);
-        target[a * span] = v[a];
-      });
+      butterfly_between<radix, inverse ? 1 : -1, T>(
+          [&](auto a) {
+            const Pack<T> v =
+                loaded_once(kind == StageKind::copying ? source[direction * i + a * stride] : target[a * span]);
+            return !inverse && a > 0 ? v.times(twiddles[2 * a - 2], twiddles[2 * a - 1]) : v;
+          },
+          [&](auto a, const Pack<T>& v) {
+            target[a * span] = inverse && a > 0 ? v.times_conjugate(twiddles[2 * a - 2], twiddles[2 * a - 1]) : v;
+          });
     }
     target += (radix - 1) * span;
     twiddles += 2 * (radix - 1);
