@@ -118,6 +118,20 @@ def test_folding_a_symmetric_particle_saves_iterations_and_changes_nothing(run, 
     assert folded["convergence"]["iterations"] < 0.85 * whole["convergence"]["iterations"]
 
 
+@pytest.mark.parametrize(
+    "plate",
+    [
+        "-shape prism 6 0.1 -grid 50 -m 1.6 0 -scheme classic",
+        "-shape cylinder 0.12 -grid 41 -m 1.8 0.001 -dpl 12 -scheme accurate",
+        "-shape prism 5 0.1 -grid 40 -m 1.9 0 -scheme classic -sym no",
+    ],
+)
+def test_a_plate_is_preconditioned_exactly_across_its_layers(run, plate):
+    slab, circulant = (run(f"{plate} -prop 1 2 2 -backend cpu {how}") for how in ("", "-opt mem"))
+    assert slab["Cext"] == pytest.approx(circulant["Cext"], rel=1e-4)
+    assert slab["convergence"]["iterations"] < 0.7 * circulant["convergence"]["iterations"]
+
+
 def test_each_stage_takes_over_when_rounding_stalls_the_one_before(run):
     problem = "-grid 8 -size 8 -m 6 0 -scheme classic"
     stalled, plain = run(f"{problem} -eps 16", status=3), run(f"{problem} -eps 11")

@@ -53,7 +53,7 @@ class RememberedStart final : public SolveHooks {
     return problem_.history->guess(current_, system, problem_.plan.solver, spent);
   }
   void finished(const Vector& x, LinearSystem& system, const SolveReport& report) override {
-    problem_.history->keep(current_, x, system, report);
+    problem_.history->keep(current_, x, system, problem_.plan.solver, report);
   }
 
  private:

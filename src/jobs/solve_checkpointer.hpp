@@ -56,7 +56,7 @@ class SolveCheckpointer final : public SolveHooks {
 
   void finished(const Vector& x, LinearSystem& system, const SolveReport& report) override {
     if (const auto& kept = problem_.config.kept) kept->keep(problem_, current_, parity_, x);
-    if (problem_.history != nullptr) return problem_.history->keep(current_, x, system, report);
+    if (problem_.history != nullptr) return problem_.history->keep(current_, x, system, problem_.plan.solver, report);
     // Without a planned checkpoint only a signal can ask for one, and a short solve is quicker to repeat than to keep.
     constexpr double long_run = 2;
     const bool worth_keeping =

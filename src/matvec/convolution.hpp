@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "linalg/vector.hpp"
 #include "matvec/tensor.hpp"
@@ -45,6 +46,11 @@ struct ConvolutionSpec {
   /// For a periodic target, in place of the tensor and the reflection. It is read only while the convolution is made.
   const CyclicTensor* cyclic = nullptr;
 
+  /// If set, the preconditioner is circulant only along x and y, and so has a plate's guided waves. These are the
+  /// shares W of the layers that the medium fills, positive and the same from top and bottom. The result is I + D C D
+  /// (I - W D C D)^-1. Only the fused convolution of a lone process takes it.
+  std::vector<double> slab = {};
+
   /// What multiplies each element of C in -D C D.
   Sym3 circulant_factors() const {
     const CVec3 d = circulant_root.value_or(CVec3{});
@@ -53,7 +59,8 @@ struct ConvolutionSpec {
 
   /// An axis is transformed as two branches of length M, which together have period 2 M.
   Int3 min_lengths(const Int3& box) const {
-    return circulant_root ? Int3{ceil_div(5 * box.x, 8), ceil_div(5 * box.y, 8), ceil_div(5 * box.z, 8)} : box;
+    if (!circulant_root) return box;
+    return {ceil_div(5 * box.x, 8), ceil_div(5 * box.y, 8), slab.empty() ? ceil_div(5 * box.z, 8) : box.z};
   }
 };
 

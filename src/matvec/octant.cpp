@@ -27,6 +27,7 @@ std::array<Tap, 2> taps(Index offset, Index length) {
 
 Octant::Octant(const ConvolutionSpec& spec, const Int3& box, const Int3& lengths, Threads& threads, Filler filler)
     : spec_(spec), lengths_(lengths), extent_(spec.circulant_root ? lengths + lengths : box) {
+  if (!spec.slab.empty()) extent_.z = box.z;
   spec.tensor->prepare(extent_, spec.circulant_root.has_value(), threads);
   if (LatticeGreen* lattice = spec.tensor->lattice_green();
       lattice != nullptr && (filler == Filler::host || spec.tensor->radial_table(extent_).empty()))
@@ -56,7 +57,9 @@ void Octant::reflection_row(int table, Index y, Index z, std::span<Sym3> values)
 
 void Octant::circulant_row(Index y, Index z, std::span<Sym3> values) const {
   std::vector<Sym3> line(extent_.x), folded(extent_.x);
-  for (const Tap& along_z : taps(z, lengths_.z)) {
+  const bool is_slab = !spec_.slab.empty();
+  const std::array in_z = is_slab ? std::array<Tap, 2>{{{z, 1, 1}}} : taps(z, lengths_.z);
+  for (const Tap& along_z : std::span(in_z).first(is_slab ? 1 : 2)) {
     for (const Tap& along_y : taps(y, lengths_.y)) {
       Sym3 in_y{}, weights{};
       along_y.add({{1, 1, 1, 1, 1, 1}}, 1, in_y);
@@ -73,7 +76,7 @@ void Octant::circulant_row(Index y, Index z, std::span<Sym3> values) const {
     for (const Tap& along_x : taps(x, lengths_.x)) along_x.add(folded[along_x.offset], 0, sum);
     for (int element = 0; element < 6; ++element) values[x][element] = factors[element] * sum[element];
   }
-  if (y == 0 && z == 0) values[0] = values[0] + Sym3::scalar(1);
+  if (y == 0 && z == 0 && !is_slab) values[0] = values[0] + Sym3::scalar(1);
 }
 
 }  // namespace aureole

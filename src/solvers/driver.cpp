@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "core/error.hpp"
 #include "solvers/by_classes.hpp"
@@ -11,6 +12,13 @@ namespace {
 
 /// What single precision can take off a residual before its recurrence parts from the truth.
 constexpr double single_precision_reach = 2e-6;
+
+/// What rounding in a single-precision product may hide of a residual, as a share of |x| + |b|. The rest of its error
+/// only adds to the residual that is measured.
+constexpr double single_precision_doubt = 4e-7;
+/// As shares of the tolerance: up to the first a residual may pass with that doubt added in squares, and up to the
+/// second a run may start from it.
+constexpr double doubt_for_passing = 0.6, doubt_for_going_on = 0.25;
 
 /// Below this a residual is the rounding of b, and iterating on it can only do harm.
 constexpr double rounding_level = 3e-16;
@@ -105,8 +113,8 @@ class Driver {
       : system_(system), space_(system.space()), plan_(plan), x_(x), monitor_(monitor) {}
 
   SolveReport run(Guess guess) {
-    start(guess);
     auto stage = plan_.stages.begin();
+    start(guess, *stage);
     Index escape_steps = 2;
     for (int fruitless = 0; unfinished() && fruitless < 3;) {
       const double before = report_.residual;
@@ -142,13 +150,13 @@ class Driver {
     return report_.residual > std::max(plan_.tolerance, rounding_level) && report_.iterations < plan_.max_iterations;
   }
 
-  void start(Guess guess) {
+  void start(Guess guess, const SolverStage& stage) {
     r_ = system_.right_side();
     b_norm_ = std::sqrt(space_.norm2(r_));
     if (!std::isfinite(b_norm_)) throw Error("the incident field or a polarizability is not finite");
     if (b_norm_ == 0) guess = Guess::zero;
     if (guess == Guess::right_side || guess == Guess::better_of_both) space_.run(Pass().set(x_, r_));
-    if (guess != Guess::zero) measure_residual(std::move(r_));
+    if (guess != Guess::zero) measure_residual(stage, std::move(r_));
     if (guess == Guess::better_of_both) {
       guess = report_.residual > 1 ? Guess::zero : Guess::right_side;
       if (guess == Guess::zero) space_.run(Pass().set(r_, x_));
@@ -161,10 +169,26 @@ class Driver {
   }
 
   /// `b` may be a right side that is at hand.
-  void measure_residual(Vector b = {}) {
+  void measure_residual(const SolverStage& stage, Vector b = {}) {
+    if (stage.precision == Precision::fp32) {
+      const double doubt = single_precision_doubt * (1 + std::sqrt(space_.norm2(x_)) / b_norm_);
+      if (doubt <= doubt_for_passing * plan_.tolerance) {
+        take_residual(Precision::fp32, std::exchange(b, {}));
+        report_.residual = std::hypot(report_.residual, doubt);
+        if (report_.residual <= plan_.tolerance || doubt <= doubt_for_going_on * plan_.tolerance) return;
+      }
+    }
+    take_residual(Precision::fp64, std::move(b));
+  }
+
+  void take_residual(Precision precision, Vector b) {
     r_ = {};
-    Vector product = space_.make(Precision::fp64);
-    system_.matrix(Precision::fp64)->apply(x_, product);
+    Vector product = space_.make(precision);
+    if (precision == x_.precision) {
+      system_.matrix(precision)->apply(x_, product);
+    } else {
+      system_.matrix(precision)->apply(space_.clone(x_, precision), product);
+    }
     ++report_.products;
     r_ = b.storage ? std::move(b) : system_.right_side();
     report_.residual = std::sqrt(space_.run(Pass().set(r_, r_ - product).dotc(r_, r_))[0].real()) / b_norm_;
@@ -175,7 +199,7 @@ class Driver {
   /// One run of a method from the true residual to the next.
   End cycle(const SolverStage& stage, Index last_iteration, bool has_fallback) {
     const End end = iterate(stage, std::min(last_iteration, plan_.max_iterations), has_fallback);
-    measure_residual();
+    measure_residual(stage);
     return end;
   }
 
@@ -254,6 +278,10 @@ double SolverStage::goal(double residual, double tolerance) const {
   return std::max(rounding_level, precision == Precision::fp32
                                       ? std::max(0.95 * tolerance, single_precision_reach * residual)
                                       : tolerance);
+}
+
+Precision SolverStage::check_precision(double amplification, double tolerance) const {
+  return single_precision_doubt * (1 + amplification) <= doubt_for_going_on * tolerance ? precision : Precision::fp64;
 }
 
 void SolveReport::absorb(const SolveReport& other) {

@@ -38,6 +38,8 @@ struct SolverStage {
   std::string description() const;
   /// The residual that one run should aim for, from this one on.
   double goal(double residual, double tolerance) const;
+  /// The precision in which b - A x is safe to take after a run, where |x| is this many times |b|.
+  Precision check_precision(double amplification, double tolerance) const;
 };
 
 struct SolverPlan {
@@ -46,6 +48,7 @@ struct SolverPlan {
   Index max_iterations;
   Index block_width = 1;            ///< The most right sides of one matrix to start on together.
   bool rebuilds_operators = false;  ///< To save memory, each is freed after its use.
+  bool inverts_slab = false;        ///< Whether the circulant is one only along x and y; see ConvolutionSpec::slab.
   /// A solve that has to iterate at all aims for this share of the tolerance, as others will be built on its solution.
   double overshoot = 1;
 
@@ -72,7 +75,7 @@ class SolverMonitor {
 
 struct SolveReport {
   Index iterations = 0, products = 0;
-  double residual = 0;  ///< The true one, relative to b, in full precision.
+  double residual = 0;  ///< |b - A x| / |b| by a product, with what its rounding may hide.
   bool converged = true;
 
   /// Counts add up and the worst residual stands.

@@ -44,7 +44,8 @@ ConvolutionCache::ConvolutionCache(const Plan& plan, const Background& backgroun
 }
 
 std::string ConvolutionCache::circulant_name(const ReferenceMedium& medium) const {
-  return tensor_name_ + text_of(medium.root.x) + text_of(medium.root.y) + text_of(medium.root.z);
+  return tensor_name_ + text_of(medium.root.x) + text_of(medium.root.y) + text_of(medium.root.z) +
+         (plan_.solver.inverts_slab ? "slab" : "");
 }
 
 PeriodicTensors ConvolutionCache::periodic_tensors(const PeriodicSetting& setting) {
@@ -144,7 +145,8 @@ std::shared_ptr<Convolution> ConvolutionCache::direct_interaction() {
 
 std::shared_ptr<Convolution> ConvolutionCache::circulant(const ReferenceMedium& medium, Precision precision) {
   return shared(circulant_name(medium), precision, [&] {
-    return ConvolutionSpec{&tensor_, precision, {}, medium.root, periodic_tensors().circulant.get()};
+    return ConvolutionSpec{&tensor_,          precision, {}, medium.root, periodic_tensors().circulant.get(),
+                           slab_shares(plan_)};
   });
 }
 

@@ -7,7 +7,8 @@
 namespace aureole {
 namespace {
 
-/// A mixture inherits the residuals of its parts, so an anchor leaves room for that.
+/// A mixture inherits the residuals of its parts, so an anchor leaves room for that. Where solves are long, that
+/// costs more iterations than it saves.
 constexpr double anchor_overshoot = 0.25;
 /// The snapshots in a rational function, and in a mixture of least residual.
 constexpr Index rational_points = 14, mixed_points = 13;
@@ -21,9 +22,10 @@ constexpr double noise_weight = 0.1;
 constexpr double gram_rounding = 4e-15;
 
 /// The folding, if the system's operators work on its classes.
-Folding* classes_of(LinearSystem& system) {
+Folding* classes_of(LinearSystem& system, const SolverPlan& solver) {
   Folding* const folding = system.folding();
-  return folding != nullptr && system.matrix(Precision::fp64)->on_class(*folding, 0) ? folding : nullptr;
+  return folding != nullptr && system.matrix(solver.stages.front().precision)->on_class(*folding, 0) ? folding
+                                                                                                     : nullptr;
 }
 
 Folding::Parts as_parts(Block& classes) {
@@ -75,7 +77,11 @@ std::optional<Matrix> solve_gram(Matrix gram, const Matrix& side) {
 
 }  // namespace
 
-double WarmStart::overshoot() const { return is_anchor_ ? anchor_overshoot : 1; }
+double WarmStart::overshoot() const {
+  const bool is_hard = std::ranges::any_of(tracks_ | std::views::values,
+                                           [](const Track& track) { return track.most_iterations >= hard_iterations; });
+  return is_anchor_ && !is_hard ? anchor_overshoot : 1;
+}
 
 WarmStart::Track& WarmStart::track_of(const std::string& solve, const Folding* classes) {
   std::vector<Int3> signs(classes != nullptr ? classes->classes() : 1);
@@ -115,9 +121,10 @@ void WarmStart::add(Basis& basis, Snapshot snapshot) const {
   forget(all[std::ranges::min(std::views::iota(Index{0}, std::ssize(all)), {}, gap_left_by)].position);
 }
 
-void WarmStart::keep(const std::string& solve, const Vector& x, LinearSystem& system, const SolveReport& report) {
+void WarmStart::keep(const std::string& solve, const Vector& x, LinearSystem& system, const SolverPlan& solver,
+                     const SolveReport& report) {
   if (report.iterations == 0 || !report.converged) return;
-  Folding* const folding = classes_of(system);
+  Folding* const folding = classes_of(system, solver);
   Track& track = track_of(solve, folding);
   track.most_iterations = std::max(track.most_iterations, report.iterations);
   Space& space = folding != nullptr ? folding->space() : system.space();
@@ -130,7 +137,7 @@ void WarmStart::keep(const std::string& solve, const Vector& x, LinearSystem& sy
 
 Vector WarmStart::guess(const std::string& solve, LinearSystem& system, const SolverPlan& solver, SolveReport& report) {
   if (!tracks_.contains(solve)) return {};
-  Folding* const folding = classes_of(system);
+  Folding* const folding = classes_of(system, solver);
   Track& track = track_of(solve, folding);
   Space& space = folding != nullptr ? folding->space() : system.space();
   const bool is_hard = track.most_iterations >= hard_iterations;
@@ -138,6 +145,9 @@ Vector WarmStart::guess(const std::string& solve, LinearSystem& system, const So
   Block classes(track.bases.size());
   const Precision precision =
       solver.tolerance >= least_tolerance_in_single ? solver.stages.front().precision : Precision::fp64;
+  double enough2 = 0;  // for one class
+  for (const Vector& side : sides) enough2 += square(solver.tolerance) * space.norm2(side);
+  enough2 /= double(std::ranges::count_if(track.bases, [](const Basis& basis) { return !basis.snapshots.empty(); }));
   Index products = 0;
   for (int i = 0; i < std::ssize(classes); ++i) {
     if (track.bases[i].snapshots.empty()) continue;
@@ -147,8 +157,7 @@ Vector WarmStart::guess(const std::string& solve, LinearSystem& system, const So
     auto matrix = system.matrix(precision);
     if (folding != nullptr) matrix = matrix->on_class(*folding, i);
     Vector r = image_of(classes[i], *matrix, space, precision);
-    const auto sums = space.run(Pass().set(r, sides[i] - r).dotc(r, r).dotc(sides[i], sides[i]));
-    const bool suffices = sums[0].real() <= square(solver.tolerance) * sums[1].real();
+    const bool suffices = space.run(Pass().set(r, sides[i] - r).dotc(r, r))[0].real() <= enough2;
     if (!suffices) classes[i] = of_least_residual(snapshots, space, *matrix, precision, sides[i]);
     products = std::max(products, 1 + (suffices ? 0 : std::ssize(snapshots)));
   }

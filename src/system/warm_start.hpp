@@ -23,7 +23,8 @@ class WarmStart {
 
   /// No vector if there is nothing to go by. Its products are added to `report`.
   Vector guess(const std::string& solve, LinearSystem& system, const SolverPlan& solver, SolveReport& report);
-  void keep(const std::string& solve, const Vector& x, LinearSystem& system, const SolveReport& report);
+  void keep(const std::string& solve, const Vector& x, LinearSystem& system, const SolverPlan& solver,
+            const SolveReport& report);
 
  private:
   struct Snapshot {

@@ -205,6 +205,7 @@ Hardware choose_hardware(const Config& config, Plan& plan, const Context& contex
     plan.solver = std::move(solver_for_cpu);
     return cpu;
   }
+  plan.solver.inverts_slab = false;
   plan.solver.rebuilds_operators = context.ranks.total(savings.rebuilds_tables ? 1 : 0) > 0;
 
   const int count = int(offer.devices.size()), threads = context.ranks.size() > 1 ? 1 : context.threads.count() / count;

@@ -49,6 +49,12 @@ double iterated_vectors(const Config& config, const Plan& plan) {
   return stage.method->vectors;
 }
 
+/// Of the two triangular blocks at each lateral frequency; see fused/slab_inverse.hpp.
+double slab_inverse_bytes(const Int3& period, Index layers, Precision precision) {
+  const Index order = 3 * ceil_div(layers, 2);
+  return double(complex_bytes(precision) * order * (order + 1) * period.x * round_up(period.y, 8));
+}
+
 /// Of everything but a near field.
 MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,
                             int threads) {
@@ -98,18 +104,24 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
   const double circulants =
       preconditioned ? solves * double(reference_media(plan, stage.preconditioner, Damping::forward).size()) : 0;
   const Precision stored = config.hardware.fft == FftKind::fused ? stage.precision : Precision::fp64;
-  const double iterating = share_of_planes * (tables * convolution_bytes(box, stored, padding).table +
-                                              circulants * convolution_bytes(period, stored, padding).table);
+  const double circulant = plan.solver.inverts_slab && ranks == 1 ? slab_inverse_bytes(period, box.z, stored)
+                                                                  : convolution_bytes(period, stored, padding).table;
+  const double iterating =
+      share_of_planes * (tables * convolution_bytes(box, stored, padding).table + circulants * circulant);
+  const bool stays_single =
+      stored == Precision::fp32 && !wanted.needs_forces() && !config.has_many_solves() &&
+      stage.check_precision(expected_amplification(plan.particle), plan.solver.tolerance) == Precision::fp32;
+  const bool has_both_precisions = mixed && !stays_single;
   const double planes_at_once = std::min(double(threads), double(box.y));
   estimate.work = full.work * share.layers / double(box.z) + full.scratch * planes_at_once;
   if (ranks > 1) estimate.work += full.work / double(box.y) * PlaneExchange::batches_held * threads;
-  estimate.work *= plan.concurrent_solves;
+  estimate.work *= plan.concurrent_solves * (stays_single ? 0.5 : 1);
   constexpr double bytes_for_layer = 200;  // each convolution's tiles and twiddles, which count for a needle along z
-  estimate.host += is_fused ? bytes_for_layer * double(box.z) * (circulants + (mixed ? 2 : 1)) : 0;
+  estimate.host += is_fused ? bytes_for_layer * double(box.z) * (circulants + (has_both_precisions ? 2 : 1)) : 0;
   estimate.vectors *= plan.concurrent_solves;
-  estimate.tensors = iterating + (mixed ? interaction : 0) + (wanted.needs_forces() ? table : 0);
-  if (mixed &&
-      config.solver.save_memory) {  // the iterations and the check in full precision never hold memory together
+  estimate.tensors = iterating + (has_both_precisions ? interaction : 0) + (wanted.needs_forces() ? table : 0);
+  if (has_both_precisions && config.solver.save_memory) {
+    // The iterations and the check in full precision never hold memory together.
     const double checking = 3 * vector;
     estimate.tensors = std::max(iterating + estimate.vectors, interaction + checking) - estimate.vectors;
   }

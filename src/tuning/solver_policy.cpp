@@ -19,6 +19,10 @@ constexpr double loss_per_contrast = 0.2, largest_loss = 0.1, loss_times_size = 
 constexpr double dense_index = 4, dense_shift = 0.4, metal_shift = 1.5;
 /// The factor on those after a stall, and in a body thinner than a fifth of its width.
 constexpr double stronger_damping = 3, thin_aspect = 5;
+/// A slab's inverse is nearer to the particle's, and takes this factor over the share of the box that is filled. It
+/// pays from this ratio of the width to the thickness, and up to so many layers.
+constexpr double slab_damping = 0.4;
+constexpr Index slab_aspect = 3, most_slab_layers = 24;
 
 /// The preconditioner pays from this mean of |m - 1|, and from this mean chord in voxels; a mask needs a longer one.
 constexpr double least_contrast = 0.04, least_chord = 2.5, least_masked_chord = 7;
@@ -102,6 +106,15 @@ bool preconditioner_pays(const Plan& plan) {
   return contrast >= least_contrast && particle.mean_chord >= (masked ? least_masked_chord : least_chord);
 }
 
+/// Whether a circulant along x and y alone pays for its matrices across the layers.
+bool is_slab(const Config& config, const Plan& plan) {
+  const Particle& particle = plan.particle;
+  const Int3 cells = particle.grid.cells();
+  const bool is_offered = config.hardware.fft == FftKind::fused && particle.voxels.cuts.size() == 2 && !plan.cell;
+  return is_offered && !config.solver.save_memory && particle.grid.box.z <= most_slab_layers &&
+         slab_aspect * cells.z <= std::min(cells.x, cells.y) && !has_metal_laminates(particle);
+}
+
 /// In a large, dense and clear body, single precision's rounding wakes sharp resonances, and can triple the iterations.
 bool is_resonator(const Plan& plan) {
   const Particle& particle = plan.particle;
@@ -166,7 +179,11 @@ std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner ki
   const Int3 cells = particle.grid.cells();
   std::array sides{cells.x, cells.y, cells.z};
   std::ranges::sort(sides);
-  if (!plan.cell && thin_aspect * double(sides[0]) < double(sides[1])) strength *= stronger_damping;
+  if (plan.solver.inverts_slab) {
+    strength *= std::min(stronger_damping, slab_damping * cell_count(cells) / particle.filled);
+  } else if (!plan.cell && thin_aspect * double(sides[0]) < double(sides[1])) {
+    strength *= stronger_damping;
+  }
   // So does an array of separate bodies, which lacks the guided waves of the film that its circulant stands for.
   if (plan.cell && plan.cell->voxels.x > cells.x && plan.cell->voxels.y > cells.y) strength *= stronger_damping;
   if (particle.discretisation.smooth && groups.size() == 1) {
@@ -181,6 +198,22 @@ std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner ki
     media.push_back({damped_root(plan, mean_index(particle, group), strength), group});
   }
   return media;
+}
+
+std::vector<double> slab_shares(const Plan& plan) {
+  if (!plan.solver.inverts_slab) return {};
+  const Particle& particle = plan.particle;
+  const Index layers = particle.grid.box.z, domains = std::ssize(particle.indices);
+  std::vector<double> shares(layers);
+  for (const Run& run : particle.voxels.runs) {
+    const double filled = run.length * (run.material < domains ? 1 : particle.cuts[run.material - domains].filled());
+    shares[run.z] += filled;
+    shares[layers - 1 - run.z] += filled;
+  }
+  constexpr double least_share = 0.02;  // the result is divided by it
+  const double fullest = std::ranges::max(shares);
+  for (double& share : shares) share = std::max(least_share, share / fullest);
+  return shares;
 }
 
 Parity field_parity(const Config& config, const Particle& particle, const Frame& frame, Polarization polarization) {
@@ -207,6 +240,12 @@ std::vector<int> mirror_axes(const Config& config, const Plan& plan) {
   if (config.solver.method != nullptr)
     std::erase_if(axes, [&](int axis) { return !light_has_parity(config, plan, axis); });
   return axes;
+}
+
+/// It is the exciting field over the incident one, and so (eps + 2) / 3 times the internal field.
+double expected_amplification(const Particle& particle) {
+  constexpr double internal_field = 1.5;
+  return internal_field * std::max(1.0, std::abs(square(mean_index(particle, {}).x) + 2.0) / 3);
 }
 
 /// As for a sphere of the mean material: by Rayleigh's formulas, with the limits that a large one has.
@@ -250,8 +289,11 @@ SolverPlan choose_solver(const Config& config, const Plan& plan) {
   const double tolerance =
       stages.size() > 1 ? tolerance_for_share(expected_extinction_share(plan.particle), config) : asked.tolerance;
   const double default_limit = std::clamp(3 * cell_count(plan.particle.grid.box), 2e4, 1e9);
-  return {stages, tolerance, asked.max_iterations.value_or(Index(default_limit)),
-          plan.symmetric_matrix ? block_width(config, plan.particle) : 1};
+  return {.stages = stages,
+          .tolerance = tolerance,
+          .max_iterations = asked.max_iterations.value_or(Index(default_limit)),
+          .block_width = plan.symmetric_matrix ? block_width(config, plan.particle) : 1,
+          .inverts_slab = free && preconditioned && is_slab(config, plan)};
 }
 
 }  // namespace aureole

@@ -27,6 +27,12 @@ struct ReferenceMedium {
 
 std::vector<ReferenceMedium> reference_media(const Plan& plan, Preconditioner kind, Damping damping);
 
+/// For ConvolutionSpec::slab; empty unless the solver inverts one.
+std::vector<double> slab_shares(const Plan& plan);
+
+/// |x| / |b| in the scaled system, generously.
+double expected_amplification(const Particle& particle);
+
 /// Cabs over Cext, roughly.
 double expected_absorption_share(const Particle& particle);
 

@@ -178,6 +178,8 @@ TEST(Convolution, OnAClassItEqualsTheWholeProductFolded) {
       if (!backend) continue;
       for (const ConvolutionSpec& spec : specs) expect_classes_to_equal_whole(scene, *backend, axes, spec, random);
     }
+    const ConvolutionSpec slab{&tensor, Precision::fp64, {}, specs[2].circulant_root, {}, std::vector(box.z, 0.7)};
+    expect_classes_to_equal_whole(scene, *scene.host(), axes, slab, random);
   }
 }
 
@@ -190,6 +192,65 @@ TEST(Convolution, TheSpecialKernelsWorkOnClasses) {
   Tensor tensor(make_interaction({}, lattice), lattice);
   const ConvolutionSpec circulant{&tensor, Precision::fp32, {}, CVec3{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}}};
   expect_classes_to_equal_whole(scene, *backend, std::array{0, 1, 2}, circulant, random);
+}
+
+/// The antiperiodic array that T. Chan's window makes of a slab, as a dense matrix: D C D on the cells of one period.
+Matrix slab_coupling(const Int3& period, const CVec3& root) {
+  const auto cells = Index(cell_count(period));
+  const auto cell_of = [&](Index i) { return Int3{i % period.x, i / period.x % period.y, i / period.x / period.y}; };
+  Matrix matrix(3 * cells, 3 * cells);
+  for (Index pair = 0; pair < cells * cells; ++pair) {
+    const Index i = pair / cells, j = pair % cells;
+    for (Index image = 0; image < 9; ++image) {
+      const Int3 shift{image % 3 - 1, image / 3 - 1, 0};
+      const Vec3 r = to_real(cell_of(i) - cell_of(j) + Int3{shift.x * period.x, shift.y * period.y, 0});
+      const double window = std::max(0.0, 1 - std::abs(r.x) / double(period.x)) *
+                            std::max(0.0, 1 - std::abs(r.y) / double(period.y)) *
+                            ((shift.x + shift.y) % 2 == 0 ? 1 : -1);
+      if (r == Vec3{}) continue;
+      const Sym3 tensor = point_tensor(lattice.k, length(r)).at(r);
+      for (int n = 0; n < 9; ++n) {
+        const int a = n / 3, b = n % 3;
+        matrix(3 * i + a, 3 * j + b) += window * root[a] * root[b] * tensor[a == b ? a : 6 - a - b];
+      }
+    }
+  }
+  return matrix;
+}
+
+TEST(Convolution, ASlabsInverseIsThatOfItsDenseMatrix) {
+  Random random(10);
+  Tensor tensor(make_interaction({}, lattice), lattice);
+  const CVec3 root{{0.3, 0.02}, {0.25, 0.03}, {0.2, 0.01}};
+  for (const std::vector<double>& shares : {std::vector{1.0}, {0.3, 1, 0.3}, {0.05, 0.9, 0.9, 0.05}}) {
+    const Int3 box{3, 4, std::ssize(shares)}, period{4, 6, box.z};
+    const Scene scene(box, 0.8 * cell_count(box), random);
+    const Matrix coupling = slab_coupling(period, root);
+    Matrix system(coupling.rows, coupling.rows), padded(coupling.rows, 1);
+    for (Index i = 0; i < system.rows; ++i) {
+      for (Index j = 0; j < system.rows; ++j)
+        system(i, j) = (i == j ? 1.0 : 0.0) - shares[i / (3 * period.x * period.y)] * coupling(i, j);
+    }
+    const auto place = [&](std::size_t i) {
+      const Int3& cell = scene.cells[i / 3];
+      return 3 * ((cell.z * period.y + cell.y) * period.x + cell.x) + Index(i % 3);
+    };
+    const std::vector<Complex> x = random.numbers(3 * scene.voxels.count);
+    for (std::size_t i = 0; i < x.size(); ++i) padded(place(i), 0) = x[i];
+    const Matrix scattered = coupling * (inverted(system).value() * padded);
+    std::vector<Complex> expected = x;
+    for (std::size_t i = 0; i < x.size(); ++i) expected[i] += scattered(place(i), 0);
+    for (const auto& set : instruction_sets) {
+      if (set.value > best_instruction_set()) continue;
+      const auto backend = scene.host(FftKind::fused, set.value);
+      for (const Precision precision : {Precision::fp64, Precision::fp32}) {
+        Vector y = vector_of(backend->space(), x, precision);
+        backend->convolution({&tensor, precision, {}, root, {}, shares})->apply(y, y, 1, nullptr);
+        EXPECT_LT(relative_error(values_of(backend->space(), y), expected), precision == Precision::fp64 ? 1e-12 : 2e-5)
+            << box.z << " layers";
+      }
+    }
+  }
 }
 
 TEST(Convolution, CirculantInverseIsSymmetricAndTheSameOnAllBackEnds) {

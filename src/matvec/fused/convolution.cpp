@@ -3,26 +3,22 @@
 #include "linalg/host_folding.hpp"
 #include "matvec/fused/layer_pass.hpp"
 #include "matvec/fused/plane_pass.hpp"
+#include "matvec/fused/slab_pass.hpp"
 #include "matvec/fused_convolution.hpp"
 
 namespace aureole {
 namespace AUREOLE_ISA {
 namespace {
 
-template <class T>
+/// `Middle` is the pass between the two along y.
+template <class T, template <class> class Middle>
 class FusedConvolution final : public Convolution {
  public:
   FusedConvolution(const ConvolutionSpec& spec, HostWorkspace& workspace)
       : workspace_(workspace),
         is_cyclic_(spec.cyclic != nullptr),
-        sheet_(is_cyclic_ || workspace.context.ranks.size() > 1
-                   ? 1
-                   : planes_in_sheet(spec.min_lengths(workspace.voxels.box), stage_costs, Spectrum<T>::group)),
-        lengths_(transform_lengths(
-            spec, workspace.voxels.box,
-            [&](const Int3& least) { return choose_lengths(least, stage_costs, Spectrum<T>::group / sheet_); })),
         twist_(is_cyclic_ ? spec.cyclic->layout.twist_y : usual_twist),
-        planes_(spec, lengths_, sheet_, workspace) {}
+        planes_(spec, workspace) {}
 
   bool takes_classes() const override { return !is_cyclic_ && workspace_.context.ranks.size() == 1; }
 
@@ -36,7 +32,7 @@ class FusedConvolution final : public Convolution {
     Threads& threads = workspace_.context.threads;
     PlaneExchange& exchange = workspace_.exchange;
     const auto& [layout, layers] = passes_for(parity);
-    const Index size = lengths_.y * layout.in_bytes.part_pitch;
+    const Index size = planes_.lengths().y * layout.in_bytes.part_pitch;
     std::byte* const bytes = layout.shared ? exchange.shared_planes(size) : workspace_.work(size);
     if (layout.shared) exchange.barrier();  // another convolution's layout may overlap other ranks' parts
 
@@ -48,7 +44,7 @@ class FusedConvolution final : public Convolution {
     {
       const PhaseTimer::Scope scope(timer, Phase::product_planes);
       const auto convolve = [&](Range planes, std::byte* data, Index pitch) {
-        convolve_planes(layout, planes, data, pitch, parity);
+        planes_.convolve(layout, planes, reinterpret_cast<Pack<T>*>(data), pitch / Index(sizeof(Pack<T>)), parity);
       };
       if (layout.shared) {
         exchange.visit_shared(layout.in_bytes, convolve);
@@ -57,8 +53,7 @@ class FusedConvolution final : public Convolution {
       }
     }
     const PhaseTimer::Scope scope(timer, Phase::product_backward);
-    layers.backward(work, parity.y, planes_.minus_sign(1),
-                    std::complex<T>(factor / ((is_cyclic_ ? 2 : 8) * cell_count(lengths_))),
+    layers.backward(work, parity.y, planes_.minus_sign(1), std::complex<T>(factor / planes_.gain()),
                     addend == nullptr ? nullptr : host_data<T>(*addend), host_data<T>(y));
   }
 
@@ -83,52 +78,29 @@ class FusedConvolution final : public Convolution {
     }
     std::call_once(made_[set], [&] {
       const auto make = [&](const Voxels& voxels) {
-        passes_[set].emplace(voxels, lengths_.y, is_cyclic_ ? 1 : 2, twist_, workspace_);
+        passes_[set].emplace(voxels, planes_.lengths().y, is_cyclic_ ? 1 : 2, twist_, workspace_);
       };
       axes.empty() ? make(workspace_.voxels) : make(upper_part(workspace_.voxels, axes));
     });
     return *passes_[set];
   }
 
-  void convolve_planes(const WorkLayout<T>& layout, Range planes, std::byte* data, Index pitch, Parity parity) const {
-    Threads& threads = workspace_.context.threads;
-    if (!parity.folded) parity.z = 0;
-    const Index branches = parity.y == 0 ? 2 : 1, at_once = parity.z == 0 ? 1 : 2;
-    const Index sheets = ceil_div(planes.size(), sheet_), count = ceil_div(sheets, at_once);
-    const Index packs = pitch / Index(sizeof(Pack<T>)), half = packs / layout.branches;
-    const auto start = [&](Index sheet) { return reinterpret_cast<Pack<T>*>(data) + sheet * sheet_ * packs; };
-    // One thread takes both branches, which share a sheet of the tensor, unless that would leave threads idle.
-    const Index together = count % threads.count() == 0 || count >= 8 * threads.count() ? branches : 1;
-    threads.for_ranges(branches * count, together, [&](Range tasks) {
-      for (Index task = tasks.begin; task < tasks.end; ++task) {
-        const Index first = task / branches * at_once, last = std::min(first + at_once, sheets) - 1;
-        const Index branch = task % branches;
-        const Lookahead<T> next{start(last + 1) + branch * half,
-                                layout.exceeds_cache() && last + 1 < sheets ? half : 0};
-        planes_.convolve({layout,
-                          parity,
-                          int(branch),
-                          {start(first), start(last)},
-                          packs,
-                          {planes.begin + first, planes.begin + last}},
-                         next);
-      }
-    });
-  }
-
   HostWorkspace& workspace_;
   bool is_cyclic_;
-  Index sheet_;
-  Int3 lengths_;
   double twist_;  // along y
-  PlanePass<T> planes_;
+  Middle<T> planes_;
   std::array<std::optional<LayerPasses>, Folding::max_classes> passes_;  // by the set of folded axes
   std::array<std::once_flag, Folding::max_classes> made_;
 };
 
+template <class T>
+std::unique_ptr<Convolution> make_in(const ConvolutionSpec& spec, HostWorkspace& workspace) {
+  if (spec.slab.empty()) return std::make_unique<FusedConvolution<T, PlanePass>>(spec, workspace);
+  return std::make_unique<FusedConvolution<T, SlabPass>>(spec, workspace);
+}
+
 std::unique_ptr<Convolution> make(const ConvolutionSpec& spec, HostWorkspace& workspace) {
-  if (spec.precision == Precision::fp32) return std::make_unique<FusedConvolution<float>>(spec, workspace);
-  return std::make_unique<FusedConvolution<double>>(spec, workspace);
+  return spec.precision == Precision::fp32 ? make_in<float>(spec, workspace) : make_in<double>(spec, workspace);
 }
 
 constexpr FusedKernels kernels{make};

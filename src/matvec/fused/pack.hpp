@@ -1,6 +1,8 @@
 // A register of real parts and one of imaginary parts. Lanes run across lines, so butterflies need no shuffles.
 #pragma once
 
+#include <limits>
+
 #include "core/simd.hpp"
 #include "matvec/butterfly.hpp"
 
@@ -27,14 +29,22 @@ inline void interleave(const Pack<T>& z, T* numbers) {
   store(numbers + lanes<T>, shuffle<[](int i) { return (i + lanes<T>) / 2 + i % 2 * lanes<T>; }>(z.re, z.im));
 }
 
-/// Transposes a square of registers by exchanging ever smaller blocks.
+/// Transposes a square of registers: by exchanging ever smaller blocks, down to those of 16 bytes, and then by zipping
+/// within these. Each of those shuffles is one instruction.
 template <class T, int block = lanes<T> / 2>
 inline void transpose(Simd<T>* rows) {
-  unrolled<lanes<T>>([&](auto row) {
-    if constexpr ((row & block) == 0) {
-      const Simd<T> a = rows[row], b = rows[row + block];
-      rows[row] = shuffle<[](int i) { return (i & block) != 0 ? lanes<T> + i - block : i; }>(a, b);
-      rows[row + block] = shuffle<[](int i) { return (i & block) != 0 ? lanes<T> + i : i + block; }>(a, b);
+  constexpr int inner = 16 / sizeof(T);
+  Simd<T> before[lanes<T>];
+  unrolled<lanes<T>>([&](auto row) { before[row] = rows[row]; });
+  unrolled<lanes<T>>([&](auto number) {
+    constexpr int row = number;
+    if constexpr (block >= inner) {
+      rows[row] = shuffle<[](int i) { return ((i & block) != 0 ? lanes<T> - block : 0) + i + (row & block); }>(
+          before[row & ~block], before[row | block]);
+    } else {
+      constexpr int first = row / inner * inner + row % inner / 2, half = row % 2 * inner / 2;
+      rows[row] = shuffle<[](int i) { return i % 2 * lanes<T> + i / inner * inner + half + i % inner / 2; }>(
+          before[first], before[first + inner / 2]);
     }
   });
   if constexpr (block > 1) transpose<T, block / 2>(rows);
@@ -89,6 +99,12 @@ class RowSigns {
   Simd<T> signs_[3];
 };
 
+/// The same for a line along x whose packs are the components.
+template <class T>
+inline auto mirror_signs_along_x(int parity) {
+  return [=](Index component) { return Simd<T>{} + T(component == 0 ? -parity : parity); };
+}
+
 template <class T>
 inline Pack<T> swap_halves(const Pack<T>& z) {
   constexpr auto pick = [](int i) { return i ^ (lanes<T> / 2); };
@@ -99,6 +115,12 @@ inline Pack<T> swap_halves(const Pack<T>& z) {
 template <class V>
 inline Split<V> multiply_add(const Split<V>& sum, const Split<V>& a, const Split<V>& b) {
   return {sum.re + a.re * b.re - a.im * b.im, sum.im + a.re * b.im + a.im * b.re};
+}
+
+/// Zero where z is, as in the lanes that pad a group.
+template <class T>
+inline Pack<T> reciprocal(const Pack<T>& z) {
+  return Pack<T>{z.re, -z.im}.times(1 / (z.re * z.re + z.im * z.im + std::numeric_limits<T>::min()));
 }
 
 /// Starts a pack on its way to the second-level cache.

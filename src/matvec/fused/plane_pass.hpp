@@ -11,23 +11,62 @@ namespace aureole::AUREOLE_ISA {
 template <class T>
 class PlanePass {
  public:
-  PlanePass(const ConvolutionSpec& spec, const Int3& lengths, Index sheet, HostWorkspace& workspace)
+  PlanePass(const ConvolutionSpec& spec, HostWorkspace& workspace)
       : workspace_(workspace),
-        along_z_(workspace.voxels.box.z, lengths.z, 1),
-        along_x_(workspace.voxels.box.x, lengths.x, 3),
-        branch_pitch_(round_up(sheet * lengths.z, group)),
+        sheet_(spec.cyclic != nullptr || workspace.context.ranks.size() > 1
+                   ? 1
+                   : planes_in_sheet(spec.min_lengths(workspace.voxels.box), stage_costs, group)),
+        lengths_(
+            transform_lengths(spec, workspace.voxels.box,
+                              [&](const Int3& least) { return choose_lengths(least, stage_costs, group / sheet_); })),
+        along_z_(workspace.voxels.box.z, lengths_.z, 1),
+        along_x_(workspace.voxels.box.x, lengths_.x, 3),
+        branch_pitch_(round_up(sheet_ * lengths_.z, group)),
         column_pitch_(odd_pitch(2 * branch_pitch_)),
         line_room_(odd_pitch(std::max(round_up(along_x_.room(), lanes<T>) + lanes<T>, along_z_.room()))),
         odd_axis_(spec.tensor->odd_axis()),
-        spectra_(Spectrum<T>::all_of(spec, lengths, sheet, workspace)) {
+        spectra_(Spectrum<T>::all_of(spec, lengths_, sheet_, workspace)) {
     if (spec.cyclic == nullptr) return;
     const CyclicLayout& cyclic = spec.cyclic->layout;
-    for (const Index m : frequency_order(plan_line(cyclic.shear == 0 ? 1 : lengths.y, stage_costs)))
-      cyclic_x_.emplace_back(workspace.voxels.box.x, lengths.x, 3, cyclic.twist_x(m));
+    for (const Index m : frequency_order(plan_line(cyclic.shear == 0 ? 1 : lengths_.y, stage_costs)))
+      cyclic_x_.emplace_back(workspace.voxels.box.x, lengths_.x, 3, cyclic.twist_x(m));
   }
 
+  const Int3& lengths() const { return lengths_; }
+  /// What a way there and back multiplies by.
+  double gain() const { return (cyclic_x_.empty() ? 8 : 2) * cell_count(lengths_); }
   /// The sign that goes with the minus branch of an axis.
   T minus_sign(int axis) const { return axis == odd_axis_ ? -1 : 1; }
+
+  /// On planes that are `pitch` packs apart.
+  void convolve(const WorkLayout<T>& layout, Range planes, Pack<T>* data, Index pitch, Parity parity) const {
+    Threads& threads = workspace_.context.threads;
+    if (!parity.folded) parity.z = 0;
+    const Index branches = parity.y == 0 ? 2 : 1, at_once = parity.z == 0 ? 1 : 2;
+    const Index sheets = ceil_div(planes.size(), sheet_), count = ceil_div(sheets, at_once);
+    const Index half = pitch / layout.branches;
+    const auto start = [&](Index sheet) { return data + sheet * sheet_ * pitch; };
+    // One thread takes both branches, which share a sheet of the tensor, unless that would leave threads idle.
+    const Index together = count % threads.count() == 0 || count >= 8 * threads.count() ? branches : 1;
+    threads.for_ranges(branches * count, together, [&](Range tasks) {
+      for (Index task = tasks.begin; task < tasks.end; ++task) {
+        const Index first = task / branches * at_once, last = std::min(first + at_once, sheets) - 1;
+        const Index branch = task % branches;
+        const Lookahead<T> next{start(last + 1) + branch * half,
+                                layout.exceeds_cache() && last + 1 < sheets ? half : 0};
+        convolve_sheet({layout,
+                        parity,
+                        int(branch),
+                        {start(first), start(last)},
+                        pitch,
+                        {planes.begin + first, planes.begin + last}},
+                       next);
+      }
+    });
+  }
+
+ private:
+  static constexpr Index group = Spectrum<T>::group;
 
   /// One branch of y in a sheet of the work array.
   struct Task {
@@ -40,7 +79,7 @@ class PlanePass {
   };
 
   /// `next` is what this thread will probably want afterwards.
-  void convolve(const Task& task, Lookahead<T> next) const {
+  void convolve_sheet(const Task& task, Lookahead<T> next) const {
     const Index packs = task.layout.row_packs;
     auto* const columns =
         reinterpret_cast<Pack<T>*>(workspace_.scratch((packs * column_pitch_ + 3 * line_room_) * sizeof(Pack<T>)));
@@ -56,9 +95,6 @@ class PlanePass {
                      {next.next + pack * share, share, 1, ceil_div(16, along_z_.stages())});
     }
   }
-
- private:
-  static constexpr Index group = Spectrum<T>::group;
 
   /// The signs of the yz, xz and xy elements in the plus branch of x.
   struct Signs {
@@ -120,7 +156,7 @@ class PlanePass {
     const Index packs = task.layout.row_packs, column_pitch = column_pitch_, branch_pitch = branch_pitch_;
     const int x_parity = task.parity.x;
     const bool x_is_folded = task.parity.folded && x_parity != 0;
-    const auto mirror_sign = [=](Index component) { return Simd<T>{} + T(component == 0 ? -x_parity : x_parity); };
+    const auto mirror_sign = mirror_signs_along_x<T>(x_parity);
     const auto in_columns = [=](Index pack) {
       Pack<T>*const up = columns + pack * column_pitch, *const down = up + branch_pitch;
       return [=](int i) -> auto& { return i < group ? up[i] : down[i - group]; };
@@ -222,6 +258,8 @@ class PlanePass {
 
   RowSigns<T> z_signs_{2};
   HostWorkspace& workspace_;
+  Index sheet_;
+  Int3 lengths_;
   Line<T> along_z_, along_x_;
   Index branch_pitch_, column_pitch_, line_room_;
   int odd_axis_;

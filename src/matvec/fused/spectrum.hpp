@@ -1,9 +1,8 @@
 #pragma once
 
 #include "matvec/cyclic_tensor.hpp"
-#include "matvec/fused/line.hpp"
+#include "matvec/fused/layer_spectrum.hpp"
 #include "matvec/host_workspace.hpp"
-#include "matvec/octant.hpp"
 
 namespace aureole::AUREOLE_ISA {
 
@@ -26,7 +25,7 @@ class Spectrum {
     if (ranks == 1) layout.part_pitch = pitch_ * sizeof(Pack<T>);
     Buffer outgoing;
     std::byte* const parts = ranks == 1 ? values_.data() : outgoing.reserve(lengths.y * layout.part_pitch);
-    const Oddness parity(octant, table);
+    const Oddness<T> parity(octant, table);
 
     const Range layers = even_share(lengths.z, ranks, rank);
     const Line<T> along_y(lengths.y, lengths.y, 1), along_z(lengths.z, lengths.z, 1), along_x(lengths.x, lengths.x, 6);
@@ -64,19 +63,6 @@ class Spectrum {
   }
 
  private:
-  struct Oddness {
-    Oddness(const auto& source, int table) {
-      for (int i = 0; i < 18; ++i) all[i] = source.is_odd(table, i % 6, i / 6) ? -1 : 1;
-    }
-    std::array<T, 18> all;  // by axis and element
-
-    T of(Index element, int axis) const { return all[6 * axis + element % 6]; }
-    /// For a pack whose lanes run along a row of tensors.
-    auto in_row(Index pack, int axis) const {
-      return [signs = by_lane<T>([&](int lane) { return of(pack * lanes<T> + lane, axis); })](Index) { return signs; };
-    }
-  };
-
   Spectrum(const Int3& lengths, Index sheet, HostWorkspace& workspace)
       : lengths_(lengths),
         sheet_(sheet),
@@ -117,24 +103,9 @@ class Spectrum {
 
   void transform_layer(const Octant& octant, int table, Index z, const Line<T>& along_y, Pack<T>* target,
                        Index plane_pitch, HostWorkspace& workspace) const {
-    const Oddness parity(octant, table);
     const Index pitch = odd_pitch(lengths_.y);
     auto* const columns = reinterpret_cast<Pack<T>*>(workspace.scratch(row_packs_ * pitch * sizeof(Pack<T>)));
-    const auto started = PhaseTimer::Clock::now();
-    std::vector<Sym3> row(lengths_.x + lanes<T>);
-    for (Index y = 0; y < lengths_.y; ++y) {
-      octant.row(table, y, z, std::span(row).first(lengths_.x));
-      const auto* numbers = reinterpret_cast<const double*>(row.data());
-      for (Index pack = 0; pack < row_packs_; ++pack, numbers += 2 * lanes<T>) {
-        T rounded[2 * lanes<T>];
-        std::copy_n(numbers, 2 * lanes<T>, rounded);
-        columns[pack * pitch + y] = deinterleave(rounded);
-      }
-    }
-    workspace.context.timer.reassign(Phase::tensor, PhaseTimer::seconds_since(started));
-    for (Index pack = 0; pack < row_packs_; ++pack) {
-      along_y.symmetric_spectrum(columns + pack * pitch, parity.in_row(pack, 1));
-    }
+    transform_layer_along_y(octant, table, z, lengths_.x, along_y, columns, pitch, workspace.context.timer);
     for (Index ky = 0; ky < lengths_.y; ++ky) {
       Pack<T>* const row_of_plane = target + ky / sheet_ * plane_pitch + ky % sheet_ * lengths_.z * row_packs_;
       for (Index pack = 0; pack < row_packs_; ++pack) row_of_plane[pack] = columns[pack * pitch + ky];
@@ -142,7 +113,7 @@ class Spectrum {
   }
 
   /// `along_x` is null if that axis is done.
-  void transform_sheet(const Oddness& parity, const Pack<T>* rows, const Line<T>& along_z, const Line<T>* along_x,
+  void transform_sheet(const Oddness<T>& parity, const Pack<T>* rows, const Line<T>& along_z, const Line<T>* along_x,
                        bool invert, Index sheet, HostWorkspace& workspace) {
     const Index padded = round_up(layers_, lanes<T>), pitch = odd_pitch(padded), used = planes_in(sheet) * lengths_.z;
     auto* const columns =
@@ -162,14 +133,8 @@ class Spectrum {
         transpose_packs<T>([&](int i) -> auto& { return columns[pack * pitch + kz + i]; },
                            [&](int i) -> auto& { return across[pack * lanes<T> + i]; });
       }
-      if (along_x != nullptr)
-        along_x->symmetric_spectrum(across, [&](Index element) { return Simd<T>{} + parity.of(element, 0); });
-      for (Index kx = 0; kx < lengths_.x && invert; ++kx) {
-        invert_symmetric(across + 6 * kx, [](const Pack<T>& z) {
-          const Simd<T> norm2 = z.re * z.re + z.im * z.im;  // zero in the lanes beyond the last kz
-          return Pack<T>{z.re, -z.im}.times(1 / (norm2 + std::numeric_limits<T>::min()));
-        });
-      }
+      if (along_x != nullptr) along_x->symmetric_spectrum(across, parity.along_x());
+      for (Index kx = 0; kx < lengths_.x && invert; ++kx) invert_symmetric(across + 6 * kx, reciprocal<T>);
       std::transform(across, across + 6 * lengths_.x, line(sheet, kz / group), half_of<T, 0>);
       if (kz + group < layers_)
         std::transform(across, across + 6 * lengths_.x, line(sheet, kz / group + 1), half_of<T, 1>);
