@@ -97,7 +97,7 @@ Vector solve_adjoint(const Problem& problem, Problem& transposed, ScaledSystem& 
   StopOnSignal monitor(problem);
   const SolveReport own = solve_system(transposed, system, plan, guess, x, monitor);
   if (kept != nullptr) kept->keep(problem, solve.name, {}, x);
-  if (history != nullptr) history->keep(solve.name, x, system, own);
+  if (history != nullptr) history->keep(solve.name, x, system, problem.plan.solver, own);
   report.absorb(own);
   return x;
 }

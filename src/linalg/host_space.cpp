@@ -140,17 +140,18 @@ void HostSpace::multiply(const MaterialTensors& blocks, const Vector& x, Vector&
 
 void HostSpace::fill(std::span<const SeparableField> fields, Vector& x) {
   context_.threads.for_ranges(voxels_.count, task_voxels, [&](Range task) {
-    voxels_.for_runs(task, [&](const Run& run) {
-      CVec3* values = host_data<CVec3>(x) + run.offset;
-      if (fields.empty()) std::fill_n(values, run.length, CVec3{});
-      for (bool is_first = true; const auto& [amplitude, along] : fields) {
-        const CVec3 in_row = along[1][run.y] * along[2][run.z] * amplitude;
-        const Complex* const along_x = &along[0][run.x];
+    CVec3* const values = host_data<CVec3>(x);
+    std::fill(values + task.begin, values + task.end, CVec3{});
+    for (const auto& [amplitude, along] : fields) {
+      std::pair row{-1, -1};  // at a smooth boundary it has a run for each voxel
+      CVec3 in_row;
+      voxels_.for_runs(task, [&](const Run& run) {
+        if (row != std::pair(run.y, run.z)) in_row = along[1][run.y] * along[2][run.z] * amplitude;
+        row = {run.y, run.z};
         for (Index i = 0; i < run.length; ++i)
-          values[i] = is_first ? along_x[i] * in_row : values[i] + along_x[i] * in_row;
-        is_first = false;
-      }
-    });
+          values[run.offset + i] = values[run.offset + i] + along[0][run.x + i] * in_row;
+      });
+    }
   });
 }
 

@@ -19,21 +19,10 @@ Complex trigonometric_integrals(double x, Complex wave) {
   return Complex{0, pi / 2} + wave * sum;
 }
 
-}  // namespace
-
-Sym3 point_tensor_derivative(double k, const Vec3& r, int axis) {
-  const auto f = spherical_wave_derivatives<4>(k, length(r));
-  Sym3 result = scaled(point_factors(f, k, 1).at(r), r[axis]);
-  for (int other = 0; other < 3; ++other) {
-    if (other == axis) result[axis] += 2 * r[axis] * f[2];
-    if (other != axis) result[6 - axis - other] += r[other] * f[2];
-  }
-  return result;
-}
-
-Radial filtered_tensor(double k, double distance) {
-  const double r = distance, below = (pi - k) * r, above = (pi + k) * r;
-  const Complex wave = cis(k * r), cutoff = cis(pi * r);
+/// In this and the next, `cutoff` is exp(i pi r).
+Radial filtered_with(Complex cutoff, double k, double r) {
+  const double below = (pi - k) * r, above = (pi + k) * r;
+  const Complex wave = cis(k * r);
   const Complex lower = trigonometric_integrals(below, cutoff * std::conj(wave)),
                 upper = trigonometric_integrals(above, cutoff * wave);
   const Complex c{lower.real() - upper.real(), pi};
@@ -46,18 +35,37 @@ Radial filtered_tensor(double k, double distance) {
   return {k * k * g + slope / r + 4 * pi / 3 * response, (curvature - slope / r) / (r * r)};
 }
 
+/// Of the filtered static tensor to the point dipole's.
+double static_filter_ratio(Complex cutoff, double r) {
+  const double x = pi * r;
+  return 2 / (3 * pi) * (3 * trigonometric_integrals(x, cutoff).imag() + x * cutoff.real() - 4 * cutoff.imag());
+}
+
+}  // namespace
+
+Sym3 point_tensor_derivative(double k, const Vec3& r, int axis) {
+  const auto f = spherical_wave_derivatives<4>(k, length(r));
+  Sym3 result = scaled(point_factors(f, k, 1).at(r), r[axis]);
+  for (int other = 0; other < 3; ++other) {
+    if (other == axis) result[axis] += 2 * r[axis] * f[2];
+    if (other != axis) result[6 - axis - other] += r[other] * f[2];
+  }
+  return result;
+}
+
+Radial filtered_tensor(double k, double distance) { return filtered_with(cis(pi * distance), k, distance); }
+
 Radial statically_filtered_tensor(double k, double distance) {
-  const double x = pi * distance;
-  const Complex wave = cis(x);
-  const double ratio = 2 / (3 * pi) * (3 * trigonometric_integrals(x, wave).imag() + x * wave.real() - 4 * wave.imag());
+  const double ratio = static_filter_ratio(cis(pi * distance), distance);
   const Radial point = point_tensor(k, distance);
   return {ratio * point.a, ratio * point.b};
 }
 
 Radial dynamically_filtered_tensor(double k, double distance) {
-  const Radial filtered = filtered_tensor(k, distance), its_static_part = statically_filtered_tensor(0, distance),
-               point = point_tensor(0, distance);
-  return {filtered.a - its_static_part.a + point.a, filtered.b - its_static_part.b + point.b};
+  const Complex cutoff = cis(pi * distance);
+  const Radial filtered = filtered_with(cutoff, k, distance);
+  const double lacking = (1 - static_filter_ratio(cutoff, distance)) / cube(distance);  // of the static point dipole
+  return {filtered.a - lacking, filtered.b + 3 * lacking / square(distance)};
 }
 
 Radial gaussian_tensor(double width, double distance, double density) {
