@@ -231,6 +231,15 @@ def test_every_kind_of_solver_serves_oblique_light(run, method):
     assert shares(run(f"{common} {method}")) == pytest.approx(shares(run(common)), abs=1e-7)
 
 
+@pytest.mark.parametrize("periods", ["0.5 0.45", "0.5 0.42 -substrate 1.5"], ids=["odd", "even"])
+def test_opposite_planes_share_their_work_and_change_no_step(run, periods):
+    """`-opt mem` does not fold, so only the products keep the field symmetric. The library takes every plane."""
+    common = f"-shape cylinder 0.5 {SPHERE} -m 3.65 0.005 -period {periods} -opt mem -precision double"
+    paired, plain = run(common), run(f"{common} -fft library")
+    assert not paired.fallbacks and shares(paired) == pytest.approx(shares(plain), abs=1e-7)
+    assert paired.log.count("RE_") < 1.2 * plain.log.count("RE_")
+
+
 CELLS = ["-period 0.45 0.6", "-lattice 0.6 0 0.3 0.52 -prop 0.3 0.2 -1 -substrate 1.5", "-period 0.5 -prop 0.5 0.3 0.8"]
 
 

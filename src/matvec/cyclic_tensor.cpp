@@ -16,7 +16,7 @@ std::vector<Sym3> CyclicPlanes::plane(Index m, std::span<const Index> along_x) c
   std::vector<Sym3> direct(spec_.circulant_root ? std::min(2 * length_, tensor_.depth) : layers_),
       reflected(tensor_.reflects ? 2 * layers_ - 1 : 0);
   const double twists = 2 * tensor_.layout.twist_x(m);
-  const bool has_opposites = tensor_.mirrors_x && twists == std::round(twists);
+  const bool has_opposites = tensor_.has_mirrors && twists == std::round(twists);
   std::vector<Index> places(count, -1);  // of the frequencies that are done
   for (Index i = 0; i < count; ++i) {
     const Index opposite = has_opposites ? places[((-along_x[i] - Index(twists)) % count + count) % count] : -1;

@@ -15,6 +15,8 @@ struct CyclicLayout {
   double shear = 0;  ///< Of an oblique lattice, as a share of the length along y.
 
   double twist_x(Index m) const { return first_twist_x - shear * double(m); }
+  /// Whether the frequencies m and -m along y are each other's mirror images.
+  bool has_opposite_planes() const { return shear == 0 && twist_y == 0; }
 };
 
 /// exp(-2 pi i twist j / length) for j below `count`: what adds so much to the twist of a transform.
@@ -30,7 +32,8 @@ class CyclicTensor {
   CyclicLayout layout;
   Index depth = 0;  ///< The offsets along z that it has.
   bool reflects = false;
-  bool mirrors_x = false;  ///< Whether opposite frequencies along x differ only in the signs of xy and xz.
+  /// Whether opposite frequencies along x differ only in the signs of xy and xz, and those along y likewise.
+  bool has_mirrors = false;
 };
 
 /// A convolution's lengths: what `choose` makes of the least ones, unless they are cyclic.

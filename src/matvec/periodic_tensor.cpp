@@ -39,7 +39,7 @@ class ClosedFormTensor final : public CyclicTensor {
     layout = cyclic;
     depth = std::numeric_limits<Index>::max();
     reflects = stack_.has_value();
-    mirrors_x = true;
+    has_mirrors = true;
   }
 
   void add_column(Index l, Index m, std::span<Sym3> direct, std::span<Sym3> reflected) const override {

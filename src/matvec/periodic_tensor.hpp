@@ -28,6 +28,9 @@ struct PeriodicSetting {
 struct PeriodicRoute {
   explicit PeriodicRoute(const PeriodicSetting& setting);
 
+  /// Whether a fused convolution keeps one plane of the tensor for two opposite frequencies along y.
+  bool pairs_planes() const { return way == Way::closed_form && layout.has_opposite_planes(); }
+
   enum class Way { closed_form, plane_waves, ewald };
   Way way;
   std::array<bool, 2> is_cyclic;  ///< Along x and y.

@@ -99,7 +99,8 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
   const ConvolutionBytes full = convolution_bytes(box, Precision::fp64, padding);
   Int3 period{ceil_div(5 * box.x, 8), ceil_div(5 * box.y, 8), ceil_div(5 * box.z, 8)};  // of a circulant
   if (plan.cell) period = {box.x, box.y, period.z};
-  const double share_of_planes = double(ceil_div(box.y, ranks)) / double(box.y);
+  const bool pairs_planes = plan.cell && is_fused && ranks == 1 && PeriodicRoute(periodic_setting(plan)).pairs_planes();
+  const double share_of_planes = double(pairs_planes ? box.y / 2 + 1 : ceil_div(box.y, ranks)) / double(box.y);
   const double table = share_of_planes * full.table, tables = plan.substrate ? 3 : 1, interaction = tables * table;
   const double circulants =
       preconditioned ? solves * double(reference_media(plan, stage.preconditioner, Damping::forward).size()) : 0;

@@ -17,6 +17,7 @@ class FusedConvolution final : public Convolution {
   FusedConvolution(const ConvolutionSpec& spec, HostWorkspace& workspace)
       : workspace_(workspace),
         is_cyclic_(spec.cyclic != nullptr),
+        pairs_planes_(Spectrum<T>::pairs_planes(spec, workspace)),
         twist_(is_cyclic_ ? spec.cyclic->layout.twist_y : usual_twist),
         planes_(spec, workspace) {}
 
@@ -27,11 +28,11 @@ class FusedConvolution final : public Convolution {
   }
 
   void apply_mirrored(const Vector& x, Vector& y, Complex factor, const Vector* addend, Parity parity) override {
-    if (is_cyclic_) parity = {1, 1};  // like a symmetric field, it has the plus branches alone
+    const Parity branches = is_cyclic_ ? cyclic_branches : parity;
     PhaseTimer& timer = workspace_.context.timer;
     Threads& threads = workspace_.context.threads;
     PlaneExchange& exchange = workspace_.exchange;
-    const auto& [layout, layers] = passes_for(parity);
+    const auto& [layout, layers] = passes_for(branches);
     const Index size = planes_.lengths().y * layout.in_bytes.part_pitch;
     std::byte* const bytes = layout.shared ? exchange.shared_planes(size) : workspace_.work(size);
     if (layout.shared) exchange.barrier();  // another convolution's layout may overlap other ranks' parts
@@ -39,7 +40,7 @@ class FusedConvolution final : public Convolution {
     auto* const work = reinterpret_cast<Pack<T>*>(bytes);
     {
       const PhaseTimer::Scope scope(timer, Phase::product_forward);
-      layers.forward(host_data<T>(x), work, parity.y);
+      layers.forward(host_data<T>(x), work, branches.y);
     }
     {
       const PhaseTimer::Scope scope(timer, Phase::product_planes);
@@ -53,8 +54,9 @@ class FusedConvolution final : public Convolution {
       }
     }
     const PhaseTimer::Scope scope(timer, Phase::product_backward);
-    layers.backward(work, parity.y, planes_.minus_sign(1), std::complex<T>(factor / planes_.gain()),
-                    addend == nullptr ? nullptr : host_data<T>(*addend), host_data<T>(y));
+    layers.backward(work, is_cyclic_ && !pairs_planes_ ? 0 : parity.y, planes_.minus_sign(1),
+                    std::complex<T>(factor / planes_.gain()), addend == nullptr ? nullptr : host_data<T>(*addend),
+                    host_data<T>(y));
   }
 
  private:
@@ -86,7 +88,7 @@ class FusedConvolution final : public Convolution {
   }
 
   HostWorkspace& workspace_;
-  bool is_cyclic_;
+  bool is_cyclic_, pairs_planes_;
   double twist_;  // along y
   Middle<T> planes_;
   std::array<std::optional<LayerPasses>, Folding::max_classes> passes_;  // by the set of folded axes

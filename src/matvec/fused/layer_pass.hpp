@@ -135,7 +135,7 @@ class LayerPass {
       const auto emit = [column = s.columns + pack * pitch, factor](Index y, const Pack<T>& value) {
         column[y] = value.times(factor.real(), factor.imag());
       };
-      if (layout_.branches == 1) {
+      if (layout_.branches == 1 && parity == 0) {
         for (Index y = 0; y < line_.size(); ++y) emit(y, s.plus[y]);
         continue;
       }

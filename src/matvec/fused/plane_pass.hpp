@@ -5,6 +5,9 @@
 
 namespace aureole::AUREOLE_ISA {
 
+/// Like a symmetric field, a cyclic convolution has the plus branches of x and y alone.
+inline constexpr Parity cyclic_branches{1, 1};
+
 /// The middle pass, on one sheet of ky (see Spectrum) in cache: transform z; for each group of kz, transpose so that
 /// the lanes hold both branches of that group, then transform x, multiply and transform back; invert z. A field that is
 /// folded across z has one branch, so two sheets then take the places of the branches.
@@ -30,6 +33,9 @@ class PlanePass {
     const CyclicLayout& cyclic = spec.cyclic->layout;
     for (const Index m : frequency_order(plan_line(cyclic.shear == 0 ? 1 : lengths_.y, stage_costs)))
       cyclic_x_.emplace_back(workspace.voxels.box.x, lengths_.x, 3, cyclic.twist_x(m));
+    if (!Spectrum<T>::pairs_planes(spec, workspace)) return;
+    places_.resize(lengths_.y);
+    for (Index place = 0; const Index m : frequency_order(plan_line(lengths_.y, stage_costs))) places_[m] = place++;
   }
 
   const Int3& lengths() const { return lengths_; }
@@ -40,6 +46,8 @@ class PlanePass {
 
   /// On planes that are `pitch` packs apart.
   void convolve(const WorkLayout<T>& layout, Range planes, Pack<T>* data, Index pitch, Parity parity) const {
+    if (!places_.empty()) return convolve_pairs(layout, data, pitch, parity.y);
+    if (!cyclic_x_.empty()) parity = cyclic_branches;
     Threads& threads = workspace_.context.threads;
     if (!parity.folded) parity.z = 0;
     const Index branches = parity.y == 0 ? 2 : 1, at_once = parity.z == 0 ? 1 : 2;
@@ -77,6 +85,22 @@ class PlanePass {
     Index pitch;                     ///< From plane to plane, in packs.
     std::array<Index, 2> sheets;     ///< The second is the first again, unless z is folded.
   };
+
+  /// The plane at -ky has the tensors of ky, with the signs of a minus branch. With a parity along y it is left
+  /// out, as the last pass adds the mirror image of the others; a plane that is its own opposite then counts half.
+  void convolve_pairs(const WorkLayout<T>& layout, Pack<T>* data, Index pitch, int y_parity) const {
+    const Index length = lengths_.y;
+    const auto plane = [&](Index m) { return data + places_[m % length] * pitch; };
+    const auto ahead = [&](Index m) { return Lookahead<T>{plane(m), layout.exceeds_cache() ? pitch : 0}; };
+    workspace_.context.threads.for_each(length / 2 + 1, [&](Index m) {
+      Pack<T>*const own = plane(m), *const opposite = plane(length - m);
+      const bool takes_both = own != opposite && y_parity == 0;
+      convolve_sheet({layout, cyclic_branches, 0, {own, own}, pitch, {m, m}}, ahead(takes_both ? length - m : m + 1));
+      if (takes_both) convolve_sheet({layout, cyclic_branches, 1, {opposite, opposite}, pitch, {m, m}}, ahead(m + 1));
+      if (y_parity == 0) return;
+      for (Index i = 0; i < pitch; ++i) opposite[i] = own == opposite ? own[i].times(T(0.5)) : Pack<T>{};
+    });
+  }
 
   /// `next` is what this thread will probably want afterwards.
   void convolve_sheet(const Task& task, Lookahead<T> next) const {
@@ -265,6 +289,7 @@ class PlanePass {
   int odd_axis_;
   std::vector<Spectrum<T>> spectra_;
   std::vector<Line<T>> cyclic_x_;  // with a Bloch vector's twist, which in an oblique lattice goes by the plane
+  std::vector<Index> places_;      // of the planes by their frequency, if opposite ones share their tensors
 };
 
 }  // namespace aureole::AUREOLE_ISA

@@ -55,6 +55,12 @@ class Spectrum {
     return spectra;
   }
 
+  /// Whether a cyclic tensor is kept only for the frequencies along y from zero to half the length, in that order.
+  static bool pairs_planes(const ConvolutionSpec& spec, const HostWorkspace& workspace) {
+    return spec.cyclic != nullptr && spec.cyclic->has_mirrors && spec.cyclic->layout.has_opposite_planes() &&
+           workspace.context.ranks.size() == 1;
+  }
+
   bool has_sheet(Index sheet) const { return owned_.contains(sheet); }
   Index planes_in(Index sheet) const { return std::min(sheet_, lengths_.y - sheet * sheet_); }
   bool exceeds_cache() const { return owned_.size() * pitch_ * sizeof(Pack<T>) > (1 << 20); }
@@ -73,10 +79,12 @@ class Spectrum {
         values_(owned_.size() * pitch_ * Index(sizeof(Pack<T>))) {}
 
   /// Each rank makes its own planes, which lack only their transform along z.
-  static std::vector<Spectrum> all_cyclic(const ConvolutionSpec& spec, const Int3& lengths, HostWorkspace& workspace) {
+  static std::vector<Spectrum> all_cyclic(const ConvolutionSpec& spec, Int3 lengths, HostWorkspace& workspace) {
     const CyclicPlanes source(spec, workspace.voxels.box.z, lengths.z);
     const std::vector<Index> along_x = frequency_order(plan_line(lengths.x, stage_costs)),
                              along_y = frequency_order(plan_line(lengths.y, stage_costs));
+    const bool is_paired = pairs_planes(spec, workspace);
+    if (is_paired) lengths.y = lengths.y / 2 + 1;
     const Line<T> along_z(lengths.z, lengths.z, 1);
     std::vector<Spectrum> spectra;
     spectra.reserve(source.tables());
@@ -84,7 +92,7 @@ class Spectrum {
     const Range owned = spectra.front().owned_;
     workspace.context.threads.for_each(owned.size(), [&](Index i) {
       const Index ky = owned.begin + i;
-      const std::vector<Sym3> tensors = source.plane(along_y[ky], along_x);
+      const std::vector<Sym3> tensors = source.plane(is_paired ? ky : along_y[ky], along_x);
       const auto* numbers = reinterpret_cast<const double*>(tensors.data());
       for (int table = 0; Spectrum& spectrum : spectra) {
         auto* const rows = reinterpret_cast<Pack<T>*>(spectrum.line(ky, 0));

@@ -15,7 +15,7 @@ template <class T>
 struct WorkLayout {
   struct Layer {
     Range packs;
-    std::array<Index, 2> offsets;  ///< Of each branch in a whole plane.
+    std::array<Index, 2> offsets;  ///< Of each branch in a whole plane. A lone branch has both.
 
     /// Where pack 0 of a branch would be.
     Index origin(int branch) const { return offsets[branch] - packs.begin; }
@@ -46,6 +46,7 @@ struct WorkLayout {
       }
       starts.push_back(offset);
     }
+    for (Layer& layer : layers) layer.offsets[1] = layer.offsets[branches - 1];
     shared = exchange.shared_planes(planes * odd_pitch(offset) * Index(sizeof(Pack<T>))) != nullptr;
     part_start = shared ? 0 : starts[ranks.rank()];
     part_pitch = odd_pitch(shared ? offset : starts[ranks.rank() + 1] - part_start);
