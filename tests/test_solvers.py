@@ -75,6 +75,13 @@ def test_weak_extinction_keeps_its_digits(run, particle, job):
     assert result["Cext"] == pytest.approx(result["Csca"] + result["Cabs"], rel=5e-5, abs=0)
 
 
+@pytest.mark.parametrize("beam", ["focus 0.7 azimuthal", "besselCS 3 30"])
+@pytest.mark.parametrize("grid, within", [("-grid 8", 5e-5), ("", 3e-3)])
+def test_weak_extinction_on_the_dark_axis_of_a_beam_keeps_its_digits(run, beam, grid, within):
+    result = run(f"-size 0.1 -m 1.5 0 -beam {beam} {grid} -Csca")
+    assert result["Cext"] == pytest.approx(result["Csca"], rel=within, abs=0)
+
+
 @pytest.mark.parametrize("job", ["", "-orient avg", "-orient avg -pol ldr"])
 def test_weak_scattering_keeps_its_digits(run, job):
     common = f"-shape ellipsoid 1 1.5 -grid 8 -size 0.001 -m 1.5 0.5 {job}"

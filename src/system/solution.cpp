@@ -114,9 +114,11 @@ Vector Solution::solve_one(ScaledSystem& system, SolveHooks& hooks, SolveReport&
   return system.dipoles(std::move(x));
 }
 
-/// A substrate, a source near by or a second material can weaken a result in ways that the plan did not foresee.
+/// The plan foresees how weak the results are for one isotropic material in a plane wave. Anything else can weaken them
+/// further: a substrate, a source near by, or a beam that is dark on its axis.
 SolveReport Solution::go_deeper(ScaledSystem& system, Vector& x, SolveReport report, SolverMonitor& monitor) {
-  const bool may_cancel = !problem.background->is_uniform() || light->emitter() || problem.particle.indices.size() > 1;
+  const bool may_cancel = !problem.background->is_uniform() || problem.config.light.beam.kind != BeamKind::plane ||
+                          problem.particle.indices.size() > 1 || problem.config.particle.is_anisotropic();
   for (SolverPlan deeper = solver; may_cancel && checks_shares_ && report.converged;) {
     dipoles_ = system.dipoles(problem.space.clone(x));
     deeper.tolerance = tolerance_for_share(weakest_share(*this), problem.config);
