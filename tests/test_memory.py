@@ -14,10 +14,14 @@ import pytest
         "-shape box 1 10000 -grid 2 -size 0.01 -m 1.3 0.01 -scheme classic",
         "-grid 32 -size 4 -near_field box -4 4 40 -4 4 40 -4 4 40",
         "-grid 8 -size 1 -prop 1 2 3 -near_field box -1 1 60 -1 1 60 -1 1 60",
+        "-shape box 1 0.02 -grid 160 -size 20 -m 1.3 0.01 -scheme classic -fft library",
+        "-grid 56 -scheme classic -store_int_field",
+        "-grid 56 -scheme classic -iter qmr -torque",
+        "-grid 16 -size 4 -image hologram 0.8 1 1024",
         "-grid 32 -size 4 -surf 2 1.5 0 -near_field plane z -3 12 200",
     ],
 )
-def test_the_estimate_is_close_to_the_peak_for_thin_bodies_and_near_fields(run, problem):
+def test_the_estimate_is_close_to_the_peak(run, problem):
     memory = run(f"{problem} -threads 1 -backend cpu -maxiter 2", status=None).record["memory"]
     assert memory["estimate_mb"] == pytest.approx(memory["peak_mb"], rel=0.25)
 

@@ -17,9 +17,6 @@ constexpr Index huge_page = 2 << 20;
 constexpr std::align_val_t alignment{128};
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-/// Mapped memory goes back to the system when freed, which keeps the peak at what is really in use.
-bool is_mapped(Index bytes) { return bytes >= huge_page; }
-
 void* map_huge_pages(Index bytes) {
   const Index size = round_up(bytes, huge_page);
   void* mapping = mmap(nullptr, size + huge_page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -66,6 +63,10 @@ double own_bytes(std::string_view name) {
 }
 
 }  // namespace
+
+bool is_mapped(Index bytes) { return bytes >= huge_page; }
+
+double resident_bytes(double bytes) { return bytes < huge_page ? bytes : huge_page * std::ceil(bytes / huge_page); }
 
 Buffer::Buffer(Index bytes)
     : memory_(is_mapped(bytes) ? map_huge_pages(bytes) : operator new(bytes, alignment), Release{bytes}) {}

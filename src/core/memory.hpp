@@ -33,6 +33,12 @@ class Buffer {
   std::unique_ptr<void, Release> memory_{nullptr, Release{0}};
 };
 
+/// What a Buffer of this size takes once it is written to. Large ones fill whole huge pages.
+double resident_bytes(double bytes);
+
+/// Whether such a Buffer goes back to the system when it is freed. Smaller ones stay in the heap.
+bool is_mapped(Index bytes);
+
 /// A problem that was refused for its size.
 class OutOfMemory : public Error {
  public:

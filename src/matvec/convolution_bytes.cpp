@@ -22,10 +22,11 @@ ConvolutionBytes convolution_bytes(const Int3& lengths, Precision precision, std
   const double plane_of_product =
       padded(3 * lengths.x, lanes) * 2 * layers + 3 * double(lanes) * std::max(3 * x, layers);
   const double lines_along_y = 3 * double(lanes) * y;
+  const double lines = set ? 1 : 2;  // FFTW transforms the padding too
   const auto distances = double(dot(lengths, lengths));
   return {.table = number * y * std::max(6 * x * layers, padded(6 * lengths.x, lanes) * double(lengths.z)),
           .work = number * 2 * padded(3 * lengths.x, lanes) * y * double(lengths.z),
-          .scratch = number * std::max({layer_of_spectrum, plane_of_spectrum, plane_of_product, lines_along_y}),
+          .scratch = lines * number * std::max({layer_of_spectrum, plane_of_spectrum, plane_of_product, lines_along_y}),
           .set_up = distances < cell_count(lengths) ? distances * sizeof(Radial) : 0};
 }
 

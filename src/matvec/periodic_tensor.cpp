@@ -274,13 +274,13 @@ PeriodicTensors make_periodic_tensors(const PeriodicSetting& setting, Tensor& ow
   return {interaction, circulant};
 }
 
-double periodic_tensor_bytes(const PeriodicSetting& setting) {
+PeriodicBytes periodic_tensor_bytes(const PeriodicSetting& setting) {
   const PeriodicRoute route(setting);
-  if (route.way == PeriodicRoute::Way::closed_form) return 0;
+  if (route.way == PeriodicRoute::Way::closed_form) return {};
   const Index returned = setting.stack ? stack_symbol(setting)->size() : 0, direct = table_depth(setting, route);
   const Index copies = route.is_cyclic[0] || route.is_cyclic[1] ? 2 : 1;
-  const Index layers = copies * direct + returned + std::max(direct, returned);  // the last while it is transformed
-  return sizeof(Sym3) * cell_count({route.layout.length_x, route.layout.length_y, layers});
+  const double layer = sizeof(Sym3) * double(route.layout.length_x * route.layout.length_y);
+  return {layer * double(copies * direct + returned), layer * double(std::max(direct, returned))};
 }
 
 }  // namespace aureole

@@ -47,8 +47,11 @@ struct PeriodicTensors {
 PeriodicTensors make_periodic_tensors(const PeriodicSetting& setting, Tensor& own, InstructionSet set,
                                       Threads& threads);
 
-/// The most memory that those take on the host.
-double periodic_tensor_bytes(const PeriodicSetting& setting);
+/// The memory that those take on the host, and what more they take while they are made.
+struct PeriodicBytes {
+  double held = 0, set_up = 0;
+};
+PeriodicBytes periodic_tensor_bytes(const PeriodicSetting& setting);
 
 /// Whether bodies that span so much of a cell are far enough apart for a padded box to be cheaper than the cell.
 bool is_mostly_empty(const PeriodicCell& cell, const Vec3& extent);

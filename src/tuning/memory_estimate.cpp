@@ -18,10 +18,11 @@ namespace aureole {
 namespace {
 
 constexpr double program_bytes = 9 * megabyte;
+constexpr double checked_vectors = 3;  // x, A x and b, for the true residual
 
 /// The largest share of the voxels, and of the layers, that a rank gets.
 struct Share {
-  double voxels = 0, layers = 0;
+  double voxels = 0, slab = 0, layers = 0;  // the last by the width of the voxels in them
 };
 
 Share largest_share(std::span<const double> counts, int ranks) {
@@ -31,7 +32,8 @@ Share largest_share(std::span<const double> counts, int ranks) {
   for (int rank = 0; rank < ranks; ++rank) {
     const auto slab = counts.subspan(cuts[rank], cuts[rank + 1] - cuts[rank]);
     share.voxels = std::max(share.voxels, std::accumulate(slab.begin(), slab.end(), 0.0));
-    // The work array leaves out empty columns; a layer's width goes about as the root of its area.
+    share.slab = std::max(share.slab, double(slab.size()));
+    // The fused work array leaves out empty columns; a layer's width goes about as the root of its area.
     const auto add_width = [&](double sum, double count) {
       return sum + std::min(1.0, 0.05 + std::sqrt(count / fullest));
     };
@@ -40,13 +42,42 @@ Share largest_share(std::span<const double> counts, int ranks) {
   return share;
 }
 
-/// In whole vectors. As measured on the host, a folded solve has one more than on a device, and one that keeps to one
-/// class one less.
-double iterated_vectors(const Config& config, const Plan& plan) {
+/// Of the classes of a symmetric particle, the share that its light excites.
+double excited_share(const Config& config, const Plan& plan) {
+  double share = config.has_many_solves() ? 1 : 0;
+  for (const Polarization polarization : plan.polarizations) {
+    const Parity parity = field_parity(config, plan.particle, plan.frame, polarization);
+    share = std::max(share, (parity.x == 0 ? 1 : 0.5) * (parity.y == 0 ? 1 : 0.5));
+  }
+  return share;
+}
+
+/// The vectors of one solve on the host, if one in full precision has this size. Those that stay in the heap once the
+/// iterations are over count as work.
+MemoryEstimate vector_memory(const Config& config, const Plan& plan, int ranks, double vector) {
   const SolverStage& stage = plan.solver.stages.front();
-  if (stage.folds) return folded_vectors(config, plan) + 1;
-  if (stage.keeps_to_class && config.hardware.fft == FftKind::fused) return folded_vectors(config, plan) - 1;
-  return stage.method->vectors;
+  const bool mixed = stage.precision == Precision::fp32;
+  const double iterated = mixed ? vector / 2 : vector, whole = resident_bytes(iterated);
+  MemoryEstimate estimate;
+  const bool on_classes = config.hardware.fft == FftKind::fused && ranks == 1 && !plan.cell;
+  if (stage.folds || (stage.keeps_to_class && on_classes)) {
+    // The method's vectors are those of the excited classes. The driver has x and r, and a product may need the whole.
+    const Int3& box = plan.particle.grid.box;
+    double part = iterated, parts = stage.method->vectors * excited_share(config, plan);
+    for (const int axis : mirror_axes(config, plan)) {
+      part *= double(ceil_div(box[axis], 2)) / double(box[axis]);
+      parts *= 2;
+    }
+    estimate.vectors = (on_classes ? 2 : 3) * whole;
+    (is_mapped(Index(part)) ? estimate.vectors : estimate.work) += parts * resident_bytes(part);
+  } else {
+    estimate.vectors = stage.method->vectors * whole;
+  }
+  const double full = resident_bytes(vector), stored_beam = config.light.beam.kind == BeamKind::plane ? 0 : 1;
+  const auto solves = double(dampings_of(plan.particle).size());
+  estimate.vectors =
+      std::max(estimate.vectors + (mixed ? full : 0), checked_vectors * full) + full * (stored_beam + 2 * (solves - 1));
+  return estimate;
 }
 
 /// Of the two triangular blocks at each lateral frequency; see fused/slab_inverse.hpp.
@@ -62,13 +93,10 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
   const SolverStage& stage = plan.solver.stages.front();
   const Share share = largest_share(layer_counts, ranks);
   const bool mixed = stage.precision == Precision::fp32, preconditioned = stage.preconditioner != Preconditioner::none;
-  const double vector = 3 * 16 * share.voxels, iterated = mixed ? 0.5 : 1;
-  const double stored_beam = config.light.beam.kind == BeamKind::plane ? 0 : 1;
+  const double vector = sizeof(CVec3) * share.voxels;
   const auto solves = double(dampings_of(plan.particle).size());
 
-  MemoryEstimate estimate;
-  estimate.vectors =
-      vector * (iterated_vectors(config, plan) * iterated + (mixed ? 1 : 0) + stored_beam + 2 * (solves - 1));
+  MemoryEstimate estimate = vector_memory(config, plan, ranks, vector);
   estimate.host = program_bytes + double(plan.particle.voxels.runs.size() * sizeof(Run));
   const WantedResults& wanted = config.wanted;
   if (wanted.needs_grid()) {
@@ -91,7 +119,6 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
     return estimate;
   }
 
-  if (plan.cell) estimate.host += periodic_tensor_bytes(periodic_setting(plan));
   if (plan.particle.discretisation.lattice && !plan.cell)
     estimate.host += LatticeGreen::stored_bytes(preconditioned ? box + Int3{box.x / 4, box.y / 4, box.z / 4} : box);
   const bool is_fused = config.hardware.backend != BackendKind::opencl && config.hardware.fft == FftKind::fused;
@@ -101,30 +128,38 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
   if (plan.cell) period = {box.x, box.y, period.z};
   const bool pairs_planes = plan.cell && is_fused && ranks == 1 && PeriodicRoute(periodic_setting(plan)).pairs_planes();
   const double share_of_planes = double(pairs_planes ? box.y / 2 + 1 : ceil_div(box.y, ranks)) / double(box.y);
-  const double table = share_of_planes * full.table, tables = plan.substrate ? 3 : 1, interaction = tables * table;
+  const auto own_part = [&](double table) { return resident_bytes(share_of_planes * table); };
+  const double tables = plan.substrate ? 3 : 1, interaction = tables * own_part(full.table);
   const double circulants =
       preconditioned ? solves * double(reference_media(plan, stage.preconditioner, Damping::forward).size()) : 0;
   const Precision stored = config.hardware.fft == FftKind::fused ? stage.precision : Precision::fp64;
   const double circulant = plan.solver.inverts_slab && ranks == 1 ? slab_inverse_bytes(period, box.z, stored)
                                                                   : convolution_bytes(period, stored, padding).table;
   const double iterating =
-      share_of_planes * (tables * convolution_bytes(box, stored, padding).table + circulants * circulant);
+      tables * own_part(convolution_bytes(box, stored, padding).table) + circulants * own_part(circulant);
   const bool stays_single =
       stored == Precision::fp32 && !wanted.needs_forces() && !config.has_many_solves() &&
       stage.check_precision(expected_amplification(plan.particle), plan.solver.tolerance) == Precision::fp32;
   const bool has_both_precisions = mixed && !stays_single;
   const double planes_at_once = std::min(double(threads), double(box.y));
-  estimate.work = full.work * share.layers / double(box.z) + full.scratch * planes_at_once;
+  const double layers = is_fused ? share.layers : share.slab;
+  estimate.work += resident_bytes(full.work * layers / double(box.z)) + resident_bytes(full.scratch) * planes_at_once;
   if (ranks > 1) estimate.work += full.work / double(box.y) * PlaneExchange::batches_held * threads;
   estimate.work *= plan.concurrent_solves * (stays_single ? 0.5 : 1);
-  constexpr double bytes_for_layer = 200;  // each convolution's tiles and twiddles, which count for a needle along z
-  estimate.host += is_fused ? bytes_for_layer * double(box.z) * (circulants + (has_both_precisions ? 2 : 1)) : 0;
+  // Each convolution's tiles, twiddles and plans count for a needle. Ours are short but along z.
+  constexpr double bytes_along_line = 200;
+  const auto lines = double(is_fused ? box.z : box.x + box.y + box.z);
+  estimate.host += bytes_along_line * lines * (circulants + (has_both_precisions ? 2 : 1));
   estimate.vectors *= plan.concurrent_solves;
-  estimate.tensors = iterating + (has_both_precisions ? interaction : 0) + (wanted.needs_forces() ? table : 0);
-  if (has_both_precisions && config.solver.save_memory) {
-    // The iterations and the check in full precision never hold memory together.
-    const double checking = 3 * vector;
+  estimate.tensors = iterating + (has_both_precisions ? interaction : 0) + (wanted.needs_forces() ? interaction : 0);
+  if (has_both_precisions &&
+      config.solver.save_memory) {  // the iterations and the check in full precision never hold memory together
+    const double checking = checked_vectors * vector;
     estimate.tensors = std::max(iterating + estimate.vectors, interaction + checking) - estimate.vectors;
+  }
+  if (plan.cell) {
+    const auto [held, set_up] = periodic_tensor_bytes(periodic_setting(plan));
+    estimate.host += held + std::max(0.0, set_up - estimate.solver());
   }
   return estimate;
 }
@@ -143,6 +178,26 @@ double far_field_bytes(const Config& config, const Plan& plan) {
     bytes += sizeof(Complex) * layers * (in_one_plane ? std::min(nodes, double(plan.theta_rows)) : nodes);
   }
   return bytes;
+}
+
+/// Beyond the solver's last vectors: the copies that results by voxel are worked out from, and their arrays.
+double voxel_result_bytes(const WantedResults& wanted, double vector) {
+  const double stored = int(wanted.incident_field) + int(wanted.internal_field) + int(wanted.dipoles);
+  const double copies = wanted.by_domain || wanted.torque || wanted.forces ? 3 : 0;
+  return vector * (stored + copies + (wanted.stores_voxels() ? 0.5 : 0));  // the last for the positions
+}
+
+/// With the tables of observables/pixel_sums.cpp, which have a node for each wavevector in the aperture.
+double image_bytes(const Config& config, const Plan& plan) {
+  const ImageRequest& image = config.wanted.image;
+  if (!image.kind) return 0;
+  const auto pixels = double(image.pixels.value_or(0)), lights = double(plan.polarizations.size());
+  constexpr double oversampling = 1.5, entry_bytes = 4 * sizeof(float), pupil_bytes_for_node = 100;
+  const double nodes = 2 * oversampling * pixels * image.pixel.value_or(0) * image.aperture /
+                       (config.light.wavelength * config.light.host_index);
+  const double tables = entry_bytes * nodes * (pixels + nodes) + pupil_bytes_for_node * square(nodes);
+  const double results = result_bytes(config, plan).rest;
+  return std::max(results, tables + results * lights / (lights + 2));
 }
 
 /// With the largest of the tiles that the near field will take, if so many bytes are spare.
@@ -175,23 +230,21 @@ double near_field_bytes(const Config& config, const Plan& plan, double spare_byt
 }  // namespace
 
 double folded_vectors(const Config& config, const Plan& plan) {
-  double share = config.has_many_solves() ? 1 : 0;
-  for (const Polarization polarization : plan.polarizations) {
-    const Parity parity = field_parity(config, plan.particle, plan.frame, polarization);
-    share = std::max(share, (parity.x == 0 ? 1 : 0.5) * (parity.y == 0 ? 1 : 0.5));
-  }
-  return 3 + share * plan.solver.stages.front().method->vectors;
+  return 3 + excited_share(config, plan) * plan.solver.stages.front().method->vectors;
 }
 
 MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,
                                int threads) {
   MemoryEstimate estimate = solve_memory(config, plan, layer_counts, ranks, threads);
   // By the time of the far and near fields the solver has given back all but a few of its vectors.
-  const double kept = 3 * sizeof(CVec3) * largest_share(layer_counts, ranks).voxels * plan.concurrent_solves;
+  const double vectors = sizeof(CVec3) * largest_share(layer_counts, ranks).voxels * plan.concurrent_solves;
+  const double kept = checked_vectors * vectors;
   const double freed = config.hardware.backend == BackendKind::opencl ? 0 : std::max(0.0, estimate.vectors - kept);
   const double spare = memory_limit(ranks).bytes - estimate.total() + freed;
   const double near = config.wanted.near_field.points.empty() ? 0 : near_field_bytes(config, plan, spare);
-  estimate.host += std::max({freed, far_field_bytes(config, plan), near}) - freed;
+  estimate.host += std::max({freed, far_field_bytes(config, plan), near, image_bytes(config, plan),
+                             voxel_result_bytes(config.wanted, vectors)}) -
+                   freed;
   if (config.wanted.gradient) estimate.host += gradient_bytes(config, plan) / ranks;
   const bool solves_on_host = config.hardware.backend != BackendKind::opencl;
   estimate.host += many_results_bytes(config, plan, solves_on_host ? estimate.solver() : 0);
