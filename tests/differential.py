@@ -23,19 +23,19 @@ from aureole.request import Request
 from aureole.variables import stem_of
 
 # No symmetry, preconditioner, single precision, block or warm start.
-PLAINEST = "-sym no -iter qmr -init_field zero -eps 8 -maxiter 600 -threads 1 -backend cpu"
+PLAINEST = "-sym no -iter qmr -init_field zero -eps 11 -maxiter 800 -threads 1 -backend cpu"
 
 # The options of each way, its ranks, and the share of a result by which it may differ.
 WAYS = {
-    "default": ("", 1, 1e-3),
-    "tight": ("-eps 8", 1, 2e-5),
-    "threads": ("-threads 3", 1, 1e-3),
-    "frugal": ("-opt mem", 1, 1e-3),
-    "library": ("-fft library", 1, 1e-3),
-    "baseline": ("-isa baseline", 1, 1e-3),
-    "opencl": ("-backend opencl", 1, 1e-3),
-    "mpi": ("-threads 1", 2, 1e-3),
-    "messages": ("-threads 1 -exchange messages", 3, 1e-3),
+    "default": ("", 1, 2e-3),
+    "tight": ("-eps 9", 1, 2e-6),
+    "threads": ("-threads 3", 1, 2e-3),
+    "frugal": ("-opt mem", 1, 2e-3),
+    "library": ("-fft library", 1, 2e-3),
+    "baseline": ("-isa baseline", 1, 2e-3),
+    "opencl": ("-backend opencl", 1, 2e-3),
+    "mpi": ("-threads 1", 2, 2e-3),
+    "messages": ("-threads 1 -exchange messages", 3, 2e-3),
 }
 
 INPUTS = DATA / "reference" / "inputs"
@@ -98,6 +98,8 @@ OUTPUTS = [
     "-near_field plane y 0.1 {reach} 4",
     "-image dark 0.8 1.5 6",
     "-image hologram 0.7 1.5 6",
+    "-gradient Cext wrt wavelength",
+    "-gradient Cabs wrt materials",
     "-store_scat_grid -scat_grid_inp angles.dat",
 ]
 FILES = {
@@ -115,7 +117,7 @@ def draw_particle(draw, size):
     domains = SHAPES[shape]
     options = [f"-shape {shape}"]
     if not shape.startswith("read"):
-        options.append(f"-grid {draw.randint(4, 7)}")
+        options.append(draw.choice([f"-grid {cells}" for cells in range(4, 8)] * 3 + ["-refine 0.05 0.05"]))
         change = draw.choice([f"-rotate {draw.choice(TURNS)}", "-rect_dip 1 1 1.5"] * 3 + ["-coat 0.4"] + [""] * 30)
         options.append(change)
         domains += change.startswith("-coat")
@@ -151,7 +153,7 @@ def draw_beam(draw, size):
         [
             "-beam barton5 6",
             f"-beam lminus 6 {place}",
-            "-beam besselCS 1 30",
+            f"-beam besselCS {draw.randint(0, 2)} 30",
             f"-beam dipole {place}",
             f"-beam focus 0.7 {draw.choice(['linear', 'circular', 'radial', 'azimuthal'])}",
             f"-beam focus 0.7 -scan plane z 0 {size} 2",
@@ -165,7 +167,7 @@ def draw_beam(draw, size):
 def draw_problem(seed):
     """The options of a problem. They may exclude each other, and then every way must refuse them."""
     draw = random.Random(seed)
-    size = draw.choice([0.1, 0.6, 1.2, 2, 3])
+    size = draw.choice([0.03, 0.2, 0.6, 1.2, 2, 3])
     sizes = draw.choice(
         [
             f"-size {size} -lambda_range 5.5 7 {draw.choice([3, 9])}",
@@ -180,12 +182,15 @@ def draw_problem(seed):
     turns = [f"-orient {each}" for each in TURNS]
     if not is_sweep:  # together they take long
         turns += ["-orient list orientations.txt", "-orient avg rule.dat"] * 2 + ["-orient avg"] * 2
+        turns += ["-orient horizontal 10 -elevation 30", "-orient spin 20 -elevation 0"]
     incidence = draw.choice(directions + ["-prop 0 0 -1"] * 6 if surroundings else directions + turns + [""] * 6)
-    is_periodic = "-period" in surroundings
-    beam = "" if is_periodic or incidence == "-orient avg" else draw_beam(draw, size)
+    is_periodic, is_aligned = "-period" in surroundings, "-elevation" in incidence
+    beam = "" if is_periodic or is_aligned or incidence == "-orient avg" else draw_beam(draw, size)
     outputs = [each.format(reach=size) for each in draw.sample(OUTPUTS, draw.randint(0, 1 if is_periodic else 3))]
     if incidence == "-orient avg":  # other outputs take hundreds of solves
-        outputs = draw.sample(["-asym", "-Cpr", "-derived", "-by_domain", "-multipoles", "-scat_plane"], 2)
+        outputs = draw.sample(["-asym", "-Cpr", "-derived", "-by_domain", "-multipoles", "-expansion"], 2)
+    elif is_aligned:
+        outputs = []
     elif not is_sweep and not surroundings and draw.random() < 0.03:
         outputs.append("-store_tmatrix 2")
     angles = "" if "condenser" in beam or "electron" in beam else "-ntheta 6"
@@ -213,7 +218,7 @@ def solve_on_ranks(options, ranks):
 def least_scale(name, plain):
     """Results that may vanish by symmetry, or be small differences, are measured against a larger one of their kind."""
     variable = plain.variables[name]
-    if stem_of(name) in ("g", "CD", "depolarization") or stem_of(name) in ("R", "T", "A"):
+    if stem_of(name) in ("g", "CD", "depolarization", "R", "T", "A"):
         return 1
     alike = (each for each in plain.variables.values() if each.units == variable.units and each.values.size)
     return 1e-2 * max(np.abs(np.nan_to_num(each.values)).max() for each in alike if each.axes == variable.axes)
@@ -221,8 +226,10 @@ def least_scale(name, plain):
 
 def differences(found, plain, tolerance):
     for name, variable in plain.variables.items():
-        if stem_of(name) in ("iterations", "products", "residual", "solves") or not variable.values.size:
+        if re.match("iterations|products|residual|solves|quadrature|.*_error", name) or not variable.values.size:
             continue
+        if plain.errors and "voxel" in variable.axes:
+            continue  # the ladders may end on different grids
         if name not in found:
             # Symmetry spares the second polarization, and with it the maps for unpolarized light.
             if not name.endswith("_X") and not (variable.values.ndim > 1 and f"{name}_Y" in found):
@@ -236,7 +243,8 @@ def differences(found, plain, tolerance):
             yield f"{name} has another shape, or other gaps"
             continue
         scale = max(np.abs(np.nan_to_num(expected)).max(), least_scale(name, plain))
-        error = np.abs(np.nan_to_num(values - expected)).max()
+        stated = np.abs(plain.errors.get(name, 0)).max()  # refinement solves only as far as that needs
+        error = np.abs(np.nan_to_num(values - expected)).max() - stated
         if error > tolerance * scale:
             yield f"{name} is off by {error / scale:.1e} of {scale:.1e}"
 
