@@ -6,7 +6,6 @@
 #include "cli/option.hpp"
 #include "ddscat/parameters.hpp"
 #include "ddscat/tables.hpp"
-#include "io/list_files.hpp"
 #include "io/material_file.hpp"
 #include "io/parameter_files.hpp"
 #include "shapes/field_file.hpp"
@@ -22,6 +21,13 @@ void expect_only_errors(const auto& parse) {
   }
 }
 
+void parse_as_command_line(std::string text) {
+  std::erase(text, '/');  // files that it names stay in this folder
+  std::istringstream stream("aureole " + text);
+  const std::vector<std::string> words{std::istream_iterator<std::string>(stream), {}};
+  if (std::ranges::count(words, "-gpu") == 0) expect_only_errors([&] { validate(parse_command_line(words).config); });
+}
+
 void parse_as_files(std::string_view bytes) {
   for (const char* name : {"input", "input.lnk", "input.targ", "input.yml", "input.off", "input.ply", "input.msh"})
     std::ofstream(name, std::ios::binary) << bytes;
@@ -29,6 +35,7 @@ void parse_as_files(std::string_view bytes) {
                                    {"axisymmetric", "input"},
                                    {"spheres", "input"},
                                    {"spheres", "input.targ"},
+                                   {"scene", "input.yml"},
                                    {"mesh", "input.off"},
                                    {"mesh", "input.ply"},
                                    {"mesh", "input.msh"}}) {
@@ -42,10 +49,8 @@ void parse_as_files(std::string_view bytes) {
   for (const char* name : {"input", "input.lnk", "input.yml"})
     expect_only_errors([&] { read_material(name, find_unit("eV")).material.index(0.6); });
   expect_only_errors([] { read_orientation_rule("input"); });
-  expect_only_errors([] {
-    Args args("orient", {"input"});
-    parse_orientation_list(args);
-  });
+  for (const char* options : {"-orient list", "-near_field points", "-size_dist table", "-eps_tensor"})
+    parse_as_command_line(std::string(options) + " input");
   expect_only_errors([] { read_sphere_rule("input"); });
   expect_only_errors([] { ddscat::read_parameters("input"); });
   expect_only_errors([] { ddscat::read_table("input").index(0.6); });
@@ -53,13 +58,6 @@ void parse_as_files(std::string_view bytes) {
   expect_only_errors(
       [] { read_field_file("input", {.box = {}, .runs = {}, .cuts = {}, .slab = {}, .count = 2, .total = 2}); });
   expect_only_errors([] { CheckpointFile("input", "").read("x-Y", {0, 8}); });
-}
-
-void parse_as_command_line(std::string text) {
-  std::erase(text, '/');  // files that it names stay in this folder
-  std::istringstream stream("aureole " + text);
-  const std::vector<std::string> words{std::istream_iterator<std::string>(stream), {}};
-  if (std::ranges::count(words, "-gpu") == 0) expect_only_errors([&] { validate(parse_command_line(words).config); });
 }
 
 }  // namespace
