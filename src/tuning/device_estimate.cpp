@@ -8,13 +8,6 @@
 namespace aureole {
 namespace {
 
-/// Whether every field that the run solves for has a parity which passes this test.
-bool has_parity(const Config& config, const Plan& plan, bool (*test)(const Parity&)) {
-  return !config.has_many_solves() && std::ranges::all_of(plan.polarizations, [&](Polarization polarization) {
-    return test(field_parity(config, plan.particle, plan.frame, polarization));
-  });
-}
-
 /// The arrays of ocl/, in one precision.
 struct ArrayBytes {
   /// The products are of a class of the planes across `folded`, or of whole fields if there are none.
@@ -33,8 +26,10 @@ struct ArrayBytes {
     table = table_of(lengths);
     circulant = table_of(device_lengths(ConvolutionSpec{nullptr, precision, {}, CVec3{}}.min_lengths(voxels.box)));
     if (plan.cell) circulant = table;
-    const bool mirrored = config.hardware.fft == FftKind::fused &&
-                          has_parity(config, plan, [](const Parity& parity) { return parity.y != 0; });
+    const bool mirrored = !config.has_many_solves() && config.hardware.fft == FftKind::fused &&
+                          std::ranges::all_of(plan.polarizations, [&](Polarization polarization) {
+                            return field_parity(config, particle, plan.frame, polarization).y != 0;
+                          });
     Int3 stored{voxels.box.x, voxels.box.y, voxels.slab.size()}, branches{2, mirrored ? 1 : 2, 2};
     for (const int axis : folded) {
       stored[axis] = ceil_div(stored[axis], 2);
@@ -61,9 +56,8 @@ DeviceEstimate estimate_device_memory(const Config& config, const Plan& plan, in
   const SolverStage& stage = plan.solver.stages.front();
   const bool mixed = stage.precision == Precision::fp32;
   const bool folds = stage.uses_folding() && !savings.doubles_on_host;
-  const bool excites_few_classes = stage.keeps_to_class || has_parity(config, plan, [](const Parity& parity) {
-                                     return parity.x != 0 && parity.y != 0;
-                                   });
+  const double excited = excited_share(config, plan);
+  const bool excites_few_classes = stage.keeps_to_class || excited <= 0.25;  // as in cocr.cpp
   const bool on_classes =
       folds && excites_few_classes && config.hardware.fft == FftKind::fused && ranks == 1 && !plan.cell;
   const std::vector<int> folded = on_classes ? mirror_axes(config, plan) : std::vector<int>{};
@@ -85,8 +79,8 @@ DeviceEstimate estimate_device_memory(const Config& config, const Plan& plan, in
 
   // A solve has three stages, and the largest counts.
   double vectors = stage.method->vectors;
-  if (on_classes) vectors = folded_vectors(config, plan) - 1;  // they need no product of the whole
-  if (!on_classes && folds && stage.folds) vectors = folded_vectors(config, plan);
+  // The driver has x and r, and classes that share a product need the whole of that.
+  if (on_classes || (folds && stage.folds)) vectors = (on_classes ? 2 : 3) + excited * vectors;
   const double iterating = vectors * iterated.vector + (mixed ? full.vector : 0) + iterated.work +
                            rebuilt * iteration_tables +
                            (is_weighted ? double(media.size()) * iterated.material_tensors : 0);

@@ -42,16 +42,6 @@ Share largest_share(std::span<const double> counts, int ranks) {
   return share;
 }
 
-/// Of the classes of a symmetric particle, the share that its light excites.
-double excited_share(const Config& config, const Plan& plan) {
-  double share = config.has_many_solves() ? 1 : 0;
-  for (const Polarization polarization : plan.polarizations) {
-    const Parity parity = field_parity(config, plan.particle, plan.frame, polarization);
-    share = std::max(share, (parity.x == 0 ? 1 : 0.5) * (parity.y == 0 ? 1 : 0.5));
-  }
-  return share;
-}
-
 /// The vectors of one solve on the host, if one in full precision has this size. Those that stay in the heap once the
 /// iterations are over count as work.
 MemoryEstimate vector_memory(const Config& config, const Plan& plan, int ranks, double vector) {
@@ -143,17 +133,19 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
   const bool has_both_precisions = mixed && !stays_single;
   const double planes_at_once = std::min(double(threads), double(box.y));
   const double layers = is_fused ? share.layers : share.slab;
-  estimate.work += resident_bytes(full.work * layers / double(box.z)) + resident_bytes(full.scratch) * planes_at_once;
-  if (ranks > 1) estimate.work += full.work / double(box.y) * PlaneExchange::batches_held * threads;
-  estimate.work *= plan.concurrent_solves * (stays_single ? 0.5 : 1);
+  const double widest = stays_single ? 0.5 : 1, work = widest * full.work;
+  estimate.work +=
+      resident_bytes(work * layers / double(box.z)) + resident_bytes(widest * full.scratch) * planes_at_once;
+  if (ranks > 1) estimate.work += work / double(box.y) * PlaneExchange::batches_held * threads;
+  estimate.work *= plan.concurrent_solves;
   // Each convolution's tiles, twiddles and plans count for a needle. Ours are short but along z.
   constexpr double bytes_along_line = 200;
   const auto lines = double(is_fused ? box.z : box.x + box.y + box.z);
   estimate.host += bytes_along_line * lines * (circulants + (has_both_precisions ? 2 : 1));
   estimate.vectors *= plan.concurrent_solves;
   estimate.tensors = iterating + (has_both_precisions ? interaction : 0) + (wanted.needs_forces() ? interaction : 0);
-  if (has_both_precisions &&
-      config.solver.save_memory) {  // the iterations and the check in full precision never hold memory together
+  if (has_both_precisions && config.solver.save_memory) {
+    // The iterations and the check in full precision never hold memory together.
     const double checking = checked_vectors * vector;
     estimate.tensors = std::max(iterating + estimate.vectors, interaction + checking) - estimate.vectors;
   }
@@ -229,8 +221,13 @@ double near_field_bytes(const Config& config, const Plan& plan, double spare_byt
 
 }  // namespace
 
-double folded_vectors(const Config& config, const Plan& plan) {
-  return 3 + excited_share(config, plan) * plan.solver.stages.front().method->vectors;
+double excited_share(const Config& config, const Plan& plan) {
+  double share = config.has_many_solves() ? 1 : 0;
+  for (const Polarization polarization : plan.polarizations) {
+    const Parity parity = field_parity(config, plan.particle, plan.frame, polarization);
+    share = std::max(share, (parity.x == 0 ? 1 : 0.5) * (parity.y == 0 ? 1 : 0.5));
+  }
+  return share;
 }
 
 MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,

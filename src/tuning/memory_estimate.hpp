@@ -13,8 +13,8 @@ struct MemoryEstimate {
   double total() const { return solver() + host; }
 };
 
-/// In whole vectors. A folded solve keeps three of those, and leaves out the classes that its light does not excite.
-double folded_vectors(const Config& config, const Plan& plan);
+/// Of the classes of a symmetric particle, the share that its light excites.
+double excited_share(const Config& config, const Plan& plan);
 
 /// `layer_counts` are the voxels in each layer, which decide the slabs.
 MemoryEstimate estimate_memory(const Config& config, const Plan& plan, std::span<const double> layer_counts, int ranks,
