@@ -270,6 +270,19 @@ def test_an_objective_reuses_its_solutions_and_is_smooth_where_the_box_grows():
     assert objective.values([0.5001]) == pytest.approx(objective.values([0.4999]), rel=5e-4)
 
 
+def test_a_cell_that_becomes_void_does_not_stall_the_next_solve():
+    def block(x):
+        m = np.full((16, 16, 12), 1.8)
+        m[0, :, 0] = x[0]
+        return EXACT | {"m": m, "shape": np.ones(m.shape, bool), "size": 0.5, "scheme": "accurate", "eps": 4}
+
+    objective = aureole.Objective(block, "Cext")
+    objective.values([1.8])
+    from_nothing = objective.result["products"]
+    objective.values([1.0])
+    assert objective.result["products"] < 1.5 * from_nothing
+
+
 def test_a_loss_of_an_array():
     def sphere(x):
         return SMALL | {"m": complex(*x), "size": 0.4, "ntheta": 6, "scat_matr": "muel", "eps": 7}

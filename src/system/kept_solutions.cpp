@@ -37,7 +37,13 @@ Vector KeptSolutions::recall(const Problem& problem, const std::string& solve, P
   }
   const Voxels& voxels = problem.particle.voxels;
   if (!problem.context.ranks.all(entry && have_one_centre(entry->voxels.box, voxels.box))) return {};
-  return problem.upload(picked(entry->x, numbers_among(entry->voxels, voxels)));
+  VoxelField x = picked(entry->x, numbers_among(entry->voxels, voxels));
+  // The preconditioner leaves a void's unknowns alone, so they must start at zero.
+  const Particle& particle = problem.particle;
+  voxels.for_each({0, voxels.count}, [&](Index i, const Int3&, int material) {
+    if (particle.indices[particle.domain_of(material)] == CVec3{1, 1, 1}) x[i] = {};
+  });
+  return problem.upload(x);
 }
 
 void KeptSolutions::keep(const Problem& problem, const std::string& solve, Parity parity, const Vector& x) {
