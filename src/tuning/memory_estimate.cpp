@@ -96,7 +96,8 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
                                                       : std::ssize(angles.phi);
     estimate.host += 600 * double(angles.theta.size()) * double(columns);
   }
-  estimate.host += 600 * double(plan.theta_rows) + 600 * solves * double(plan.particle.cuts.size());
+  const double bytes_for_cut = mixed || preconditioned ? 600 : 400;  // each of those has tables of its own
+  estimate.host += 600 * double(plan.theta_rows) + bytes_for_cut * solves * double(plan.particle.cuts.size());
   if (plan.particle.tensors)  // their axes, and the matrices that each solve makes of them
     estimate.host += (700 + 500 * solves) * double(plan.particle.indices.size() + plan.particle.cuts.size());
   if (const auto& rule = config.light.average) {
