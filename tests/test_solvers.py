@@ -130,7 +130,7 @@ def test_folding_a_symmetric_particle_saves_iterations_and_changes_nothing(run, 
     [
         "-shape prism 6 0.1 -grid 50 -m 1.6 0 -scheme classic",
         "-shape cylinder 0.12 -grid 41 -m 1.8 0.001 -dpl 12 -scheme accurate",
-        "-shape prism 5 0.1 -grid 40 -m 1.9 0 -scheme classic -sym no",
+        "-shape prism 5 0.1 -grid 60 -m 1.9 0 -scheme classic -sym no",
     ],
 )
 def test_a_plate_is_preconditioned_exactly_across_its_layers(run, plate):

@@ -128,8 +128,10 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
                                                                   : convolution_bytes(period, stored, padding).table;
   const double iterating =
       tables * own_part(convolution_bytes(box, stored, padding).table) + circulants * own_part(circulant);
+  const bool has_other_products =
+      wanted.needs_forces() || !wanted.near_field.points.empty() || config.has_many_solves();
   const bool stays_single =
-      stored == Precision::fp32 && !wanted.needs_forces() && !config.has_many_solves() &&
+      stored == Precision::fp32 && !has_other_products &&
       stage.check_precision(expected_amplification(plan.particle), plan.solver.tolerance) == Precision::fp32;
   const bool has_both_precisions = mixed && !stays_single;
   const double planes_at_once = std::min(double(threads), double(box.y));
