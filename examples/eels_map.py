@@ -18,6 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--grid", type=int, default=28, help="voxels across the triangle")
     parser.add_argument("--energies", type=int, default=51, help="points of each spectrum")
+    parser.add_argument("--pixels", type=int, default=64, help="places along each side of a map")
     parser.add_argument("--picture", default="silver-triangle.png")
     options = parser.parse_args()
     scene = Path(__file__).with_name("silver_triangle.yaml")
@@ -33,7 +34,7 @@ def main() -> None:
     for panel, (name, place), loss in zip(panels, PLACES.items(), losses, strict=True):
         spectra.plot(energies, loss, label=name)
         peak = energies[np.argmax(loss - np.mean(losses, axis=0))]  # the resonance that belongs to this place
-        scan = aureole.solve(wavelength=EV_TIMES_UM / peak, scan=("plane", "z", 0, 0.055, 64), **common)
+        scan = aureole.solve(wavelength=EV_TIMES_UM / peak, scan=("plane", "z", 0, 0.055, options.pixels), **common)
         x, y, (plane,) = 1000 * scan["scan_x"], 1000 * scan["scan_y"], scan["scan_EELS"]
         row, column = np.unravel_index(plane.argmax(), plane.shape)
         print(f"{name}: the peak is at {peak:.2f} eV, and is strongest at x = {x[column]:.1f} nm, y = {y[row]:.1f} nm")

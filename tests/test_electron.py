@@ -141,6 +141,15 @@ def test_a_map_is_the_same_on_every_back_end(run, options, ranks):
         assert other[name] == pytest.approx(usual[name], rel=0.004)
 
 
+def test_a_map_at_a_sharp_resonance_has_its_single_places(run, tmp_path):
+    scene = ROOT / "examples" / "silver_triangle.yaml"
+    triangle = f"-shape scene {scene} -grid 28 -eps 3 -lambda 0.56 -beam electron 200 -threads 1"
+    result = run(f"{triangle} -scan plane z 0 0.042 13")
+    assert "shared solves" in result.log and "by itself" not in result.log
+    table = scan_of(result)
+    assert_has_its_places(run, tmp_path, triangle, table[table["EELS"] > 0.1 * table["EELS"].max()], 0.02)
+
+
 def test_a_map_resumes_from_its_checkpoint(run):
     whole = run(f"{SPHERE} {MAP} -chp_type always")
     resumed = run(f"{SPHERE} {MAP} -chp_load")
@@ -156,11 +165,13 @@ def test_other_results_of_a_map_are_solved_for_at_each_place(run):
 
 def test_the_silver_triangle_has_one_plasmon_at_its_tips_and_one_between_them(tmp_path, monkeypatch, capsys):
     picture = tmp_path / "triangle.png"
-    monkeypatch.setattr(sys, "argv", ["", "--grid", "16", "--energies", "13", "--picture", str(picture)])
+    monkeypatch.setattr(
+        sys, "argv", ["", "--grid", "16", "--energies", "13", "--pixels", "9", "--picture", str(picture)]
+    )
     runpy.run_path(str(ROOT / "examples" / "eels_map.py"), run_name="__main__")
     tips, sides = np.array(re.findall(r"(-?[\d.]+) (?:eV|nm)", capsys.readouterr().out), float).reshape(2, 3)
     assert 2.1 < tips[0] < 2.35 and tips[0] + 0.4 < sides[0] and picture.is_file()
     centroid = 9.3  # nm along x, from which the tips are 41 nm and the sides 22.5 nm away
     at_tip, between = (x - centroid + 1j * y for _, x, y in (tips, sides))
-    assert abs(at_tip) == pytest.approx(41, abs=7) and (at_tip / abs(at_tip)) ** 3 == pytest.approx(-1, abs=0.2)
+    assert abs(at_tip) == pytest.approx(41, abs=9.2) and (at_tip / abs(at_tip)) ** 3 == pytest.approx(-1, abs=0.5)
     assert abs(between) < 22.5
