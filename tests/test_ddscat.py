@@ -270,7 +270,7 @@ def test_a_crystal_turns_as_the_guide_says(ddscat):
 
 @pytest.mark.parametrize("e01", ["(0,0) (1,0) (0,0)", "(0,0) (0,1) (0,0)", "(0,0) (1,0.2) (0.3,0.5)"])
 def test_with_lattdr_each_turn_is_as_a_run_of_its_own(ddscat, e01):
-    common = {"pol": "LATTDR", "theta": "50 50 1", "beta": "30 30 1", "e01": e01, "torque": "DOTORQ"}
+    common = {"pol": "LATTDR", "theta": "50 50 1", "beta": "30 30 1", "e01": e01, "torque": "DOTORQ", "tol": "1e-11"}
     turns, alone = ddscat(phi="0 180 3", **common).folder, ddscat(phi="150 150 1", **common).folder
     assert (turns / "w000r000k002.sca").read_text() == (alone / "w000r000k000.sca").read_text()
 

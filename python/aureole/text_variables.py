@@ -260,7 +260,7 @@ def _unpolarized(y: Mapping[str, Any], x: Mapping[str, Any]) -> dict[str, Any]:
     def weight(stem: str, part: Mapping[str, Any]) -> float:
         if stem == "depolarization":
             return float(part["Cbk"] / (1 + part["depolarization"]))
-        return float(part.get({"g": "Csca", "albedo": "Cext"}.get(stem, ""), 1))
+        return float(part.get({"g": "Csca", "albedo": "Cext", "lidar_ratio": "Cbk"}.get(stem, ""), 1))
 
     means = {}
     for name in (name for name in y if name in x and name not in ("iterations", "products", "residual", "status")):

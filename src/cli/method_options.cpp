@@ -20,7 +20,7 @@ constexpr std::array<Choice<InitialField>, 5> initial_fields{{
 constexpr std::array<Choice<PrecisionUse>, 3> precisions{{
     {"auto", PrecisionUse::automatic, "Mixed, or double with -iter (default)."},
     {"double", PrecisionUse::fp64, "Double throughout."},
-    {"mixed", PrecisionUse::mixed, "Iterate in single; keep the solution and test its residual in double."},
+    {"mixed", PrecisionUse::mixed, "Iterate in single; keep the solution in double, and check its true residual."},
 }};
 
 constexpr std::array<Choice<PreconditionerUse>, 3> preconditioners{{

@@ -194,7 +194,7 @@ class ReciprocalWaves::Solutions {
 
   void save(const std::string& name, CheckpointStore& checkpoints, bool last) const {
     DatasetPack with_solutions;
-    for (const auto [mode, place] : places_) {
+    for (const auto& [mode, place] : places_) {
       if (kept_.empty() || !has(mode)) continue;
       Dataset result = results_.at(key_of_mode(mode));
       add_to(result, kept_[place]);

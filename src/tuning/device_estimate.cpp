@@ -64,6 +64,10 @@ DeviceEstimate estimate_device_memory(const Config& config, const Plan& plan, in
   const ArrayBytes iterated(config, plan, ranks, stage.precision, folded);
   ArrayBytes full(config, plan, ranks, Precision::fp64);
   if (savings.doubles_on_host) full.vector = full.material_tensors = full.table = full.work = full.largest = 0;
+  if (savings.checks_in_single) {
+    full.table = 0;
+    full.work /= 2;
+  }
 
   const auto systems = double(dampings_of(plan.particle).size());
   const auto media = stage.preconditioner == Preconditioner::none
@@ -85,7 +89,8 @@ DeviceEstimate estimate_device_memory(const Config& config, const Plan& plan, in
                            rebuilt * iteration_tables +
                            (is_weighted ? double(media.size()) * iterated.material_tensors : 0);
   const double checked_vectors = config.solver.method != nullptr ? 3 : 2;  // a named solver checks x = b, and keeps b
-  const double checking = checked_vectors * full.vector + full.work + rebuilt * check_tables;
+  const double checking = checked_vectors * full.vector + full.work +
+                          rebuilt * (savings.checks_in_single ? interactions * iterated.table : check_tables);
   const double observing =
       4 * full.vector + full.material_tensors + (config.wanted.needs_forces() ? full.table + full.work : 0);
   const double stored_beam = config.light.beam.kind == BeamKind::plane && !config.has_many_solves() ? 0 : 1;

@@ -8,6 +8,8 @@ namespace aureole {
 struct DeviceSavings {
   bool rebuilds_tables = false;  ///< Those of the iterations and those of the check are never held together.
   bool doubles_on_host = false;
+  /// A resonance may yet need a check in double precision, so no run counts on this to fit.
+  bool checks_in_single = false;
 };
 
 /// Peak bytes on this rank's device.

@@ -10,6 +10,7 @@
 #include "matvec/spread_backend.hpp"
 #include "tuning/device_choice.hpp"
 #include "tuning/known_speeds.hpp"
+#include "tuning/memory_estimate.hpp"
 #include "tuning/solver_policy.hpp"
 #include "tuning/time_estimate.hpp"
 
@@ -219,7 +220,9 @@ Hardware choose_hardware(const Config& config, Plan& plan, const Context& contex
   plan.concurrent_solves = config.has_many_solves() ? hardware.lanes : 1;
   hardware.description = "OpenCL on " + loaded->devices()[offer.devices.front()].name;
   if (count > 1) hardware.description += fmt::format(" and {} more", count - 1);
-  hardware.description += fmt::format(", {:.0f} MB for a solve", std::ceil(estimate.total() / megabyte));
+  savings.checks_in_single = stays_in_single_precision(config, plan);
+  const double likely_bytes = estimate_device_memory(config, plan, context.ranks.size(), savings).total();
+  hardware.description += fmt::format(", {:.0f} MB for a solve", std::ceil(likely_bytes / megabyte));
   return hardware;
 }
 

@@ -128,17 +128,12 @@ MemoryEstimate solve_memory(const Config& config, const Plan& plan, std::span<co
                                                                   : convolution_bytes(period, stored, padding).table;
   const double iterating =
       tables * own_part(convolution_bytes(box, stored, padding).table) + circulants * own_part(circulant);
-  const bool has_other_products =
-      wanted.needs_forces() || !wanted.near_field.points.empty() || config.has_many_solves();
-  const bool stays_single =
-      stored == Precision::fp32 && !has_other_products &&
-      stage.check_precision(expected_amplification(plan.particle), plan.solver.tolerance) == Precision::fp32;
+  const bool stays_single = stays_in_single_precision(config, plan);
   const bool has_both_precisions = mixed && !stays_single;
   const double planes_at_once = std::min(double(threads), double(box.y));
   const double layers = is_fused ? share.layers : share.slab;
-  const double widest = stays_single ? 0.5 : 1, work = widest * full.work;
-  estimate.work +=
-      resident_bytes(work * layers / double(box.z)) + resident_bytes(widest * full.scratch) * planes_at_once;
+  const double work = stays_single ? full.work / 2 : full.work;
+  estimate.work += resident_bytes(work * layers / double(box.z)) + resident_bytes(full.scratch) * planes_at_once;
   if (ranks > 1) estimate.work += work / double(box.y) * PlaneExchange::batches_held * threads;
   estimate.work *= plan.concurrent_solves;
   // Each convolution's tiles, twiddles and plans count for a needle. Ours are short but along z.
@@ -223,6 +218,14 @@ double near_field_bytes(const Config& config, const Plan& plan, double spare_byt
 }
 
 }  // namespace
+
+bool stays_in_single_precision(const Config& config, const Plan& plan) {
+  const WantedResults& wanted = config.wanted;
+  if (wanted.needs_forces() || !wanted.near_field.points.empty() || config.has_many_solves()) return false;
+  const SolverStage& stage = plan.solver.stages.front();
+  return config.hardware.fft == FftKind::fused &&
+         stage.check_precision(expected_amplification(plan.particle), plan.solver.tolerance) == Precision::fp32;
+}
 
 double excited_share(const Config& config, const Plan& plan) {
   double share = config.has_many_solves() ? 1 : 0;

@@ -13,6 +13,9 @@ struct MemoryEstimate {
   double total() const { return solver() + host; }
 };
 
+/// Whether a run is expected to need no product in double precision, even to check its residual.
+bool stays_in_single_precision(const Config& config, const Plan& plan);
+
 /// Of the classes of a symmetric particle, the share that its light excites.
 double excited_share(const Config& config, const Plan& plan);
 

@@ -6,6 +6,7 @@
 #include "fixture.hpp"
 #include "system/solution.hpp"
 #include "tuning/device_choice.hpp"
+#include "tuning/memory_estimate.hpp"
 
 namespace aureole {
 namespace {
@@ -106,9 +107,11 @@ TEST(Device, TakesTheMemoryThatWasEstimated) {
   if (!hardware.accelerators) GTEST_SKIP() << "no OpenCL device";
   for (const char* options :
        {"-shape prism 6 1 -grid 20 -size 3 -m 1.3 0 -orient 10 50 20 -scheme accurate -eps 2",
-        "-shape box -grid 20 -size 3 -m 1.3 0 -eps 2", "-grid 20 -size 2 -m 1.2 0 -iter qmr -eps 2"}) {
+        "-shape box -grid 20 -size 3 -m 1.3 0 -eps 2", "-shape box -grid 20 -size 3 -m 1.3 0 -eps 7",
+        "-grid 20 -size 2 -m 1.2 0 -iter qmr -eps 2"}) {
     const Planned planned(options);
-    for (const DeviceSavings savings : {DeviceSavings{}, {.rebuilds_tables = true}}) {
+    for (DeviceSavings savings : {DeviceSavings{}, {.rebuilds_tables = true}}) {
+      savings.checks_in_single = stays_in_single_precision(planned.run.config(), planned.run.plan());
       // Without room in the arena, recorded launches hold no arrays beyond their use: as in a large problem.
       hardware.accelerators->reserve(0, 1, 0);
       hardware.accelerators->take_peak_bytes(0);
