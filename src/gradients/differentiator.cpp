@@ -313,6 +313,7 @@ Differentiator::~Differentiator() = default;
 Dataset Differentiator::gradients(const std::deque<Solution>& solved, const Dataset& measured,
                                   const std::optional<Orientation>& orientation) const {
   std::vector<const Solution*> solutions;
+  solutions.reserve(solved.size());
   for (const Solution& solution : solved) solutions.push_back(&solution);
   const auto has_x = [](const std::string& name) {
     return !name.ends_with("_Y") && !name.ends_with("_P") && !needs_no_solution(name);

@@ -10,7 +10,8 @@ const Run* VoxelFinder::run_at(const Int3& cell) {
     const Run& run = runs_[i];
     return run.z == cell.z && run.y == cell.y && Range{run.x, run.x + run.length}.contains(cell.x);
   };
-  if (holds(last_) || holds(++last_)) return &runs_[last_];
+  if (!holds(last_)) ++last_;
+  if (holds(last_)) return &runs_[last_];
   const auto start = [](const Run& run) { return std::tuple<Index, Index, Index>(run.z, run.y, run.x); };
   const auto after = std::ranges::upper_bound(runs_, std::tuple(cell.z, cell.y, cell.x), {}, start);
   last_ = std::max<Index>(after - runs_.begin() - 1, 0);
