@@ -90,7 +90,6 @@ if(AUREOLE_OPENCL AND OpenCL_FOUND AND OPENCL_BINDINGS AND OPENCL_LIBRARIES_FOUN
             -P ${PROJECT_SOURCE_DIR}/cmake/embed_kernels.cmake)
   add_part(opencl ${opencl_sources} kernel_sources.cpp)
   compile_by_folder(aureole_opencl)
-  target_compile_options(aureole_opencl PRIVATE -Wno-subobject-linkage)  # it takes the files of a unit for headers
   target_link_libraries(aureole_opencl PRIVATE aureole_opencl_base PkgConfig::OPENCL_LIBRARIES TBB::tbb ${CMAKE_DL_LIBS})
 
   # The module starts copies of this program, from its own folder, to compile kernels side by side.
